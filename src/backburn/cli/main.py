@@ -1,0 +1,54 @@
+"""The `backburn` command. Exit 0: fine. Exit 1: an error or drift found. Exit 2: bad input."""
+
+import logging
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from backburn import __version__
+from backburn.kit.errors import InputError, InputWarning
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+# Each command imports its library inside its function, so that `--help` is instant.
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"backburn {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Fight simulated wildfires, and audit and pin any Gymnasium environment."""
+
+
+def main() -> None:
+    format_as_usual = warnings.formatwarning
+
+    def format_warning(
+        message: Warning | str,
+        category: type[Warning],
+        filename: str,
+        lineno: int,
+        line: str | None = None,
+    ) -> str:
+        if issubclass(category, InputWarning):
+            return f"warning: {message}\n"
+        return format_as_usual(message, category, filename, lineno, line)
+
+    warnings.formatwarning = format_warning
+    logging.getLogger("rasterio").setLevel(logging.CRITICAL)  # GDAL repeats what we report
+    try:
+        app(prog_name="backburn")
+    except InputError as error:
+        print(f"error: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,20 @@
+"""How every command prints: one JSON object or text on stdout, and all else on stderr."""
+
+import json
+import sys
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console that never reads users' text as markup, nor breaks a path across lines."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def print_json(report: Mapping[str, Any]) -> None:
+    sys.stdout.write(json.dumps(report, indent=2, allow_nan=False) + "\n")

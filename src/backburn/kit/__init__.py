@@ -1,0 +1,1 @@
+"""Tools for any Gymnasium environment. Nothing here imports one, or numba."""

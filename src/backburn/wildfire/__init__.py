@@ -1,0 +1,1 @@
+"""The wildfire incident-command environment."""

@@ -43,3 +43,38 @@ class Landscape:
     @property
     def shape(self) -> Cell:
         return self.fuel.shape[0], self.fuel.shape[1]
+
+    @classmethod
+    def read(
+        cls,
+        path: str | Path,
+        *,
+        fuel_models: str | Path | None = None,
+        crop: tuple[int, int, int, int] | None = None,
+        coarsen: int = 1,
+    ) -> "Landscape":
+        """Read an eight-band landscape, or a folder of LANDFIRE layers."""
+        import rasterio
+
+        path = Path(path)
+        names = ("Elev", "SlpP", "Asp", "F40", "CC", "CH", "CBH", "CBD")
+        files = [next(path.glob(f"*_{n}_*.tif")) for n in names] if path.is_dir() else [path]
+        bands = []
+        for file in files:
+            with rasterio.open(file) as source:
+                bands += list(np.clip(source.read(masked=True).filled(0), 0, None).astype("f4"))
+                crs, transform = source.crs.to_wkt(), tuple(source.transform)[:6]
+        return cls(
+            fuel=bands[3],
+            elevation=bands[0],
+            cell_size=transform[0],
+            slope=bands[1] / 100 if path.is_dir() else np.tan(np.radians(bands[1])),
+            aspect=bands[2],
+            canopy_cover=bands[4] / 100,
+            canopy_height=bands[5] / 10,
+            canopy_base_height=bands[6] / 10,
+            canopy_bulk_density=bands[7] / 100,
+            crs=crs,
+            transform=transform,
+            files=tuple(files),
+        )

@@ -1,0 +1,245 @@
+"""Text files and tables as people, stations and spreadsheets save them."""
+
+import codecs
+import csv
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from backburn.kit.errors import InputError
+
+MAX_BYTES = 64 * 2**20
+MAX_LINES = 600_000  # a year of readings, one a minute
+MAX_COLUMNS = 1_000
+MAX_TITLE_LINES = 200
+
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, with which it starts
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_BLANK = re.compile(r"[-–—_.*?/]*|m|mm|n/?a|n/?d|n\.a\.|nan|null|none|missing|no data|#.*", re.I)
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.I | re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,.' ])\d{3}((?P=mark)\d{3})*(?P<rest>[.,]\d+)?")
+_DECIMAL = re.compile(r"[+-]?\d+([.,])\d+")
+
+
+class Row(NamedTuple):
+    line: int  # from 1, as an editor counts
+    cells: list[str]  # trimmed; as many as the header has
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    title: list[str]  # the lines above the header
+    header: list[str]
+    rows: list[Row]
+
+    def error(self, row: Row, column: int, cause: str) -> InputError:
+        name = quote(self.header[column])
+        return InputError(f"{self.path}: line {row.line}, column {name}: {cause}")
+
+    def number(self, row: Row, column: int) -> float:
+        """A cell's value, or NaN if it is blank. The other cells tell what 1,500 means."""
+        text = row.cells[column]
+        if is_blank(text):
+            return math.nan
+        digits = _plain(text)
+        if grouped := _GROUPED.fullmatch(digits):
+            mark = grouped["mark"]
+            if grouped["rest"] or mark in "' " or digits.count(mark) > 1:
+                digits = digits.replace(mark, "")
+            elif mark == "," and not self._decimal_marks:
+                raise self.error(
+                    row, column, f"the comma in {quote(text)} may mark decimals or thousands; "
+                    "write it with a decimal point or without the comma",
+                )  # fmt: skip
+            elif self._decimal_marks and mark not in self._decimal_marks:
+                digits = digits.replace(mark, "")
+        value = parse_number(digits)
+        if value is None:
+            raise self.error(row, column, f"{quote(text)} is not a number")
+        return value
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """The marks in cells, such as 0,25, where they cannot be grouping thousands."""
+        cells = {cell for row in self.rows for cell in row.cells}
+        matches = (_DECIMAL.fullmatch(cell) for cell in cells if not _GROUPED.fullmatch(cell))
+        return {match[1] for match in matches if match}
+
+
+def read_table(path: str | os.PathLike[str], is_column: Callable[[str], bool]) -> Table:
+    """Read a table whose header is the line in which `is_column` knows the most names."""
+    return parse_table(Path(path), split_lines(read_text(path), path), is_column)
+
+
+def parse_table(path: Path, lines: list[str], is_column: Callable[[str], bool]) -> Table:
+    """The table in `lines`, without its empty rows, comments and repeated headers."""
+    top, separator = _find_header(path, lines, is_column)
+    records = _records(path, lines, top, separator)
+    header = next(records).cells
+    header[0] = header[0].lstrip("# ")
+    rows = []
+    width = len(header)
+    for row in records:
+        if not any(row.cells) or row.cells[0].startswith("#") or row.cells == header:
+            continue
+        if any(row.cells[width:]):
+            raise InputError(
+                f"{path}: line {row.line} has {len(row.cells)} cells and the header has {width}; "
+                f"quote any cell that holds {separator!r}"
+            )
+        if row.line == len(lines) and rows and _is_cut_off(row, rows[-1]):
+            raise InputError(f"{path}: line {row.line} stops early; the file seems to be cut off")
+        rows.append(row)
+    if not rows:
+        raise InputError(f"{path}: there are no rows below the header on line {top + 1}")
+    if len(rows) * width > MAX_BYTES:
+        raise InputError(f"{path}: {len(rows):,} rows of {width} columns are too many cells")
+    padded = [Row(line, (cells + [""] * (width - len(cells)))[:width]) for line, cells in rows]
+    return Table(path, lines[:top], header, padded)
+
+
+def read_text(path: str | os.PathLike[str], max_bytes: int = MAX_BYTES) -> str:
+    """A text file in UTF-8, -16, -32 or Windows-1252, with every line ending made a newline."""
+    try:
+        if os.stat(path).st_size > max_bytes:
+            raise _too_large(path, max_bytes)
+        with open(path, "rb") as file:
+            data = file.read(max_bytes + 1)  # a pipe states no size
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        cause = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)
+        raise InputError(f"{path}: cannot read it: {cause}") from None
+    if len(data) > max_bytes:
+        raise _too_large(path, max_bytes)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{path}: this is a workbook or an archive, not text; save it as CSV")
+    text = _decode(data).replace("\ufeff", "").rstrip("\x1a")  # DOS ended files with 1A
+    if re.search(r"[\x00-\x08\x0e-\x1f]", text):
+        raise InputError(f"{path}: this is not a text file")
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    return re.sub(r"\r\r\n|\r\n?", "\n", text)
+
+
+def split_lines(text: str, path: str | os.PathLike[str]) -> list[str]:
+    """The lines. The last is empty if the text ends with a newline."""
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: it has more than the limit of {MAX_LINES:,} lines")
+    return text.split("\n")
+
+
+def words(name: str) -> list[str]:
+    """A name's words and numbers, in lower case and without accents: WindSpd_10m gives four."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("%", " percent ")
+    spaced = re.sub(r"Â?[°º˚\ufffd]", " deg ", spaced)
+    letters = unicodedata.normalize("NFKD", spaced.replace("℃", " deg c").replace("℉", " deg f"))
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"[^\W\d_]+|[0-9]+(?:\.[0-9]+)?", plain.casefold())
+
+
+def is_blank(text: str) -> bool:
+    """Whether a cell is empty, or says so: NA, --, M, #N/A."""
+    return _BLANK.fullmatch(text) is not None
+
+
+def parse_number(text: str) -> float | None:
+    """A finite number with a decimal point or comma and no thousands mark, or else None."""
+    digits = _plain(text).replace(",", ".")
+    return float(digits) if _NUMBER.fullmatch(digits) and math.isfinite(float(digits)) else None
+
+
+def quote(value: object) -> str:
+    """A value as an error message shows it: short, and on one line."""
+    text = " ".join(repr(value).split())
+    return text if len(text) <= 60 else f"{text[:56]}…{text[-1]}"
+
+
+def _plain(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", re.sub("[−–]", "-", text))
+
+
+def _too_large(path: str | os.PathLike[str], max_bytes: int) -> InputError:
+    return InputError(f"{path}: it is larger than the limit of {max_bytes / 2**20:g} MiB")
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, errors="replace")
+    head = data[:200]
+    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
+        if zeros.count(0) > 0.8 * len(zeros):
+            return data.decode(encoding, errors="replace")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        # Excel for Mac writes the degree sign as A1, which is ¡ on Windows.
+        mac = re.search(rb"\xa1[CF)]", data)
+        return data.decode("mac_roman" if mac else "cp1252", errors="replace")
+
+
+def _find_header(path: Path, lines: list[str], is_column: Callable[[str], bool]) -> tuple[int, str]:
+    """The index of the header's line, and the separator."""
+    best, found = (0, 0), None
+    filled = ((index, line) for index, line in enumerate(lines) if line.strip(" \t,;"))
+    for index, line in islice(filled, MAX_TITLE_LINES):
+        for separator in _SEPARATORS:
+            if separator not in line or len(line) > 100 * MAX_COLUMNS:
+                continue
+            names = _cells(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+            known = len({name for name in names[:MAX_COLUMNS] if name and is_column(name)})
+            # Any title splits at spaces, so a true separator outranks them.
+            rank = (separator != " " and known >= 3, known)
+            if known >= 2 and rank > best:
+                best, found = rank, (index, separator)
+    if found is None:
+        first = next((line for line in lines if line.strip()), "")
+        raise InputError(
+            f"{path}: found no header that names the columns; it starts {quote(first)}"
+        )
+    return found
+
+
+def _records(path: Path, lines: list[str], top: int, separator: str) -> Iterator[Row]:
+    body = ((line.strip() if separator == " " else line) + "\n" for line in lines[top:])
+    reader = csv.reader(body, delimiter=separator, skipinitialspace=True)
+    first = top + 1
+    try:
+        for record in reader:
+            if len(record) > MAX_COLUMNS and any(record[MAX_COLUMNS:]):
+                raise InputError(f"{path}: line {first} has more than {MAX_COLUMNS:,} columns")
+            last = top + reader.line_num
+            # A quote that never closes swallows the rest of the file, its last newline too.
+            if last == len(lines) and record and record[-1].endswith("\n"):
+                raise InputError(f"{path}: line {first}: a quote is not closed; is it cut off?")
+            yield Row(first, _cells(record[:MAX_COLUMNS]))
+            first = last + 1
+    except csv.Error as error:
+        raise InputError(f"{path}: line {first}: {error}") from None
+
+
+def _cells(record: list[str]) -> list[str]:
+    # Spreadsheets keep a cell as text by writing ="0100" or '0100.
+    cells = (cell.strip().strip("\u200b") for cell in record)
+    return [cell[2:-1] if cell.startswith('="') else cell.strip("'") for cell in cells]
+
+
+def _is_cut_off(last: Row, before: Row) -> bool:
+    """Whether a last line with no newline is the start of a row, rather than a note."""
+    first, above = last.cells[0], before.cells[0]
+    like_a_row = len(last.cells) > 1 or first[:1].isdigit() or above.startswith(first)
+    return like_a_row and len(last.cells) < len(before.cells)

@@ -90,15 +90,18 @@ def parse_table(path: Path, lines: list[str], is_column: Callable[[str], bool]) 
     records = _records(path, lines, top, separator)
     header = next(records).cells
     header[0] = header[0].lstrip("# ")
-    rows = []
+    rows: list[Row] = []
     width = len(header)
     for row in records:
         if not any(row.cells) or row.cells[0].startswith("#") or row.cells == header:
             continue
-        if any(row.cells[width:]):
+        if len(row.cells) == 1 and row.cells[0].startswith("```"):  # pasted from Markdown
+            continue
+        # Between spaces no cell can be empty, so a short row has its values in the wrong columns.
+        if any(row.cells[width:]) or (separator == " " and len(row.cells) < width):
             raise InputError(
                 f"{path}: line {row.line} has {len(row.cells)} cells and the header has {width}; "
-                f"quote any cell that holds {separator!r}"
+                f"give each column one, and quote any that holds {separator!r}"
             )
         if row.line == len(lines) and rows and _is_cut_off(row, rows[-1]):
             raise InputError(f"{path}: line {row.line} stops early; the file seems to be cut off")
@@ -127,7 +130,7 @@ def read_text(path: str | os.PathLike[str], max_bytes: int = MAX_BYTES) -> str:
         raise _too_large(path, max_bytes)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook or an archive, not text; save it as CSV")
-    text = _decode(data).replace("\ufeff", "").rstrip("\x1a")  # DOS ended files with 1A
+    text = _decode(data).replace("\ufeff", "").rstrip("\x1a\0")  # end marks and padding
     if re.search(r"[\x00-\x08\x0e-\x1f]", text):
         raise InputError(f"{path}: this is not a text file")
     if not text.strip():
@@ -204,7 +207,9 @@ def _find_header(path: Path, lines: list[str], is_column: Callable[[str], bool])
             known = len({name for name in names[:MAX_COLUMNS] if name and is_column(name)})
             # Any title splits at spaces, so a true separator outranks them.
             rank = (separator != " " and known >= 3, known)
-            if known >= 2 and rank > best:
+            # A title that lists the columns comes before the header; a repeat of it, after.
+            below_title = rank == best and found and found[0] < index and line != lines[found[0]]
+            if known >= 2 and (rank > best or below_title):
                 best, found = rank, (index, separator)
     if found is None:
         first = next((line for line in lines if line.strip()), "")
@@ -241,5 +246,5 @@ def _cells(record: list[str]) -> list[str]:
 def _is_cut_off(last: Row, before: Row) -> bool:
     """Whether a last line with no newline is the start of a row, rather than a note."""
     first, above = last.cells[0], before.cells[0]
-    like_a_row = len(last.cells) > 1 or first[:1].isdigit() or above.startswith(first)
+    like_a_row = len(last.cells) > 2 or first[:1].isdigit() or above.startswith(first)
     return like_a_row and len(last.cells) < len(before.cells)

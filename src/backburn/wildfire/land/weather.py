@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from numbers import Real
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from backburn.kit.errors import InputError
 from backburn.wildfire.land.tables import quote
 from backburn.wildfire.land.weather_files import read_readings
 from backburn.wildfire.land.weather_files.quantities import LIMITS, interpolate_direction
+from backburn.wildfire.land.weather_files.timeline import SUMMER_AFTERNOON
 
 # Dead 1 h, 10 h and 100 h, live herbaceous and live woody, as fractions of dry weight.
 Moisture = tuple[float, float, float, float, float]
@@ -96,7 +97,7 @@ class Weather:
             wind_from=np.array([_number("wind_from", wind_from, -math.inf, math.inf)]),
             rain=np.zeros(1),
             cloud=np.zeros(1),
-            start=datetime(2001, 8, 1, 13),
+            start=SUMMER_AFTERNOON,
             moisture=check_moisture(moisture),
             constant=True,
             midflame=midflame_wind is not None,
@@ -107,7 +108,7 @@ class Weather:
         cls,
         path: str | os.PathLike[str],
         *,
-        start: datetime | date | str | None = None,
+        start: datetime | date | time | str | None = None,
         moisture: Iterable[float] | None = None,
         units: Mapping[str, str] | None = None,
     ) -> "Weather":
@@ -119,7 +120,7 @@ class Weather:
         """
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"a weather file is given by its path, not {quote(path)}")
-        file = Path(path).expanduser()
+        file = Path(os.path.expanduser(path))
         return cls(
             **read_readings(file, start, {} if units is None else units),
             moisture=None if moisture is None else check_moisture(moisture),
@@ -159,7 +160,7 @@ def check_moisture(moisture: object) -> Moisture:
 def _number(name: str, value: object, low: float, high: float, unit: str = "m") -> float:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e300:
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e300:  # type: ignore
         raise InputError(f"{name} must be a finite number, not {quote(value)}")
     if not low <= float(value) <= high:
         raise InputError(f"{name} must be {low:g} to {high:g} {unit}, not {float(value):g}")

@@ -1,32 +1,49 @@
-"""Reading weather files."""
+"""Reading weather files. Each format becomes a table, and one reader takes it from there."""
 
-from datetime import datetime, timedelta
+import csv
+import warnings
+from collections.abc import Mapping
+from datetime import timedelta, timezone
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from backburn.kit.errors import InputError, InputWarning
+from backburn.wildfire.land.tables import parse_number, parse_table, quote, read_text, split_lines
+from backburn.wildfire.land.weather_files import wxs
+from backburn.wildfire.land.weather_files.names import is_column
+from backburn.wildfire.land.weather_files.station import Station, read_station
 
-from backburn.wildfire.land.tables import read_text
+
+def read_readings(path: Path, start: object, units: Mapping[str, str]) -> dict[str, Any]:
+    """The fields of a `Weather`. The content tells the format, more than the suffix does."""
+    if not isinstance(units, Mapping) or not all(
+        isinstance(text, str) for pair in units.items() for text in pair
+    ):
+        raise InputError(f"{path}: units must be like {{'wind': 'km/h'}}, not {quote(units)}")
+    lines = split_lines(read_text(path), path)
+    settings = wxs.find_settings(lines)
+    has_units, named_wxs = "RAWS_UNITS" in settings, path.suffix.lower() == ".wxs"
+    if (has_units or named_wxs) and (wxs.has_readings(lines) or (has_units and named_wxs)):
+        station = wxs.read_settings(path, settings, bool(units))
+        table = wxs.parse_stream(path, lines, settings)
+    else:
+        table = parse_table(path, lines, is_column)
+        station = wxs.read_settings(path, settings, True) if has_units else _preamble(table.title)
+    notes: list[str] = []
+    fields = read_station(table, station, start, units, notes)
+    for note in notes:
+        warnings.warn(f"{path}: {note}", InputWarning, stacklevel=3)
+    return fields
 
 
-def read_readings(path: Path, start: Any, units: Any) -> dict[str, Any]:
-    lines = [line.replace(":", " ").split() for line in read_text(path).lower().splitlines()]
-    head = {line[0]: line[1] for line in lines if line and line[0].startswith("raws")}
-    rows = np.array([line for line in lines if line and line[0].isdigit()], float)
-    times = [
-        datetime(int(y), int(m), int(d)) + timedelta(hours=t // 100, minutes=t % 100)
-        for y, m, d, t in rows[:, :4]
-    ]
-    start = datetime.fromisoformat(str(start)) if start else times[0]
-    english = head["raws_units"] == "english"
-    return {
-        "minutes": [(time - start).total_seconds() / 60 for time in times],
-        "temperature": (rows[:, 4] - 32) / 1.8 if english else rows[:, 4],
-        "humidity": rows[:, 5] / 100,
-        "rain": rows[:, 6] * (25.4 if english else 1),
-        "wind": rows[:, 7] * (0.44704 * 1.15 if english else 1 / 3.6),
-        "wind_from": rows[:, 8],
-        "cloud": rows[:, 9] / 100,
-        "start": start,
-        "elevation": float(head["raws_elevation"]) * (0.3048 if english else 1),
-    }
+def _preamble(title: list[str]) -> Station:
+    """Open-Meteo's exports give the time zone, by default UTC, in a small table above."""
+    for names, values in pairwise(csv.reader(line[:1000] for line in title[:3])):
+        facts = {name: parse_number(value) for name, value in zip(names, values, strict=False)}
+        offset, elevation = facts.get("utc_offset_seconds"), facts.get("elevation")
+        if offset is not None and abs(offset) < 86_000:
+            is_on_land = elevation is not None and -500 <= elevation <= 9000
+            zone = timezone(timedelta(seconds=round(offset)))
+            return Station(elevation=elevation if is_on_land else None, zone=zone)
+    return Station()

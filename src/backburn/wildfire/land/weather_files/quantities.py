@@ -4,15 +4,13 @@ import numpy as np
 
 # The least and the most that is believable, a little beyond the world's records.
 LIMITS = {
-    "temperature": (-90.0, 65.0, "°C"),
+    "temperature": (-90.0, 60.0, "°C"),
     "humidity": (0.0, 1.0, "as a fraction"),
     "wind": (0.0, 120.0, "m/s"),
     "wind_from": (0.0, 360.0, "degrees"),
     "rain": (0.0, 2500.0, "mm/h"),
     "cloud": (0.0, 1.0, "as a fraction"),
 }
-WIND_10_M_OVER_20_FT = 1.15
-FOOT = 0.3048
 
 
 def interpolate_direction(

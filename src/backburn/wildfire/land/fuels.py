@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
-from numbers import Integral
+from numbers import Integral, Real
 from types import MappingProxyType
 
 from backburn.kit.errors import InputError
@@ -13,6 +13,21 @@ from backburn.kit.errors import InputError
 URBAN, SNOW, FARMLAND, WATER, BARREN = 91, 92, 93, 98, 99
 NO_DATA = 0
 UNBURNABLE = (NO_DATA, URBAN, SNOW, FARMLAND, WATER, BARREN)
+MAX_NUMBER = 32_766  # fuel layers are int16, whose largest value marks no data
+
+# Wide enough for any fuel bed, and narrow enough to catch most values in the wrong unit.
+_LIMITS = {
+    "depth_ft": (0.01, 30.0),
+    "dead_extinction_moisture": (0.01, 1.0),
+    "heat_btu_per_lb": (3_000.0, 15_000.0),
+    "live_heat_btu_per_lb": (3_000.0, 15_000.0),
+    **{
+        f"load_{size}_tons_per_acre": (0.0, 200.0)
+        for size in ("1h", "10h", "100h", "herb", "woody")
+    },
+    **{f"sav_{size}_per_ft": (30.0, 10_000.0) for size in ("1h", "herb", "woody")},
+}
+_PARTICLE_TONS_PER_ACRE_FOOT = 32 * 43_560 / 2_000  # solid wood, at 32 lb/ft³
 
 
 @dataclass(frozen=True)
@@ -59,3 +74,28 @@ def standard_model(name: int | str) -> FuelModel:
         f"fuel model {name!r} is not one of the 53 standard models; "
         "give a number such as 1 or 102, or a code such as 'FM1' or 'GR2'"
     )
+
+
+def check_model(model: FuelModel) -> None:
+    """Refuse a custom model for which Rothermel's equations have no sensible answer."""
+    name = f"fuel model {model.number}"
+    if not isinstance(model.number, Integral) or not 1 <= model.number <= MAX_NUMBER:
+        raise InputError(f"{name}: its number must be a whole one from 1 to {MAX_NUMBER:,}")
+    if model.number in UNBURNABLE:
+        raise InputError(f"{name}: that number stands for ground that does not burn")
+    for field, (low, high) in _LIMITS.items():
+        value = getattr(model, field)
+        if value is None and field == "live_heat_btu_per_lb":
+            continue
+        if not isinstance(value, Real) or not low <= float(value) <= high:
+            shown = f"{value:g}" if isinstance(value, float) else repr(value)
+            raise InputError(
+                f"{name}: {field} is {shown}, outside {low:g} to {high:g}; check its unit"
+            )
+    dead = model.load_1h_tons_per_acre + model.load_10h_tons_per_acre
+    dead += model.load_100h_tons_per_acre
+    if dead < 1e-4:
+        raise InputError(f"{name}: has no dead fuel; ground that does not burn is {BARREN}")
+    load = dead + model.load_herb_tons_per_acre + model.load_woody_tons_per_acre
+    if load >= model.depth_ft * _PARTICLE_TONS_PER_ACRE_FOOT:
+        raise InputError(f"{name}: its load in that depth is denser than solid wood")

@@ -1,19 +1,45 @@
 """The ground that a fire burns over."""
 
+import math
+import os
+import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from backburn.kit.errors import InputError, InputWarning
+from backburn.wildfire.land.fuel_files import checked_models, read_fuel_models
 from backburn.wildfire.land.fuels import FuelModel
+from backburn.wildfire.land.rasters.checks import LAYERS, checked_layers, unknown_codes
+from backburn.wildfire.land.rasters.coarsen import coarsened
+from backburn.wildfire.land.rasters.grid import (
+    LONGITUDE_LATITUDE,
+    Grid,
+    checked_grid,
+    checked_window,
+    locate,
+    project,
+    slices,
+    whole,
+)
+from backburn.wildfire.land.rasters.read import read_rasters
 
 Cell = tuple[int, int]
 
+_DEFAULT_LATITUDE = 45.0
+_CELL_SIZES = (0.01, 100_000.0)
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Landscape:
-    """Square cells, row 0 north. Every layer is a 2-D array of one shape."""
+    """Square cells, row 0 north. Every layer is a 2-D array of one shape.
+
+    Only `fuel`, `elevation` and `cell_size` are needed. Layers are copied; one number stands for
+    a uniform layer, and NaN or a mask for no data. `fuel_models` may be a .fmd or CSV file.
+    """
 
     fuel: np.ndarray  # int16 fuel model numbers; 0 is no data
     elevation: np.ndarray  # float32, m
@@ -25,56 +51,149 @@ class Landscape:
     canopy_base_height: np.ndarray | None = None  # float32, m
     canopy_bulk_density: np.ndarray | None = None  # float32, kg/m³
     roads: np.ndarray | None = None  # bool
-    latitude: float = 45.0  # degrees north
+    latitude: float = None  # type: ignore[assignment]  # degrees north; the projection's, or 45
     crs: str | None = None  # WKT
     transform: tuple[float, ...] | None = None  # the affine (a, b, c, d, e, f), in the CRS's units
     fuel_models: Mapping[int, FuelModel] = field(default_factory=dict)  # custom ones
     files: tuple[Path, ...] = ()  # every file that it was read from
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "fuel", np.asarray(self.fuel, np.int16))
-        object.__setattr__(self, "elevation", np.asarray(self.elevation, np.float32))
-        south, east = np.gradient(self.elevation, self.cell_size)
-        if self.slope is None:
-            object.__setattr__(self, "slope", np.hypot(south, east))
-        if self.aspect is None:
-            object.__setattr__(self, "aspect", np.degrees(np.arctan2(-east, south)) % 360)
+        notes: list[str] = []
+        cell_size = _number("cell_size", self.cell_size, *_CELL_SIZES, "m")
+        models, model_files = _custom_models(self.fuel_models)
+        layers = checked_layers(vars(self), cell_size, models, notes)
+        grid = checked_grid(layers["fuel"].shape, self.transform, self.crs)
+        latitude = grid.latitude(_DEFAULT_LATITUDE) if self.latitude is None else self.latitude
+        vars(self).update(
+            layers,
+            cell_size=cell_size,
+            latitude=_number("latitude", latitude, -90, 90, "degrees"),
+            crs=grid.crs,
+            transform=grid.transform,
+            fuel_models=models,
+            files=(*map(Path, self.files), *model_files),
+        )
+        _warn(notes, stacklevel=4)
+
+    @classmethod
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        fuel_models: str | os.PathLike[str] | Mapping[int, FuelModel] | None = None,
+        crop: tuple[int, int, int, int] | None = None,
+        coarsen: int = 1,
+        fuel_set: int = 40,
+    ) -> "Landscape":
+        """Read a FARSITE .lcp, a multi-band GeoTIFF, or a folder of GeoTIFF or ASCII layers.
+
+        `crop` is (row, column, rows, columns), and comes before `coarsen`. `fuel_set`, 13 or 40,
+        picks between two fuel layers. What is left out or assumed is an `InputWarning`.
+        """
+        if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+            raise InputError(f"landscape: needs the path of a file or folder, not {path!r:.60}")
+        if fuel_set not in (13, 40):
+            raise InputError(f"fuel_set: is 13 or 40, not {fuel_set!r}")
+        path = Path(os.path.expanduser(path))
+        notes: list[str] = []
+        models, model_files = _custom_models(fuel_models)
+        given = read_rasters(path, crop, fuel_set, notes)
+        if fuel_models is None and (near := _fmd_near(path)) and unknown_codes(given["fuel"], {}):
+            notes.append(f"{path}: its custom fuel models are taken from {near.name}")
+            models, model_files = _custom_models(near)
+        given["files"] += model_files
+        found: list[str] = []
+        try:
+            given |= checked_layers(given, given["cell_size"], models, found)
+            land = cls(**given, fuel_models=models).coarsen(coarsen)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        # Only now, so that a file which fails gets one line and no more.
+        _warn(notes + [f"{path}: {note}" for note in found], stacklevel=3)
+        return land
 
     @property
     def shape(self) -> Cell:
         return self.fuel.shape[0], self.fuel.shape[1]
 
-    @classmethod
-    def read(
-        cls,
-        path: str | Path,
-        *,
-        fuel_models: str | Path | None = None,
-        crop: tuple[int, int, int, int] | None = None,
-        coarsen: int = 1,
-    ) -> "Landscape":
-        """Read an eight-band landscape, or a folder of LANDFIRE layers."""
-        import rasterio
+    def crop(self, row: int, column: int, rows: int, columns: int) -> "Landscape":
+        """The part that starts at (row, column)."""
+        window = checked_window((row, column, rows, columns), self.shape)
+        layers = {name: values[slices(window)] for name, values in self._layers().items()}
+        return self._moved(layers, self._grid().part(window), self.cell_size)
 
-        path = Path(path)
-        names = ("Elev", "SlpP", "Asp", "F40", "CC", "CH", "CBH", "CBD")
-        files = [next(path.glob(f"*_{n}_*.tif")) for n in names] if path.is_dir() else [path]
-        bands = []
-        for file in files:
-            with rasterio.open(file) as source:
-                bands += list(np.clip(source.read(masked=True).filled(0), 0, None).astype("f4"))
-                crs, transform = source.crs.to_wkt(), tuple(source.transform)[:6]
-        return cls(
-            fuel=bands[3],
-            elevation=bands[0],
-            cell_size=transform[0],
-            slope=bands[1] / 100 if path.is_dir() else np.tan(np.radians(bands[1])),
-            aspect=bands[2],
-            canopy_cover=bands[4] / 100,
-            canopy_height=bands[5] / 10,
-            canopy_base_height=bands[6] / 10,
-            canopy_bulk_density=bands[7] / 100,
-            crs=crs,
-            transform=transform,
-            files=tuple(files),
+    def coarsen(self, factor: int) -> "Landscape":
+        """One cell for each block of `factor` × `factor`. Rows and columns left over are lost."""
+        factor = whole(factor, "coarsen")
+        if not 1 <= factor <= min(self.shape):
+            raise InputError(
+                f"coarsen: {factor} is not from 1 to {min(self.shape)}, the map's side"
+            )
+        if factor == 1:
+            return self
+        grid = self._grid().part((0, 0, *self.shape), factor)
+        return self._moved(coarsened(self._layers(), factor), grid, self.cell_size * factor)
+
+    def cell_at(self, longitude: float, latitude: float) -> Cell:
+        """The (row, column) that holds a point given in WGS 84 degrees."""
+        longitude = _number("longitude", longitude, -180, 360, "degrees")
+        latitude = _number("latitude", latitude, -90, 90, "degrees; longitude comes first")
+        name = self.files[0] if self.files else "the landscape"
+        if self.crs is None:
+            raise InputError(f"{name} has no projection, so places must be (row, column)")
+        grid = self._grid()
+        if (cell := locate(grid, longitude, latitude)) is None:
+            x, y = project(self.crs, LONGITUDE_LATITUDE, *grid.corners[:2])
+            raise InputError(
+                f"longitude {longitude:.5f}, latitude {latitude:.5f} is off the map, which lies "
+                f"within longitude {x.min():.4f} to {x.max():.4f} "
+                f"and latitude {y.min():.4f} to {y.max():.4f}"
+            )
+        return cell
+
+    def __repr__(self) -> str:
+        rows, columns = self.shape
+        layers = ", ".join(self._layers())
+        return f"<Landscape of {rows} × {columns} cells of {self.cell_size:.4g} m: {layers}>"
+
+    def _layers(self) -> dict[str, np.ndarray]:
+        return {name: values for name in LAYERS if (values := getattr(self, name)) is not None}
+
+    def _grid(self) -> Grid:
+        return Grid(self.shape, self.transform, self.crs)
+
+    def _moved(self, layers: dict[str, Any], grid: Grid, cell_size: float) -> "Landscape":
+        latitude = grid.latitude(self.latitude)
+        return replace(
+            self, **layers, cell_size=cell_size, transform=grid.transform, latitude=latitude
         )
+
+
+def _number(name: str, given: Any, low: float, high: float, unit: str) -> float:
+    try:
+        value = math.nan if isinstance(given, bool | str) else float(given)
+    except (TypeError, ValueError, OverflowError):
+        value = math.nan
+    if not low <= value <= high:
+        shown = " ".join(f"{given!r:.60}".split())
+        raise InputError(f"{name}: {shown} is not a number from {low:g} to {high:g} ({unit})")
+    return value
+
+
+def _custom_models(given: object) -> tuple[dict[int, FuelModel], tuple[Path, ...]]:
+    if isinstance(given, str | os.PathLike):
+        path = Path(os.path.expanduser(given))
+        return read_fuel_models(path), (path,)
+    return ({} if given is None else checked_models(given)), ()
+
+
+def _fmd_near(path: Path) -> Path | None:
+    """The .fmd file that goes with a landscape: one of its name, or the only one beside it."""
+    files = list((path if path.is_dir() else path.parent).glob("[!.]*.[fF][mM][dD]"))
+    files = [file for file in files if file.stem.lower() == path.stem.lower()] or files
+    return files[0] if len(files) == 1 else None
+
+
+def _warn(notes: list[str], stacklevel: int) -> None:
+    for note in dict.fromkeys(notes):
+        warnings.warn(note, InputWarning, stacklevel=stacklevel)

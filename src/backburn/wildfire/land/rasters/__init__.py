@@ -1,0 +1,1 @@
+"""Map layers: read from files, lined up, put in SI units, checked and coarsened."""

@@ -1,0 +1,146 @@
+"""GeoTIFF and FARSITE .lcp files, through GDAL."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from backburn.kit.errors import InputError
+from backburn.wildfire.land.rasters.band import Band
+from backburn.wildfire.land.rasters.checks import blank_no_data
+from backburn.wildfire.land.rasters.grid import (
+    MAX_CELLS,
+    Grid,
+    Window,
+    as_wkt,
+    check_size,
+    gdal,
+    gdal_errors,
+    is_usable,
+)
+from backburn.wildfire.land.rasters.names import unit_in
+from backburn.wildfire.land.rasters.sidecars import Sidecars, read_sidecars
+
+_MAX_BANDS = 64
+_MAX_BLOCK_BYTES = 16 * MAX_CELLS  # eight int16 bands in one strip
+_LCP_HEADER_BYTES = 7316
+_LCP_MAP_UNIT_AT = 4204
+_LCP_MAP_UNITS = {0: 1.0, 1: 0.3048, 2: 1000.0}
+_FORMATS = {"GTiff": "GeoTIFF", "LCP": ".lcp file"}
+
+
+def open_binary(path: Path, driver: str, notes: list[str]) -> list[Band]:
+    sidecars = read_sidecars(path, notes)
+    with _opened(path, driver) as dataset:
+        _check_header(path, dataset)
+        transform = tuple(dataset.transform)[:6]
+        if not is_usable(transform):
+            raise InputError(f"{path}: the cell size or the origin in its header is damaged")
+        grid = Grid(
+            dataset.shape,
+            sidecars.transform if dataset.transform.is_identity else transform,
+            (as_wkt(dataset.crs) if dataset.crs else None) or sidecars.crs,
+        )
+        header = _lcp_header(path, dataset, notes) if driver == "LCP" else {}
+        return [_band(path, dataset, index, grid, sidecars, header) for index in dataset.indexes]
+
+
+def _band(
+    path: Path, dataset: Any, index: int, grid: Grid, sidecars: Sidecars, header: dict[str, Any]
+) -> Band:
+    tags, aux = dataset.tags(index), sidecars.bands.get(index, {})
+    flags = [text for key, text in tags.items() if key.endswith("_UNIT_NAME")]
+    stated = [*flags, dataset.units[index - 1], aux.get("UnitType")]
+    stated += [text for key, text in tags.items() if key.lower() in ("unit", "units")]
+    declared = dataset.nodatavals[index - 1]
+    no_data = float(aux.get("NoDataValue", np.nan if declared is None else declared))
+    scale = float(aux.get("Scale", dataset.scales[index - 1]))
+    offset = float(aux.get("Offset", dataset.offsets[index - 1]))
+    name = dataset.descriptions[index - 1] or aux.get("Description") or tags.get("BandName", "")
+    return Band(
+        label=f"{path}, band {index}" if dataset.count > 1 else str(path),
+        name=name,
+        grid=grid,
+        read=partial(_read, path, dataset.driver, index, no_data, scale, offset),
+        files=(path, *sidecars.files),
+        unit=next((unit for text in stated if text and (unit := unit_in(text))), None),
+        **header,
+    )
+
+
+def _read(
+    path: Path, driver: str, index: int, no_data: float, scale: float, offset: float, part: Window
+) -> np.ndarray:
+    from rasterio.enums import MaskFlags
+
+    row, column, rows, columns = part
+    check_size((rows, columns), path)
+    window = ((row, row + rows), (column, column + columns))
+    with _opened(path, driver) as dataset, np.errstate(all="ignore"):
+        stored = dataset.read(index, window=window)
+        values = stored.astype(np.float32)
+        values[(stored == no_data) | (values == np.float32(no_data))] = np.nan
+        if MaskFlags.per_dataset in dataset.mask_flag_enums[index - 1]:
+            values[dataset.read_masks(index, window=window) == 0] = np.nan
+        blank_no_data(values)
+        return values if (scale, offset) == (1, 0) else blank_no_data(values * scale + offset)
+
+
+@contextmanager
+def _opened(path: Path, driver: str) -> Iterator[Any]:
+    import rasterio
+
+    try:
+        # GDAL reads a prefix such as "https:" in a relative name as an order.
+        with gdal(), rasterio.open(Path(os.path.abspath(path)), driver=driver) as dataset:
+            yield dataset
+    except InputError:
+        raise
+    except gdal_errors() as error:
+        detail = " ".join(str(error.__cause__ or error).split()).rpartition(path.name)[2]
+        raise InputError(
+            f"{path}: this {_FORMATS[driver]} is cut off or damaged ({detail.strip(' ,:.')[:150]})"
+        ) from error
+
+
+def _check_header(path: Path, dataset: Any) -> None:
+    if not 0 < dataset.count <= _MAX_BANDS:
+        raise InputError(f"{path}: has {dataset.count:,} bands; the limit is {_MAX_BANDS}")
+    if dataset.dtypes[0].startswith("complex"):
+        raise InputError(f"{path}: holds complex numbers, so it is not a landscape")
+    if dataset.colorinterp[0].name == "red" and dataset.dtypes[0] == "uint8":
+        raise InputError(f"{path}: is a colour picture, not a map of values; export the raw data")
+    # GDAL decodes whole blocks, however little of them a crop needs.
+    rows, columns = dataset.block_shapes[0]
+    check_size((rows, columns), f"{path}, one block")
+    if rows * columns * dataset.count * np.dtype(dataset.dtypes[0]).itemsize > _MAX_BLOCK_BYTES:
+        raise InputError(f"{path}: its blocks are past the limit of 1 GB; save it in tiles")
+
+
+def _lcp_header(path: Path, dataset: Any, notes: list[str]) -> dict[str, Any]:
+    rows, columns = dataset.shape
+    needed, size = _LCP_HEADER_BYTES + 2 * dataset.count * rows * columns, path.stat().st_size
+    if size < needed:
+        check_size(dataset.shape, path)
+        raise InputError(
+            f"{path}: is cut off: {rows:,} × {columns:,} cells in {dataset.count} bands "
+            f"need {needed:,} bytes, and it has {size:,}"
+        )
+    if size >= needed + 2 * dataset.count * min(rows, columns):
+        notes.append(f"{path}: {size - needed:,} bytes past the last cell are left out")
+    if dataset.tags(4).get("FUEL_MODEL_OPTION") in ("2", "3"):
+        notes.append(f"{path}: asks for a fuel conversion file; its codes are used unconverted")
+    with path.open("rb") as stream:  # GDAL does not report kilometres
+        stream.seek(_LCP_MAP_UNIT_AT)
+        flag = int.from_bytes(stream.read(4), "little")
+    if flag not in _LCP_MAP_UNITS:
+        raise InputError(f"{path}: its grid unit is {flag}, not 0 (m), 1 (ft) or 2 (km)")
+    return {
+        "map_unit": _LCP_MAP_UNITS[flag],
+        "latitude": float(dataset.tags()["LATITUDE"]),
+        "landfire": True,
+    }

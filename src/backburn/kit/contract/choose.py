@@ -1,0 +1,56 @@
+"""Choosing the few trials that between them show all that the search saw."""
+
+from collections.abc import Hashable, Sequence
+
+from backburn.kit.contract.episodes import Script
+from backburn.kit.contract.explore import Trial
+
+MOST_EPISODES, FEWEST_EPISODES = 24, 5
+STEPS_WANTED = 600  # episodes are added up to this many steps in all
+SHORT = 60  # an episode that is not needed for its ending is cut here
+
+
+def choose_scripts(trials: Sequence[Trial]) -> list[Script]:
+    lengths: dict[int, int] = {}  # by the index of each chosen trial
+    seen: set[Hashable] = set()
+    visited: set[Hashable] = set()
+
+    def take(index: int, needed: int) -> None:
+        trial = trials[index]
+        whole = len(trial.actions)
+        length = lengths[index] = whole if whole <= 2 * max(needed, SHORT) else max(needed, SHORT)
+        seen.update(sight for sight, step in trial.sights.items() if step <= length)
+        visited.update(place for place, step in trial.places.items() if step <= length)
+
+    def new_sights(index: int) -> list[int]:
+        return [step for sight, step in trials[index].sights.items() if sight not in seen]
+
+    def worth(index: int) -> tuple[bool, float]:
+        steps = new_sights(index)
+        trial = trials[index]
+        shows_ending = trial.ended and list(trial.sights)[-1] not in seen
+        return shows_ending, len(steps) / (SHORT + max(steps, default=0))
+
+    def novelty(index: int) -> tuple[int, bool]:
+        places = trials[index].places.items()
+        fresh = sum(place not in visited and step <= 2 * SHORT for place, step in places)
+        return fresh, trials[index].ended
+
+    while len(lengths) < MOST_EPISODES:
+        best = max(range(len(trials)), key=worth)
+        if not new_sights(best):
+            break
+        take(best, max(new_sights(best)))
+
+    while len(lengths) < min(MOST_EPISODES, len(trials)) and (
+        len(lengths) < FEWEST_EPISODES or sum(lengths.values()) < STEPS_WANTED
+    ):
+        # Searched trials share seeds, so every other pick brings a new one.
+        seeds = {trials[index].seed for index in lengths} if len(lengths) % 2 else set()
+        rest = [index for index in range(len(trials)) if index not in lengths]
+        take(max([i for i in rest if trials[i].seed not in seeds] or rest, key=novelty), 0)
+
+    return [
+        Script(trials[index].name, trials[index].seed, trials[index].actions[:length])
+        for index, length in sorted(lengths.items())
+    ]

@@ -1,0 +1,200 @@
+"""Searching for scripts that reach the endings and events that an environment has."""
+
+import itertools
+import math
+import random
+import time
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from backburn.kit.actions import ActionSampler, read_mask
+from backburn.kit.contract import episodes
+from backburn.kit.contract.records import Search
+from backburn.kit.contract.scripts import encode
+from backburn.kit.contract.views import view
+from backburn.kit.errors import InputError
+from backburn.kit.policy import load_policy
+
+# The search stops at whichever comes first, these or the clock. These keep it repeatable.
+MOST_STEPS, MOST_TRIALS = 20_000, 400
+POLICY_TRIALS = 3
+
+Chooser = Callable[[Any, dict[str, Any]], Any]
+
+
+@dataclass
+class Trial:
+    name: str
+    seed: int
+    actions: list[Any] = field(default_factory=list)
+    # By the step that first showed each: endings and events, then the coarse states visited.
+    sights: dict[Hashable, int] = field(default_factory=dict)
+    places: dict[Hashable, int] = field(default_factory=dict)
+    ended: bool = False
+
+
+class Explorer:
+    def __init__(self, env: gym.Env, search: Search) -> None:
+        self.env, self.search = env, search
+        self.sampler = ActionSampler(env.action_space, search.seed)
+        self.dice = random.Random(search.seed)
+        self.trials: list[Trial] = []
+        self.warnings: list[str] = []
+        self.routes: dict[Hashable, tuple[Trial, int]] = {}  # the shortest way to each place
+        self.visits: dict[Hashable, int] = {}
+
+    def run(self, policies: Sequence[str], optional: bool = False) -> list[Trial]:
+        """Try the policies, then scripted play. A failure of an `optional` policy is a warning."""
+        episodes.start(self.env, self.search.seed)  # may compile, which the clock leaves out
+        share = self.search.seconds / 2 / max(len(policies), 1)
+        for name in policies:
+            try:
+                self._try_policy(name, share)
+            except Exception as error:
+                problem = f"policy {name!r}: {type(error).__name__}: {error}"
+                if not optional:
+                    raise error if isinstance(error, InputError) else InputError(problem) from None
+                self.warnings.append(f"{problem}; it was left out")
+        deadline = time.monotonic() + self.search.seconds / (2 if policies else 1)
+        steps = 0
+        for trial, choose in itertools.islice(self._plans(), MOST_TRIALS):
+            self._attempt(trial, choose, deadline)
+            steps += len(trial.actions)
+            if steps > MOST_STEPS or time.monotonic() > deadline:
+                break
+        return self.trials
+
+    def _try_policy(self, name: str, seconds: float) -> None:
+        policy = load_policy(name, self.env)
+        policy.reset(self.search.seed)
+        policy(*episodes.start(self.env, self.search.seed))  # may compile too
+        deadline = time.monotonic() + seconds
+        for seed in range(self.search.seed, self.search.seed + POLICY_TRIALS):
+            policy.reset(seed)
+            self._attempt(Trial(name.rpartition(":")[2], seed), policy, deadline)
+            if time.monotonic() > deadline:
+                break
+
+    def _plans(self) -> Iterator[tuple[Trial, Chooser]]:
+        constants = self.sampler.constants()
+        seeds = itertools.count(self.search.seed)
+        for turn in itertools.count():
+            yield Trial("random", next(seeds)), self._sticky(0.0)
+            if turn < len(constants):
+                yield Trial("constant", next(seeds)), self._sticky(1.0, constants[turn])
+            yield Trial("sticky", next(seeds)), self._sticky(0.9)
+            for _ in range(min(turn, 6) if self.routes else 0):
+                yield self._from_frontier()
+
+    def _sticky(self, stay: float, held: Any = None) -> Chooser:
+        def choose(observation: Any, info: dict[str, Any]) -> Any:
+            nonlocal held
+            mask = read_mask(self.env, info)
+            if mask is None and isinstance(observation, Mapping) and "action_mask" in observation:
+                mask = read_mask(self.env, observation)
+            if held is None or self.dice.random() >= stay:
+                extreme = stay and self.dice.random() < 0.3
+                held = self.sampler.extreme() if extreme else self._tidy(self.sampler.random(mask))
+            return self.sampler.nearest_legal(held, mask)
+
+        return choose
+
+    def _tidy(self, action: Any) -> Any:
+        """Few digits make a lock easier to read."""
+        space = self.env.action_space
+        if isinstance(space, gym.spaces.Box) and np.min(space.high - space.low, initial=1) >= 0.1:
+            return np.asarray(np.clip(np.round(action, 3), space.low, space.high), space.dtype)
+        return action
+
+    def _from_frontier(self) -> tuple[Trial, Chooser]:
+        """Go back to a place that was seldom visited, and wander on from it."""
+        places = list(self.routes)
+        (place,) = self.dice.choices(places, [self.visits[place] ** -2.0 for place in places])
+        self.visits[place] += 1
+        earlier, steps = self.routes[place]
+        way_back = iter(earlier.actions[:steps])
+        wander = self._sticky(self.dice.choice([0.0, 0.7, 0.95]))
+
+        def choose(observation: Any, info: dict[str, Any]) -> Any:
+            action = next(way_back, None)
+            return wander(observation, info) if action is None else action
+
+        return Trial("searched", earlier.seed), choose
+
+    def _attempt(self, trial: Trial, choose: Chooser, deadline: float) -> None:
+        observation, info = episodes.start(self.env, trial.seed)
+        while len(trial.actions) < self.search.max_steps and not trial.ended:
+            plain = encode(choose(observation, info))
+            action = episodes.fitted(plain, self.env.action_space)
+            if action is None:
+                self._warn(f"{trial.name} chose an action outside the space, such as {plain}")
+                break
+            try:
+                observation, reward, terminated, truncated, info = self.env.step(action)
+            except Exception as error:
+                self._warn(f"step raised {type(error).__name__}: {error}")
+                break
+            trial.actions.append(plain)
+            trial.ended = bool(terminated or truncated)
+            for sight in _sights(plain, reward, bool(terminated), bool(truncated), info):
+                trial.sights.setdefault(sight, len(trial.actions))
+            trial.places.setdefault(_place(observation), len(trial.actions))
+            if time.monotonic() > deadline:
+                break
+        if len(trial.actions) == self.search.max_steps and not trial.ended:
+            trial.sights["goes on"] = len(trial.actions)
+        if trial.actions:
+            self.trials.append(trial)
+        for place, steps in trial.places.items():
+            self.visits[place] = self.visits.get(place, 0) + 1
+            is_shortest = place not in self.routes or steps < self.routes[place][1]
+            if is_shortest and steps < len(trial.actions):
+                self.routes[place] = trial, steps
+
+    def _warn(self, problem: str) -> None:
+        if not any(known.startswith(problem[:24]) for known in self.warnings):
+            self.warnings.append(f"{problem}; the locked episodes stop short of that")
+
+
+def _sights(
+    action: Any, reward: Any, terminated: bool, truncated: bool, info: dict[str, Any]
+) -> Iterator[Hashable]:
+    size = _magnitude(episodes.scalar(reward))
+    yield "reward", size
+    if isinstance(action, int) and action < 64:
+        yield "action", action
+    for name, value in episodes.components(reward, info).items():
+        yield "component", name, value > 0
+    for name in (*episodes.events(info), *episodes.flags(info)):
+        yield "event", name
+    if terminated or truncated:
+        words = sorted(v for v in info.values() if isinstance(v, str) and v.isidentifier())
+        why = (*words, *episodes.flags(info), episodes.success(info))
+        yield "ending", terminated, truncated, why, size[0] if terminated else 0
+
+
+def _magnitude(number: float) -> tuple[int, int]:
+    if number == 0 or not math.isfinite(number):
+        return 0, 0
+    return (1 if number > 0 else -1), max(math.frexp(number)[1] // 2, -4)
+
+
+def _place(observation: Any) -> Hashable:
+    """A coarse state: whole numbers as they are, and floats to half a power of two."""
+    return tuple(
+        part if isinstance(part, str) else tuple(map(_coarse, part[:8]))
+        for part in view(observation).values()
+    )
+
+
+def _coarse(number: float) -> float | None:
+    if isinstance(number, int) or number.is_integer():
+        return number
+    if not math.isfinite(number):
+        return None
+    mantissa, exponent = math.frexp(number)
+    return round(math.ldexp(round(mantissa * 4) / 4, exponent), 2)

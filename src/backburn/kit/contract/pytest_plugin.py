@@ -1,0 +1,68 @@
+"""The `backburn` fixture, which makes an audit or a lock a test of one line.
+
+Pytest imports this at every start, so the library is imported only when a test calls it.
+"""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from backburn.kit.contract.report import Report
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("backburn").addoption(
+        "--backburn-update",
+        action="store_true",
+        help="accept what has drifted, and rewrite the locks that the tests verify",
+    )
+
+
+class Checks:
+    """A relative path starts at the test's own folder, or else at pytest's root folder."""
+
+    def __init__(self, request: pytest.FixtureRequest) -> None:
+        self._folders = (request.path.parent, request.config.rootpath)
+        self._update = request.config.getoption("--backburn-update")
+
+    def audit(self, env: str | Callable[..., Any], **options: Any) -> Any:
+        """Fail if the audit finds an error. `options` are those of `backburn.kit.audit.audit`."""
+        __tracebackhide__ = True
+        from backburn.kit.audit import audit
+
+        if isinstance(env, str):
+            file, _, name = env.rpartition(":")
+            env = f"{self._find(file)}:{name}" if file.endswith(".py") else env
+        report = audit(env, **options)
+        if report.errors:
+            pytest.fail(str(report), pytrace=False)
+        return report
+
+    def verify(
+        self, lock: str | os.PathLike[str] = "backburn.lock", *, strict: bool = False
+    ) -> "Report":
+        """Fail if the environment has drifted from its lock."""
+        __tracebackhide__ = True
+        import warnings
+
+        from backburn.kit.contract.verifying import verify
+
+        report = verify(self._find(lock), strict=strict, update=self._update)
+        for warning in report.warnings:
+            warnings.warn(f"{lock}: {warning}", stacklevel=2)
+        if not report.ok:
+            pytest.fail(str(report), pytrace=False)
+        return report
+
+    def _find(self, path: str | os.PathLike[str]) -> Path:
+        return next((f / path for f in self._folders if (f / path).exists()), Path(path))
+
+
+@pytest.fixture(name="backburn")
+def checks(request: pytest.FixtureRequest) -> Checks:
+    """`backburn.audit(ENV)` and `backburn.verify(LOCK)`, which fail the test on a fault."""
+    return Checks(request)

@@ -1,0 +1,59 @@
+"""The steps of many episodes as one table."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from backburn.kit.contract.columns import columns
+from backburn.kit.contract.records import Episode, Step, View
+
+
+@dataclass(frozen=True)
+class Row:
+    episode: int
+    seed: int
+    number: int
+    before: View
+    step: Step
+    terminated: bool
+    truncated: bool
+
+    @property
+    def arrival(self) -> Hashable:
+        return str(self.step.observation), self.terminated, self.truncated
+
+    @property
+    def transition(self) -> Hashable:
+        return str(self.before), str(self.step.action), self.arrival
+
+
+def rows(episodes: Sequence[Episode]) -> list[Row]:
+    table = []
+    for index, episode in enumerate(episodes):
+        before = episode.start
+        for number, step in enumerate(episode.steps, 1):
+            ending = episode.ending if number == episode.length else ""
+            flags = ending in ("terminated", "both"), ending in ("truncated", "both")
+            table.append(Row(index, episode.seed, number, before, step, *flags))
+            before = step.observation
+    return table
+
+
+def matrix(views: Sequence[View]) -> np.ndarray:
+    """One row for each observation, of the elements that are finite in all of them."""
+    numbers = [columns(parts) for parts in views]
+    names = [name for name in numbers[0] if all(name in row for row in numbers)]
+    table = np.array([[row[name] for name in names] for row in numbers], dtype=float)
+    return table[:, np.isfinite(table).all(axis=0)]
+
+
+def action_matrix(table: Sequence[Row]) -> np.ndarray:
+    actions: list[Any] = [row.step.action for row in table]
+    if all(isinstance(action, int) for action in actions):
+        return np.equal.outer(actions, sorted(set(actions))[:16]).astype(float)
+    try:
+        return np.array(actions, dtype=float).reshape(len(table), -1)[:, :32]
+    except (TypeError, ValueError):  # nested or text
+        return np.zeros((len(table), 0))

@@ -106,6 +106,10 @@ def _ground(fuel: Band, notes: list[str]) -> tuple[Grid, np.ndarray]:
     plainly_distorts = crs.to_dict().get("proj") in ("merc", "webmerc", "eqc")
     if not plainly_distorts and np.abs(stretch - 1).max() <= _DISTORTED:
         return grid, np.eye(2) * unit
+    if not crs.is_geographic:
+        notes.append(
+            f"{file}: its projection distorts lengths, so cells are measured on the ground"
+        )
     lengths = np.hypot(*measured)
     sheared = abs(measured[:, 0] @ measured[:, 1]) > _SQUARE * lengths.prod()
     return grid, measured if sheared else np.diag(lengths)

@@ -38,11 +38,13 @@ def convert_canopy(layers: dict[str, np.ndarray], bands: dict[str, Band], notes:
     for name in present:
         layers[name][~(layers[name] > 0)] = 0
     units = {name: _evident_unit(name, layers[name], bands[name]) for name in present}
+    if _BASE in units and _HEIGHT in units and layers[_HEIGHT].any():
+        units[_BASE] = _base_unit(layers, bands, units)
     for name in present:
         band, values = bands[name], layers[name]
         if not values.any():
             continue
-        unit = units[name] = _unit_in_company(name, layers, band, units)
+        unit = units[name] or _unit_of_the_others(name, band, units)
         converted = _converted(name, values, unit) if unit else None
         if converted is None or top(converted) > RANGES[name][1]:
             notes.append(
@@ -79,25 +81,27 @@ def _cover_unit(values: np.ndarray, stated: str | None, landfire: bool) -> str |
     return None if categorical and top(values) <= 4 and not landfire else "percent"
 
 
-def _unit_in_company(
-    name: str, layers: dict[str, np.ndarray], band: Band, units: dict[str, str | None]
+def _base_unit(
+    layers: dict[str, np.ndarray], bands: dict[str, Band], units: dict[str, str | None]
 ) -> str | None:
-    """The unit, given that the crown layers of one landscape were mostly made in one way."""
-    unit, height_unit = units[name], units.get(_HEIGHT)
-    if name == _BASE and height_unit and _HEIGHT in layers and layers[_HEIGHT].any():
-        height, base = layers[_HEIGHT], layers[_BASE]  # the height is in m by now
-        trees = height > 0
-        if unit == band.unit and unit in _SCALED:
-            above_top = np.mean(base[trees] * _LENGTHS[unit] > height[trees]) > 0.5
-            return _SCALED[unit] if above_top and height_unit == _SCALED[unit] else unit
-        if band.unit not in _LENGTHS and height_unit == "m":
-            return "m" if np.mean(base[trees] > height[trees]) < 0.05 else "m x10"
-        if unit is None and not band.landfire:
-            return height_unit
-    if unit or name == _COVER:
-        return unit
+    """Base heights are small in any unit, so the trees' heights are the better guide."""
+    height, base = layers[_HEIGHT], layers[_BASE]
+    if bands[_BASE].unit in _LENGTHS:
+        same_flag = bands[_BASE].unit == bands[_HEIGHT].unit == units[_BASE]
+        return units[_HEIGHT] if same_flag else units[_BASE]
+    if units[_HEIGHT] == "m":
+        return "m" if np.mean((base > height)[height > 0]) < 0.05 else "m x10"
+    if units[_HEIGHT] == "m x10" and not _is_whole(height):  # fractions came from resampling
+        return "m x10"
+    return units[_BASE] or (None if bands[_BASE].landfire else units[_HEIGHT])
+
+
+def _unit_of_the_others(name: str, band: Band, units: dict[str, str | None]) -> str | None:
+    """The crown layers of one landscape are mostly all scaled, or none of them is."""
+    if name == _COVER:
+        return None
     scaled = {other not in _SCALED for key, other in units.items() if other and key != _COVER}
-    if scaled == {False} and not (band.landfire and name == _BASE):
+    if scaled == {False}:
         return _PLAIN[name]
     return _LANDFIRE[name] if band.landfire or scaled == {True} else None
 

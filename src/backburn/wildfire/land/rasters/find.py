@@ -9,17 +9,23 @@ from pathlib import Path
 from backburn.kit.errors import InputError
 from backburn.wildfire.land.rasters.ascii_grid import is_ascii_grid, open_ascii_grid
 from backburn.wildfire.land.rasters.band import Band
-from backburn.wildfire.land.rasters.binary import open_binary
 from backburn.wildfire.land.rasters.checks import CANOPY, unknown_codes
+from backburn.wildfire.land.rasters.geotiff import open_geotiff
 from backburn.wildfire.land.rasters.grid import clipped
-from backburn.wildfire.land.rasters.names import fuel_set_in, is_landfire, layer_in, unit_in, words
+from backburn.wildfire.land.rasters.lcp import is_lcp, open_lcp
+from backburn.wildfire.land.rasters.names import (
+    fuel_set_in,
+    is_landfire,
+    layer_in,
+    unit_after_layer,
+    words,
+)
 from backburn.wildfire.land.rasters.sidecars import decoded
 
 REQUIRED = ("fuel", "elevation")
 _STANDARD_ORDER = ("elevation", "slope", "aspect", "fuel", *CANOPY)
 _SUFFIXES = (".tif", ".tiff", ".gtiff", ".geotiff", ".lcp", ".asc", ".ascii", ".grd", ".txt")
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_LCP_MARKS = (b"\x14\0\0\0", b"\x15\0\0\0")
 _EXAMPLES = {"fuel": "fuels.tif or LC22_F40_230.tif", "elevation": "elevation.tif or dem.asc"}
 _MAX_FOLDERS = 200
 
@@ -31,14 +37,12 @@ def find_bands(path: Path, fuel_set: int, notes: list[str]) -> dict[str, Band]:
 
 
 def _open(path: Path, notes: list[str]) -> list[Band]:
-    """By what the file holds, so that only the two drivers named here ever see it."""
+    """By what the file holds, whatever its name. Of GDAL's drivers, only GeoTIFF's ever sees it."""
     start = _start(path)
     if start.startswith(_TIFF_MARKS):
-        return open_binary(path, "GTiff", notes)
-    if start.startswith(_LCP_MARKS):
-        if path.suffix.lower() != ".lcp":
-            raise InputError(f"{path}: looks like a FARSITE landscape; end its name with .lcp")
-        return open_binary(path, "LCP", notes)
+        return open_geotiff(path, notes)
+    if is_lcp(start):
+        return open_lcp(path, notes)
     if is_ascii_grid(decoded(start)):
         return open_ascii_grid(path, notes)
     if not start:
@@ -100,12 +104,13 @@ def _unnamed_order(path: Path, bands: list[Band], notes: list[str]) -> tuple[str
 
 
 def _in_folder(folder: Path, fuel_set: int, notes: list[str]) -> dict[str, Band]:
-    files = _rasters(folder, depth=0)
-    if not _has_layers(_names(files)):
-        # LANDFIRE's downloads unpack to one landscape file, or to a folder for each layer.
+    # LANDFIRE's downloads unpack to one landscape file, or to a folder for each layer.
+    for depth in (0, 2):
+        files = _rasters(folder, depth)
+        if _has_layers(_names(files)):
+            break
         if stack := _only_stack(folder, files):
             return find_bands(stack, fuel_set, notes)
-        files = _rasters(folder, depth=2)
     names = _names(files)
     for layer in REQUIRED:
         if layer not in map(layer_in, names):
@@ -171,7 +176,7 @@ def _only_stack(folder: Path, files: list[Path]) -> Path | None:
 
 
 def _named(band: Band, name: str) -> Band:
-    unit = band.unit or unit_in(name)
+    unit = band.unit or unit_after_layer(name)
     return replace(band, name=name, unit=unit, landfire=band.landfire or is_landfire(name))
 
 
@@ -193,7 +198,7 @@ def _choose(
     chosen = {}
     for layer, indexes in candidates.items():
         if layer == "slope":  # LANDFIRE offers both, and whole percent is the finer
-            indexes = [i for i in indexes if unit_in(names[i]) == "percent"] or indexes
+            indexes = [i for i in indexes if unit_after_layer(names[i]) == "percent"] or indexes
         # "fuels" goes before "fuels_old", and a GeoTIFF before its ASCII copy.
         best = min(indexes, key=lambda i: (len(names[i]), ".tif" not in labels[i].lower()))
         rivals = [i for i in indexes if i != best]

@@ -24,7 +24,7 @@ _LOOSE_LAYERS = {
     "fuel": r"anderson|scott_?(?:and_?)?burgan",
 }
 _OTHER_THINGS = (
-    r"hill_?shade|shaded|moisture|mc|load|loading|depth|fccs|land_?cover|vegetation|ruggedness"
+    r"hill_?shade|shaded|moisture|load|loading|depth|fccs|land_?cover|vegetation|ruggedness"
     r"|distance|dist|mask|adj|adjustment"
 )
 _UNITS = {
@@ -42,14 +42,14 @@ _UNITS = {
     "radians": r"rad|radians?",
     "fraction": r"frac|fraction|ratio",
     # After a number, as in "dem_30m" or "dem_3ft", a length is the size of the cells.
-    "ft": r"(?<!\d_)(?:ft|feet|foot|ftus)",
+    "ft": r"(?<!_\d_)(?<!_\d\d_)(?:ft|feet|foot|ftus)",
     "m": r"(?<!\d_)(?:m|met(?:er|re)s?)",
 }
 
 
 def words(name: str) -> list[str]:
     """Lower-case words and numbers: "LC20_SlpP" gives lc, 20, slp, p."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("%", " percent "))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200].replace("%", " percent "))
     return re.findall(r"[^\W\d_]+|\d+", spaced.lower().replace("³", "3"))
 
 
@@ -61,6 +61,14 @@ def layer_in(name: str) -> str | None:
 
 def unit_in(name: str) -> str | None:
     return _first_match(name, _UNITS)
+
+
+def unit_after_layer(name: str) -> str | None:
+    """The unit in a layer's name. "ft_collins_dem" has none."""
+    split, layer = words(name), layer_in(name)
+    tails = [" ".join(split[start:]) for start in range(len(split))]
+    naming = [tail for tail in tails if layer_in(tail) == layer]
+    return unit_in(naming[-1]) if layer and naming else None
 
 
 def fuel_set_in(name: str) -> int | None:

@@ -47,14 +47,15 @@ def _read(path: Path, crop: object, fuel_set: int, notes: list[str]) -> dict[str
     check_size(window[2:], path)
     around = clipped(window, whole.shape, _MARGIN)
     layers = _layers(bands, whole.part(around), notes)
-    # Some tools write 0 in every layer outside the mapped area, which would ring it with cliffs.
-    outside = (layers["elevation"] == 0) & ~(layers["fuel"] > 0)
+    # Some tools write 0 or -999 outside the mapped area, which would ring it with cliffs.
+    outside = (layers["elevation"] == 0) & ~(layers["fuel"] > 0) | (layers["elevation"] == -999)
     if not outside.all():
         layers["elevation"][outside] = np.nan
     convert_terrain(layers, bands, cell_size, notes)
     convert_canopy(layers, bands, notes)
     if missing := [name for name in CANOPY if name not in bands]:
         notes.append(f"{path}: has no {', '.join(missing)}; there will be no crown fire")
+    files = dict.fromkeys(file for name in layers for file in bands[name].files)
     if around != window:
         complete_relief(layers, cell_size)
     inside = slices((window[0] - around[0], window[1] - around[1], *window[2:]))
@@ -70,7 +71,7 @@ def _read(path: Path, crop: object, fuel_set: int, notes: list[str]) -> dict[str
         "crs": grid.crs,
         "transform": grid.transform,
         "latitude": None if grid.crs else bands["fuel"].latitude,
-        "files": tuple(dict.fromkeys(file for name in layers for file in bands[name].files)),
+        "files": tuple(files),
     }
 
 

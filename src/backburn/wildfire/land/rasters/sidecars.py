@@ -70,7 +70,7 @@ def _arcinfo_projection(text: str) -> str | None:
     with (
         suppress(*gdal_errors()),
         gdal(),
-        MemoryFile(text.encode(), dirname=folder, filename="grid.prj"),
+        MemoryFile(text.encode("ascii", "replace") + b"\n", dirname=folder, filename="grid.prj"),
         MemoryFile(one_cell, dirname=folder, filename="grid.asc") as grid,
         grid.open(driver="AAIGrid") as dataset,
     ):

@@ -32,6 +32,7 @@ _ASPECT: dict[str, _Convert] = {
 }
 # The nearest two readings of a slope layer differ by a factor of 1.75, or 0.56 in the logarithm.
 _SLOPES_AGREE = 0.25
+_SLOPES_CORRELATE = 0.6
 _ASPECTS_AGREE = 0.7  # mean cosine of the difference
 _SAMPLE = 50_000
 
@@ -126,8 +127,11 @@ def _best_fit(
     if given.size == 0:
         return None
     steeper = given >= np.median(given)  # rounding swamps gentle slopes
-    given, derived = given[steeper], derived[steeper]
     with np.errstate(all="ignore"):
+        # One ratio can be chance. To overrule metres, the layers must also rise and fall together.
+        if given.size < 10 or not np.corrcoef(given, derived)[0, 1] > _SLOPES_CORRELATE:
+            heights = heights[:1]
+        given, derived = given[steeper], derived[steeper]
         misfits = {
             (height, slope): np.median(
                 np.abs(np.log(_ELEVATION[height] * derived / _SLOPE[slope](given)))

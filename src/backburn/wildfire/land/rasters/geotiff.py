@@ -1,4 +1,4 @@
-"""GeoTIFF and FARSITE .lcp files, through GDAL."""
+"""GeoTIFF files, through GDAL."""
 
 import os
 from collections.abc import Iterator
@@ -27,15 +27,11 @@ from backburn.wildfire.land.rasters.sidecars import Sidecars, read_sidecars
 
 _MAX_BANDS = 64
 _MAX_BLOCK_BYTES = 16 * MAX_CELLS  # eight int16 bands in one strip
-_LCP_HEADER_BYTES = 7316
-_LCP_MAP_UNIT_AT = 4204
-_LCP_MAP_UNITS = {0: 1.0, 1: 0.3048, 2: 1000.0}
-_FORMATS = {"GTiff": "GeoTIFF", "LCP": ".lcp file"}
 
 
-def open_binary(path: Path, driver: str, notes: list[str]) -> list[Band]:
+def open_geotiff(path: Path, notes: list[str]) -> list[Band]:
     sidecars = read_sidecars(path, notes)
-    with _opened(path, driver) as dataset:
+    with _opened(path) as dataset:
         _check_header(path, dataset)
         transform = tuple(dataset.transform)[:6]
         if not is_usable(transform):
@@ -45,14 +41,12 @@ def open_binary(path: Path, driver: str, notes: list[str]) -> list[Band]:
             sidecars.transform if dataset.transform.is_identity else transform,
             (as_wkt(dataset.crs) if dataset.crs else None) or sidecars.crs,
         )
-        header = _lcp_header(path, dataset, notes) if driver == "LCP" else {}
-        return [_band(path, dataset, index, grid, sidecars, header) for index in dataset.indexes]
+        return [_band(path, dataset, index, grid, sidecars) for index in dataset.indexes]
 
 
-def _band(
-    path: Path, dataset: Any, index: int, grid: Grid, sidecars: Sidecars, header: dict[str, Any]
-) -> Band:
+def _band(path: Path, dataset: Any, index: int, grid: Grid, sidecars: Sidecars) -> Band:
     tags, aux = dataset.tags(index), sidecars.bands.get(index, {})
+    # One that GDAL made from an .lcp file keeps that file's unit flags.
     flags = [text for key, text in tags.items() if key.endswith("_UNIT_NAME")]
     stated = [*flags, dataset.units[index - 1], aux.get("UnitType")]
     stated += [text for key, text in tags.items() if key.lower() in ("unit", "units")]
@@ -65,22 +59,21 @@ def _band(
         label=f"{path}, band {index}" if dataset.count > 1 else str(path),
         name=name,
         grid=grid,
-        read=partial(_read, path, dataset.driver, index, no_data, scale, offset),
+        read=partial(_read, path, index, no_data, scale, offset),
         files=(path, *sidecars.files),
         unit=next((unit for text in stated if text and (unit := unit_in(text))), None),
-        **header,
     )
 
 
 def _read(
-    path: Path, driver: str, index: int, no_data: float, scale: float, offset: float, part: Window
+    path: Path, index: int, no_data: float, scale: float, offset: float, part: Window
 ) -> np.ndarray:
     from rasterio.enums import MaskFlags
 
     row, column, rows, columns = part
     check_size((rows, columns), path)
     window = ((row, row + rows), (column, column + columns))
-    with _opened(path, driver) as dataset, np.errstate(all="ignore"):
+    with _opened(path) as dataset, np.errstate(all="ignore"):
         stored = dataset.read(index, window=window)
         values = stored.astype(np.float32)
         values[(stored == no_data) | (values == np.float32(no_data))] = np.nan
@@ -91,19 +84,19 @@ def _read(
 
 
 @contextmanager
-def _opened(path: Path, driver: str) -> Iterator[Any]:
+def _opened(path: Path) -> Iterator[Any]:
     import rasterio
 
     try:
         # GDAL reads a prefix such as "https:" in a relative name as an order.
-        with gdal(), rasterio.open(Path(os.path.abspath(path)), driver=driver) as dataset:
+        with gdal(), rasterio.open(Path(os.path.abspath(path)), driver="GTiff") as dataset:
             yield dataset
     except InputError:
         raise
     except gdal_errors() as error:
         detail = " ".join(str(error.__cause__ or error).split()).rpartition(path.name)[2]
         raise InputError(
-            f"{path}: this {_FORMATS[driver]} is cut off or damaged ({detail.strip(' ,:.')[:150]})"
+            f"{path}: this GeoTIFF is cut off or damaged ({detail.strip(' ,:.')[:150]})"
         ) from error
 
 
@@ -119,28 +112,3 @@ def _check_header(path: Path, dataset: Any) -> None:
     check_size((rows, columns), f"{path}, one block")
     if rows * columns * dataset.count * np.dtype(dataset.dtypes[0]).itemsize > _MAX_BLOCK_BYTES:
         raise InputError(f"{path}: its blocks are past the limit of 1 GB; save it in tiles")
-
-
-def _lcp_header(path: Path, dataset: Any, notes: list[str]) -> dict[str, Any]:
-    rows, columns = dataset.shape
-    needed, size = _LCP_HEADER_BYTES + 2 * dataset.count * rows * columns, path.stat().st_size
-    if size < needed:
-        check_size(dataset.shape, path)
-        raise InputError(
-            f"{path}: is cut off: {rows:,} × {columns:,} cells in {dataset.count} bands "
-            f"need {needed:,} bytes, and it has {size:,}"
-        )
-    if size >= needed + 2 * dataset.count * min(rows, columns):
-        notes.append(f"{path}: {size - needed:,} bytes past the last cell are left out")
-    if dataset.tags(4).get("FUEL_MODEL_OPTION") in ("2", "3"):
-        notes.append(f"{path}: asks for a fuel conversion file; its codes are used unconverted")
-    with path.open("rb") as stream:  # GDAL does not report kilometres
-        stream.seek(_LCP_MAP_UNIT_AT)
-        flag = int.from_bytes(stream.read(4), "little")
-    if flag not in _LCP_MAP_UNITS:
-        raise InputError(f"{path}: its grid unit is {flag}, not 0 (m), 1 (ft) or 2 (km)")
-    return {
-        "map_unit": _LCP_MAP_UNITS[flag],
-        "latitude": float(dataset.tags()["LATITUDE"]),
-        "landfire": True,
-    }

@@ -1,16 +1,36 @@
 """Everything that a user can fix about an incident. What is left as None is chosen for them."""
 
+import os
+import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta, timezone
+from functools import partial
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from backburn.kit.errors import InputError, InputWarning, did_you_mean
 from backburn.wildfire.land.landscape import Cell, Landscape
+from backburn.wildfire.land.places import (
+    base_cell,
+    centre_in_degrees,
+    each,
+    find_cell,
+    ignition_cell,
+)
+from backburn.wildfire.land.rasters.grid import whole
+from backburn.wildfire.land.scenario_files.geojson import read_structures
+from backburn.wildfire.land.tables import quote
 from backburn.wildfire.land.weather import Weather
 
 RESOURCE_NAMES = ("crew", "engine", "helicopter", "tanker", "dozer", "smokejumpers")
 MAX_UNITS = 64
 MAX_BASES = 8
 MAX_STRUCTURES = 30_000
+MAX_STRUCTURE_VALUE = 10_000
 MAX_MINUTES = 7 * 24 * 60
 
 
@@ -23,6 +43,13 @@ class Structure:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scenario:
+    """An incident's land, and whatever else about it is not to be left to chance.
+
+    A place is a (row, column), or a mapping with `longitude` and `latitude`. A structure is a
+    `Structure`, a place, or a place's mapping with a `value` and a `name`. `landscape`, `weather`
+    and `structures` may be the paths of files.
+    """
+
     landscape: Landscape
     weather: Weather | None = None
     ignitions: tuple[Cell, ...] | None = None
@@ -32,3 +59,127 @@ class Scenario:
     minutes: int | None = None  # the time limit
     name: str = ""
     files: tuple[Path, ...] = ()  # every file that it was read from
+
+    def __post_init__(self) -> None:
+        land = _given_or_read("landscape", self.landscape, Landscape)
+        files = [*self.files, *land.files]
+        checked: dict[str, Any] = {"landscape": land, "name": str(self.name)}
+        if self.weather is not None:
+            weather = _given_or_read("weather", self.weather, Weather)
+            checked["weather"] = in_local_time(weather, land)
+            files += weather.files
+        if self.ignitions is not None:
+            cells = each("ignitions", self.ignitions, partial(ignition_cell, land), land.fuel.size)
+            checked["ignitions"] = _at_least_one("ignitions", cells)
+        if self.bases is not None:
+            cells = each("bases", self.bases, partial(base_cell, land), MAX_BASES)
+            checked["bases"] = _at_least_one("bases", cells)
+        if self.structures is not None:
+            listed: object = self.structures
+            if isinstance(listed, Structure):
+                listed = [listed]
+            elif isinstance(listed, str | os.PathLike):
+                files.append(Path(os.path.expanduser(listed)))
+                listed = read_structures(files[-1], land)
+            check = partial(_structure, land)
+            checked["structures"] = each("structures", listed, check, MAX_STRUCTURES)
+        if self.fleet is not None:
+            checked["fleet"] = _fleet(self.fleet)
+        if self.minutes is not None:
+            checked["minutes"] = _count("minutes", self.minutes, 1, MAX_MINUTES)
+        vars(self).update(checked, files=tuple(dict.fromkeys(map(Path, files))))
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "Scenario":
+        """Read a scenario's TOML file, and the files that it names."""
+        # Here, as importing pydantic would slow the start of every environment.
+        from backburn.wildfire.land.scenario_files.document import read_fields
+
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"a scenario is given by its path, not {quote(path)}")
+        file = Path(os.path.expanduser(path))
+        fields = read_fields(file)
+        try:
+            scenario = cls(**fields)
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from None
+        weather, minutes = scenario.weather, scenario.minutes
+        if weather and minutes and not weather.constant and weather.minutes[-1] < minutes:
+            _warn(
+                f"{file}: the weather ends at minute {weather.minutes[-1]:.0f} of {minutes}; "
+                "its last reading holds from there"
+            )
+        return scenario
+
+
+def in_local_time(weather: Weather, land: Landscape) -> Weather:
+    """The weather with its start on the landscape's clock, by which the sun rises and sets."""
+    if weather.start.tzinfo is None:
+        return weather
+    start = weather.start
+    if not start.utcoffset():
+        longitude = centre_in_degrees(land)[0]
+        if np.isnan(longitude):
+            _warn(
+                f"{weather.files[0] if weather.files else 'weather'}: its times are UTC and the "
+                "landscape has no projection, so they are taken as local; give a start with "
+                "the local offset, such as '2025-01-31 13:00-08:00'"
+            )
+        else:
+            hours = round(((longitude + 180) % 360 - 180) / 15)
+            start = start.astimezone(timezone(timedelta(hours=hours)))
+    return replace(weather, start=start.replace(tzinfo=None))
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=3)
+
+
+def _given_or_read(field: str, given: object, kind: type[Landscape] | type[Weather]) -> Any:
+    if isinstance(given, str | os.PathLike):
+        return kind.read(given)
+    if not isinstance(given, kind):
+        raise InputError(f"{field}: needs a {kind.__name__} or a file's path, not {quote(given)}")
+    return given
+
+
+def _at_least_one(field: str, cells: tuple[Cell, ...]) -> tuple[Cell, ...]:
+    if not cells:
+        raise InputError(f"{field}: the list is empty; leave it out to have one chosen")
+    return tuple(dict.fromkeys(cells))
+
+
+def _structure(land: Landscape, given: object) -> Structure:
+    fields = vars(given) if isinstance(given, Structure) else given
+    if not isinstance(fields, Mapping):
+        return Structure(find_cell(land, fields))
+    value: Any = fields.get("value", 1.0)
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not is_number or not 0 <= value <= MAX_STRUCTURE_VALUE:
+        raise InputError(
+            f"value: {quote(value)} is not a number from 0 to {MAX_STRUCTURE_VALUE:,}; "
+            "a typical house is 1"
+        )
+    cell = find_cell(land, fields, ("value", "name"))
+    return Structure(cell, float(value), str(fields.get("name", "")))
+
+
+def _fleet(given: object) -> dict[str, int]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"fleet: needs counts such as {{'crew': 2}}, not {quote(given)}")
+    for name in given:
+        if name not in RESOURCE_NAMES:
+            raise InputError(
+                f"fleet: unknown resource {quote(name)}; {did_you_mean(name, RESOURCE_NAMES)}"
+            )
+    fleet = {name: _count(f"fleet.{name}", given[name], 0, MAX_UNITS) for name in given}
+    if (units := sum(fleet.values())) > MAX_UNITS:
+        raise InputError(f"fleet: {units} units is past the limit of {MAX_UNITS}")
+    return fleet
+
+
+def _count(field: str, given: object, low: int, high: int) -> int:
+    count = whole(given, field) if isinstance(given, Real) else None
+    if count is None or not low <= count <= high:
+        raise InputError(f"{field}: {quote(given)} is not a whole number from {low} to {high:,}")
+    return count

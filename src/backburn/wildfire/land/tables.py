@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -197,19 +197,17 @@ def _decode(data: bytes) -> str:
 
 def _find_header(path: Path, lines: list[str], is_column: Callable[[str], bool]) -> tuple[int, str]:
     """The index of the header's line, and the separator."""
-    best, found = (0, 0), None
+    best, found = (False, 0.0), None
     filled = ((index, line) for index, line in enumerate(lines) if line.strip(" \t,;"))
-    for index, line in islice(filled, MAX_TITLE_LINES):
+    for (index, line), (_, below) in pairwise([*islice(filled, MAX_TITLE_LINES), (0, "")]):
         for separator in _SEPARATORS:
-            if separator not in line or len(line) > 100 * MAX_COLUMNS:
-                continue
-            names = _cells(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+            names = _split(line, separator)
             known = len({name for name in names[:MAX_COLUMNS] if name and is_column(name)})
-            # Any title splits at spaces, so a true separator outranks them.
-            rank = (separator != " " and known >= 3, known)
-            # A title that lists the columns comes before the header; a repeat of it, after.
-            below_title = rank == best and found and found[0] < index and line != lines[found[0]]
-            if known >= 2 and (rank > best or below_title):
+            # A title may list the columns too, but between spaces, or above a row of another width.
+            is_sure = separator != " " and known >= 3
+            fits = is_sure and len(names) == len(_split(below, separator))
+            rank = (is_sure, known * (1.5 if fits else 1.0))
+            if known >= 2 and rank > best:
                 best, found = rank, (index, separator)
     if found is None:
         first = next((line for line in lines if line.strip()), "")
@@ -217,6 +215,11 @@ def _find_header(path: Path, lines: list[str], is_column: Callable[[str], bool])
             f"{path}: found no header that names the columns; it starts {quote(first)}"
         )
     return found
+
+
+def _split(line: str, separator: str) -> list[str]:
+    head = line[: 100 * MAX_COLUMNS].rstrip(separator)
+    return _cells(next(csv.reader([head], delimiter=separator, skipinitialspace=True)))
 
 
 def _records(path: Path, lines: list[str], top: int, separator: str) -> Iterator[Row]:

@@ -62,6 +62,7 @@ def parse_stamp(text: str) -> Stamp | None:
         )
         text = unicodedata.normalize("NFKC", text).replace("−", "-")
     text = " ".join(text.lower().split())
+    text = re.sub(r"(?<=[a-z] )(\d\d?) (\d\d:.*) (\d{4})$", r"\1 \3 \2", text)  # C's ctime
     if counted := _counted_time(text):
         return counted
     for pattern in _DATES:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.wildfire.land.tables import Table, is_blank, quote
 from backburn.wildfire.land.weather_files.names import parse_name
 from backburn.wildfire.land.weather_files.units import UNITS, find_height, find_unit
+from backburn.wildfire.land.weather_files.values import is_prose
 
 _REQUIRED = {
     "temperature": "temperature (°C)",
@@ -16,25 +18,41 @@ _REQUIRED = {
 }
 
 
+class Doubts(NamedTuple):
+    """Reasons to prefer another column, the weightiest first."""
+
+    is_empty: bool
+    is_unstated: bool  # the caller gave no unit under its name
+    strange_words: int
+    is_second_best: bool  # a running total, an indoor sensor, compass points
+    has_no_unit: bool
+    metres_from_usual_height: float
+    is_only_rain: bool  # precipitation holds the rain, and more
+
+
 def choose_columns(table: Table, units: Mapping[str, str], notes: list[str]) -> dict[str, int]:
     """The best column for each quantity that has one."""
     chosen = {}
     for quantity in UNITS:
         ranked = sorted(
             (_doubts(table, column, quantity, units), column)
-            for column, name in enumerate(table.header)
+            for column in range(len(table.header))
             if _kind(table, column) == quantity
         )
-        if not ranked or (quantity == "humidity" and _is_empty(table, ranked[0][1])):
+        if not ranked or (quantity == "humidity" and ranked[0][0].is_empty):
             continue
         doubts, column = ranked[0]
-        chosen[quantity] = column
         name = table.header[column]
+        is_unclear = doubts.strange_words and doubts.is_unstated and doubts.has_no_unit
+        if quantity in ("rain", "cloud") and (is_unclear or is_prose(table, column, quantity)):
+            notes.append(f"left out column {quote(name)}, which is no clear amount of {quantity}")
+            continue
+        chosen[quantity] = column
         rivals = [table.header[other] for rank, other in ranked[1:] if rank == doubts]
         twins = [
             rival for rival in rivals if find_unit(quantity, rival) == find_unit(quantity, name)
         ]
-        if quantity != "dew_point" and (twins or parse_name(name).strange):
+        if quantity != "dew_point" and (twins or doubts.strange_words):
             instead = f", not {quote(twins[0])}" if twins else ""
             notes.append(f"took column {quote(name)} for the {_spoken(quantity)}{instead}")
     if "humidity" in chosen:
@@ -94,24 +112,17 @@ def _kind(table: Table, column: int) -> str:
     return name.kind
 
 
-def _is_empty(table: Table, column: int) -> bool:
-    return all(is_blank(row.cells[column]) for row in table.rows)
-
-
-def _doubts(
-    table: Table, column: int, quantity: str, units: Mapping[str, str]
-) -> tuple[float, ...]:
-    """Reasons to prefer another column, the weightiest first."""
+def _doubts(table: Table, column: int, quantity: str, units: Mapping[str, str]) -> Doubts:
     text = table.header[column]
-    name = parse_name(text)
-    height = find_height(text)
+    name, height = parse_name(text), find_height(text)
     usual_height = 10 if quantity in ("wind", "wind_from") else 2
-    return (
-        _is_empty(table, column),
-        text not in units,
-        name.strange,
-        name.says("accum[a-z]*|cumulative|daily|in$|^in|compass|cardinal"),
-        find_unit(quantity, text) is None,
-        0 if height is None else abs(height - usual_height),
-        quantity == "rain" and name.says("rain"),  # precipitation holds it, and more
+    indoor = "|in$|^in" if quantity != "rain" else ""
+    return Doubts(
+        is_empty=all(is_blank(row.cells[column]) for row in table.rows),
+        is_unstated=text.casefold() not in map(str.casefold, units),
+        strange_words=name.strange,
+        is_second_best=name.says(f"accum[a-z]*|cumulative|daily|compass|cardinal{indoor}"),
+        has_no_unit=find_unit(quantity, text) is None,
+        metres_from_usual_height=0 if height is None else abs(height - usual_height),
+        is_only_rain=name.says("rain"),
     )

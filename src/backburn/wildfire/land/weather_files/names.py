@@ -30,7 +30,7 @@ _SPELLINGS = {
     "station": "station stid stn site",
     # A reading of something else, or something about a reading.
     "other": "gust gusts gst peak max maximum hi high min minimum low fuel soil ground water sea "
-    "surface skin road wet feels feel apparent chill heat index indoor inside internal battery "
+    "skin road wet feels feel apparent chill heat index indoor inside internal battery "
     "panel flag qc quality code probability prob chance type specific absolute abs std stdev sd "
     "sigma run base height ceiling mid snow zone offset sunrise sunset u v boe boen rafale racha",
     # Words that change nothing about which quantity it is.
@@ -42,7 +42,8 @@ _SPELLINGS = {
     "deg degree degrees rad radians c f k o celsius centigrade fahrenheit kelvin percent pct perc "
     "fraction frac okta oktas octas eighths tenths m s sec second ms mps meter meters metre metres "
     "km kmh kph kmph mi mile miles mph kn kt kts knot knots ft feet foot mm cm in inch inches "
-    "millimeters millimetres dd ss yy",
+    "millimeters millimetres kilometers kilometres kmhr mp fps fpm oc celcius l dd ss yy end "
+    "ending agl and",
 }
 _MEANINGS = {
     word: {meaning for meaning, known in _SPELLINGS.items() if word in known.split()}
@@ -57,6 +58,7 @@ _REWRITES = (
     (r"\b(air)?t([cf])\b", r"temperature \2"),
     (r"^hr (?=percent)", "humidity "),
     (r"\bmid flame\b", "midflame"),
+    (r"\babove (the )?ground\b|(?<=\bm )height\b|(?<=\bft )height\b|\bof (the )?day$", ""),
     (r"(\d|\bm|\bft|\bper) min\b", r"\1 minute"),
     (r"\bday of (the )?year\b|\bjulian day\b", "doy"),
 )
@@ -80,12 +82,15 @@ def parse_name(name: str) -> Name:
         text = re.sub(pattern, replacement, text)
     parts = [word for word in text.split() if not word[0].isdigit()]
     meanings = {meaning for word in parts for meaning in _MEANINGS.get(word, ())}
-    return Name(_kind(meanings, parts), text, sum(word not in _MEANINGS for word in parts))
+    kind, strange = _kind(meanings, parts), sum(word not in _MEANINGS for word in parts)
+    if strange and kind in ("year", "month", "day", "hour", "minute") and "time" not in meanings:
+        kind = ""  # such as "sunshine (hours)"
+    return Name(kind, text.strip(), strange)
 
 
 def is_column(name: str) -> bool:
     parsed = parse_name(name)
-    return parsed.kind != "" and parsed.strange <= 2
+    return parsed.kind != "" and parsed.strange <= 6
 
 
 def _kind(meanings: set[str], parts: list[str]) -> str:

@@ -1,7 +1,8 @@
 """The date and time of each row, from whichever columns hold them."""
 
 import re
-from datetime import UTC, date, timedelta
+from dataclasses import replace
+from datetime import date, timedelta
 
 from backburn.kit.errors import InputError
 from backburn.wildfire.land.tables import Row, Table, is_blank, parse_number, quote
@@ -21,13 +22,24 @@ _MIDNIGHT = Clock(timedelta())
 _UTC = "utc|gmt|z|zulu"
 
 
+def with_time_named(table: Table) -> Table:
+    """Where no name says which column is the time, as with a pandas index, a cell may."""
+    if not _columns(table, *TIME_KINDS):
+        for column, text in enumerate(table.rows[0].cells):
+            if parse_number(text) is None and (stamp := parse_stamp(text)) and stamp.days:
+                header = [*table.header[:column], "time", *table.header[column + 1 :]]
+                return replace(table, header=header)
+    return table
+
+
 def read_stamps(table: Table) -> list[Stamp]:
     """A stamp for each row. Either all have dates, or none has."""
     dated: list[int] = []
     clocked: list[int] = []
     for column in _columns(table, "time", "day", "hour"):
         stamp = next(filter(None, (parse_stamp(row.cells[column]) for row in table.rows[:3])), None)
-        if stamp and stamp.days:
+        # A spreadsheet may put a day of 1899 to 1904 before a bare time.
+        if stamp and any(day.year > 1904 for day in stamp.days.values()):
             dated.append(column)
         elif parse_name(table.header[column]).kind != "day":
             clocked.append(column)
@@ -72,7 +84,12 @@ def _columns(table: Table, *kinds: str) -> list[int]:
 
 
 def _in_zone(table: Table, column: int, stamps: list[Stamp]) -> list[Stamp]:
-    zone = UTC if parse_name(table.header[column]).says(_UTC) else None
+    """The stamps, in the zone that the column's name gives, such as UTC or GMT-07:00."""
+    name = table.header[column]
+    zone = None
+    if parse_name(name).says(_UTC):
+        offset = re.search(r"(?:utc|gmt) ?([-+][0-9:]+)", name.replace("−", "-"), re.IGNORECASE)
+        zone = (parse_clock(f"00:00{offset[1] if offset else 'z'}") or _MIDNIGHT).zone
     clocks = (stamp.clock or _MIDNIGHT for stamp in stamps)
     return [
         Stamp(stamp.days, Clock(clock.since_midnight, clock.zone or zone))
@@ -128,7 +145,7 @@ def _clocks(table: Table, column: int, has_dates: bool) -> list[Clock]:
             continue
         if re.fullmatch(r"[0-9]{1,4}(\.0)?", text):
             clock = parse_clock(f"{int(float(text)):04}")
-        else:  # a spreadsheet may put a day of 1899 or 1900 before a bare time
+        else:
             clock = stamp.clock if (stamp := parse_stamp(text)) else parse_clock(text)
         if clock is None:
             raise table.error(row, column, f"{quote(text)} is not a time such as 13:00 or 1300")

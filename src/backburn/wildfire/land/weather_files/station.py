@@ -18,7 +18,7 @@ from backburn.wildfire.land.weather_files.columns import (
 from backburn.wildfire.land.weather_files.names import parse_name
 from backburn.wildfire.land.weather_files.quantities import LIMITS
 from backburn.wildfire.land.weather_files.series import fill_gaps, put_in_order
-from backburn.wildfire.land.weather_files.stamps import TIME_KINDS
+from backburn.wildfire.land.weather_files.stamps import TIME_KINDS, with_time_named
 from backburn.wildfire.land.weather_files.timeline import read_timeline
 from backburn.wildfire.land.weather_files.units import FOOT, MPH, find_height, find_unit, to_10_m
 from backburn.wildfire.land.weather_files.values import read_values
@@ -36,7 +36,7 @@ class Station:
 def read_station(
     table: Table, station: Station, start: object, units: Mapping[str, str], notes: list[str]
 ) -> dict[str, Any]:
-    table = _with_unit_rows_in_header(table)
+    table = with_time_named(_with_unit_rows_in_header(table))
     chosen = choose_columns(table, units, notes)
     table = _without_notes(table, chosen)
     check_one_station(table)
@@ -49,6 +49,8 @@ def read_station(
         columns[quantity], found[quantity] = read_values(
             table, column, quantity, find_unit(quantity, own), find_unit(quantity, usual)
         )
+    is_calm = [row.cells[chosen["wind_from"]].lower() == "calm" for row in table.rows]
+    columns["wind"][np.isnan(columns["wind"]) & is_calm] = 0
     us_units = found["wind"] == MPH or found["temperature"] == find_unit("temperature", "F")
     origin, minutes = read_timeline(table, start, station.zone, us_units, notes)
     minutes, columns = put_in_order(table, minutes, columns, notes)

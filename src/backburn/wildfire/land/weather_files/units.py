@@ -24,11 +24,11 @@ class Unit(NamedTuple):
 PERCENT = Unit("%", "percent|pct|perc", 0.01)
 FRACTION = Unit("fraction", "fraction|frac|0 1", 1.0)
 DEGREES = Unit("degrees", "deg|degrees?", 1.0)
-MPH = Unit("mph", "mph|(mi|miles?) (per )?(h|hr|hour)", 0.44704)
+MPH = Unit("mph", "mph|(mp|mi|miles?) (per )?(h|hr|hour)", 0.44704)
 
 _METRES = "(m|meters?|metres?)"
 _TEMPERATURES = (
-    Unit("°C", "c|celsius|centigrade|oc", 1.0),
+    Unit("°C", "c|cel[sc]ius|centigrade|oc", 1.0),
     Unit("°F", "f|fahrenheit|of$", 1 / 1.8, 32.0),
     Unit("K", "k|kelvin", 1.0, 273.15),
 )

@@ -26,8 +26,9 @@ _WORDS: dict[str, dict[str, float]] = {
     "rain": {"t": 0.0, "tr": 0.0, "trace": 0.0},
     # The middle of each airport code's range of eighths.
     "cloud": {"clr": 0.0, "skc": 0.0, "clear": 0.0, "few": 1.5 / 8, "sct": 3.5 / 8, "bkn": 6 / 8}
-    | {"ovc": 1.0, "overcast": 1.0},
+    | {"ovc": 1.0, "overcast": 1.0, "vv": 1.0},
 }
+_AS_IS = Unit("", "", 1.0)
 _MISSING = re.compile(r"(-99+|\+?999+)([.,](9+0*|0+))?|-[67]999(\.0+)?|-32768|32767")
 _NUMBER_AND_UNIT = re.compile(r"([-−+]?[0-9.,]+)\s*([^0-9].{0,20})")
 _LIMITS = LIMITS | {
@@ -65,11 +66,15 @@ def read_values(
     return np.minimum(values, ceiling), unit or next(in_cells, None)
 
 
-_AS_IS = Unit("", "", 1.0)
+def is_prose(table: Table, column: int, quantity: str) -> bool:
+    """Whether a column describes the weather in words, such as "Sunny", and measures nothing."""
+    texts = {row.cells[column] for row in table.rows}
+    has_numbers = any(parse_number(text) is not None for text in texts)
+    return not has_numbers and any(_parse_cell(text, quantity) is None for text in texts)
 
 
 def _parse_cell(text: str, quantity: str) -> tuple[float, Unit | None] | None:
-    word = re.sub(r"(?<=nor|sou)th|(?<=e)ast|(?<=w)est|[ -]", "", text.lower())
+    word = re.sub(r"(?<=n)orth|(?<=s)outh|(?<=e)ast|(?<=w)est|(?<=[a-z])[ -]", "", text.lower())
     if word in _WORDS.get(quantity, {}):
         return _WORDS[quantity][word], _AS_IS
     if is_blank(text) or _MISSING.fullmatch(text):

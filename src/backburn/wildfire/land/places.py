@@ -1,0 +1,124 @@
+"""Places on a landscape, from the ways in which users give them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+
+from backburn.kit.errors import InputError, did_you_mean
+from backburn.wildfire.land.fuels import NO_DATA, UNBURNABLE, WATER
+from backburn.wildfire.land.landscape import Cell, Landscape
+from backburn.wildfire.land.rasters.grid import LONGITUDE_LATITUDE, Grid, project, whole
+from backburn.wildfire.land.tables import quote
+
+PLACE_KEYS = ("cell", "longitude", "latitude")
+_NEARBY_CELLS = 50
+_NEARBY_DEGREES = 30
+
+Item = TypeVar("Item")
+
+
+def each(field: str, given: object, check: Callable[[Any], Item], limit: int) -> tuple[Item, ...]:
+    """Check every item of a list, or a lone place. An error says which one is wrong."""
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InputError(f"{field}: needs a list such as [(row, column)], not {quote(given)}")
+    items = [given] if isinstance(given, Mapping) else list(given)
+    if len(items) == 2 and all(isinstance(item, Real) for item in items):
+        items = [items]
+    if len(items) > limit:
+        raise InputError(f"{field}: {len(items):,} is past the limit of {limit:,}")
+    checked = []
+    for number, item in enumerate(items, 1):
+        try:
+            checked.append(check(item))
+        except InputError as error:
+            where = f"{field}, item {number}" if len(items) > 1 else field
+            raise InputError(f"{where}: {error}") from None
+    return tuple(checked)
+
+
+def find_cell(land: Landscape, place: Any, other_keys: tuple[str, ...] = ()) -> Cell:
+    """The cell of a (row, column), or of a mapping with a cell or a longitude and latitude."""
+    if isinstance(place, Mapping):
+        for key in place:
+            if key not in (known := PLACE_KEYS + other_keys):
+                raise InputError(f"unknown key {quote(key)}; {did_you_mean(key, known)}")
+        keys = set(place) - set(other_keys)
+        if keys == {"longitude", "latitude"}:
+            return land.cell_at(place["longitude"], place["latitude"])
+        if keys != {"cell"}:
+            raise InputError("needs either a cell, or a longitude and a latitude")
+        place = place["cell"]
+    try:
+        row, column = (whole(number, "cell") for number in place)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{quote(place)} is not two whole numbers, row and column; "
+            "degrees go under the keys longitude and latitude"
+        ) from None
+    rows, columns = land.shape
+    if not (0 <= row < rows and 0 <= column < columns):
+        raise InputError(
+            f"cell {quote((row, column))} is off the map, "
+            f"which has rows 0 to {rows - 1} and columns 0 to {columns - 1}"
+        )
+    return row, column
+
+
+def ignition_cell(land: Landscape, place: object) -> Cell:
+    cell = find_cell(land, place)
+    if (code := int(land.fuel[cell])) in UNBURNABLE:
+        ground = {NO_DATA: "has no data", WATER: "is water"}.get(code, f"has fuel code {code}")
+        raise InputError(f"cell {cell} {ground} and cannot burn{_nearest(land, cell, UNBURNABLE)}")
+    return cell
+
+
+def base_cell(land: Landscape, place: object) -> Cell:
+    cell = find_cell(land, place)
+    if land.fuel[cell] == WATER:
+        raise InputError(f"cell {cell} is water{_nearest(land, cell, (WATER, NO_DATA))}")
+    return cell
+
+
+def centre_in_degrees(land: Landscape) -> np.ndarray:
+    """The longitude and latitude of the map's centre; NaN if it has no projection."""
+    if land.crs is None:
+        return np.full(2, np.nan)
+    x, y = Grid(land.shape, land.transform).centre
+    return project(land.crs, LONGITUDE_LATITUDE, [x], [y])[:, 0]
+
+
+def cells_at(land: Landscape, longitudes: np.ndarray, latitudes: np.ndarray) -> list[Cell | None]:
+    """`Landscape.cell_at` for many points at once, with None for those off the map."""
+    assert land.crs is not None
+    longitude, latitude = centre_in_degrees(land)
+    east = (longitudes - longitude + 180) % 360 - 180
+    # A projection can refuse a point on the far side of the Earth, and all the others with it.
+    near = np.hypot(east, latitudes - latitude) < _NEARBY_DEGREES
+    points = np.full((3, len(east)), np.nan)
+    if near.any():
+        points[:2, near] = project(
+            LONGITUDE_LATITUDE, land.crs, longitude + east[near], latitudes[near]
+        )
+    points[2] = 1
+    columns, rows, _ = np.linalg.inv(Grid(land.shape, land.transform).matrix) @ points
+    return [
+        (int(row), int(column))
+        if 0 <= row < land.shape[0] and 0 <= column < land.shape[1]
+        else None
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
+    ]
+
+
+def _nearest(land: Landscape, cell: Cell, unfit: tuple[int, ...]) -> str:
+    """The end of an error message: the closest cell whose fuel is none of `unfit`."""
+    top, left = (max(index - _NEARBY_CELLS, 0) for index in cell)
+    window = land.fuel[top : cell[0] + _NEARBY_CELLS + 1, left : cell[1] + _NEARBY_CELLS + 1]
+    fit = np.argwhere(~np.isin(window, unfit)) + np.array([top, left])
+    if not len(fit):
+        return ""
+    row, column = fit[np.argmin(((fit - cell) ** 2).sum(axis=1))]
+    return f"; the nearest that will do is ({row}, {column})"

@@ -1,0 +1,1 @@
+"""Reading a scenario's TOML file, and the GeoJSON of its structures."""

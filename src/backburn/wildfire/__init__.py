@@ -1,1 +1,9 @@
-"""The wildfire incident-command environment."""
+"""The wildfire incident-command environment, and the fire model under it."""
+
+from backburn.wildfire.land.landscape import Landscape
+from backburn.wildfire.land.scenario import Scenario, Structure
+from backburn.wildfire.land.weather import Weather
+from backburn.wildfire.physics.free_burn import simulate
+from backburn.wildfire.physics.surface import surface_fire
+
+__all__ = ["Landscape", "Scenario", "Structure", "Weather", "simulate", "surface_fire"]

@@ -1,0 +1,134 @@
+"""The two decorators of the kernel, and its cache on disk."""
+
+import hashlib
+import logging
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event, types
+from numba.core.registry import CPUDispatcher
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_log = logging.getLogger("backburn")
+_OPTIONS = {
+    "error_model": "numpy",
+    "fastmath": {"afn", "arcp", "contract", "nsz"},  # not "ninf": infinity means "never"
+    "_nrt": False,  # the kernel allocates nothing, so it needs no reference counts
+    "no_cfunc_wrapper": True,
+}
+
+
+def _widened(argument: Any) -> Any:
+    argument = types.unliteral(argument)
+    if isinstance(argument, types.Float):
+        return types.float64
+    if isinstance(argument, types.Integer) and argument != types.uint64:
+        return types.int64
+    return argument
+
+
+class _Rule(CPUDispatcher):
+    def __call__(self, *args: Any) -> Any:
+        return self.py_func(*args)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # numba would compile a copy for every literal and every width of number.
+        return super().get_call_template(tuple(_widened(a) for a in args), kws)
+
+
+def compiled(function: Function) -> Function:
+    """Machine code when the kernel calls it, and the plain function when Python does."""
+    options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True}
+    return cast(Function, _Rule(py_func=function, locals={}, targetoptions=options))
+
+
+class Entry:
+    """A way into the kernel: `function(addresses, start, stop)`, run without the GIL."""
+
+    def __init__(self, function: Callable[[np.ndarray, int, int], None]) -> None:
+        self._function = function
+        self._lock = threading.Lock()
+        self.run: Callable[[np.ndarray, int, int], None] = self._load_and_run
+
+    def _load_and_run(self, addresses: np.ndarray, start: int, stop: int) -> None:
+        with self._lock:
+            if self.run == self._load_and_run:
+                self.run = _load(self._function)
+        self.run(addresses, start, stop)
+
+
+class _Announcer(event.Listener):
+    announced = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.announced:
+            self.announced = True
+            _log.warning("backburn: compiling the fire kernel. It takes under a minute, once.")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def _load(function: Callable[..., None]) -> Any:
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    folder = _cache_folder()
+    if folder is not None:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            dispatcher.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = usual
+    signature = (types.int64[:, ::1], types.int64, types.int64)
+    with event.install_listener("numba:compile", _Announcer()):
+        try:
+            dispatcher.compile(signature)
+        except Exception:
+            if folder is None:
+                raise
+            # A damaged cache or a full disk must cost time only.
+            for damaged in folder.rglob(f"*{function.__name__}*.nbi"):
+                damaged.unlink(missing_ok=True)
+            if not dispatcher.signatures:
+                dispatcher = numba.njit(signature, nogil=True, **_OPTIONS)(function)
+    dispatcher.disable_compile()
+    return dispatcher
+
+
+@cache
+def _cache_folder() -> Path | None:
+    """A writable folder named by the kernel's sources: numba itself watches only one file."""
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    package = Path(__file__).parents[1]
+    for source in sorted(package.glob("*/*.py")):
+        text = source.read_bytes()
+        if b"backburn.wildfire.kernel" in text or source.parent.name == "kernel":
+            digest.update(text)
+    for root in _cache_roots():
+        folder = root / digest.hexdigest()[:16]
+        try:
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError:
+            continue
+        # Cached code is run, so it must not come from a folder that someone else planted.
+        if sys.platform == "win32" or root.stat().st_uid == os.getuid():
+            return folder
+    return None
+
+
+def _cache_roots() -> list[Path]:
+    named = [os.environ.get(name) for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")]
+    homes = [*filter(None, named), os.path.expanduser("~/.cache")]
+    user = "" if sys.platform == "win32" else os.getuid()
+    roots = [Path(home, "backburn") for home in homes if not home.startswith("~")]
+    return [*roots, Path(tempfile.gettempdir(), f"backburn-{user}")]

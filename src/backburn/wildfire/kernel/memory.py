@@ -1,0 +1,207 @@
+"""The world as named arrays, which compiled code reaches through one pointer.
+
+Python holds a `Memory`: arrays with a leading batch axis. The kernel gets a table of their
+addresses, and `world_at(table, b)` makes row b a `World`, whose attributes are that world's arrays.
+So each rule takes one argument however many arrays it reads, and no size is compiled in.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.imputils import lower_getattr_generic
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import intrinsic, models, register_model
+from numpy.typing import DTypeLike
+
+Record = Any  # one element of a structured array, with its fields as attributes
+
+
+class World:
+    """One world, inside compiled code. Its attributes are the arrays named by `declare`."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(name)
+
+
+class _Declared(NamedTuple):
+    slot: int
+    dtype: np.dtype
+    single: bool
+
+
+_DECLARED: dict[str, _Declared] = {}
+
+
+def record(**fields: DTypeLike) -> np.dtype:
+    """A record type with named fields."""
+    return np.dtype((np.record, list(fields.items())), align=True)
+
+
+def declare(*, single: bool = False, **arrays: DTypeLike) -> None:
+    """Name arrays of the world, or with `single`, lone records.
+
+    Each layer declares in one module, which imports that of the layer below. That fixes the order
+    of the slots, which cached code relies on.
+    """
+    for name, dtype in arrays.items():
+        _DECLARED[name] = _Declared(len(_DECLARED), np.dtype(dtype), single)
+
+
+class Memory:
+    """The arrays of a batch of worlds. Copying or pickling it copies the worlds."""
+
+    def __init__(self, worlds: int, lanes: int = 1) -> None:
+        self.worlds = worlds
+        self.lanes = lanes  # contiguous slices of the batch that may run at the same time
+        self.own: dict[str, np.ndarray] = {}
+        self.shared: dict[str, np.ndarray] = {}
+        self._scratch_lengths: dict[str, int] = {}
+        self._scratch: dict[str, np.ndarray] = {}
+        self._addresses: np.ndarray | None = None
+
+    def add(self, **lengths: int) -> None:
+        """Give each world its own zeroed arrays. Pages that are never touched cost nothing."""
+        for name, length in lengths.items():
+            declared = _DECLARED[name]
+            shape = (self.worlds,) if declared.single else (self.worlds, length)
+            self.own[name] = np.zeros(shape, declared.dtype)
+        self._addresses = None
+
+    def share(self, **arrays: np.ndarray) -> None:
+        """Give all worlds the same arrays, which the kernel only reads."""
+        for name, array in arrays.items():
+            self.shared[name] = np.ascontiguousarray(array, _DECLARED[name].dtype).reshape(-1)
+        self._addresses = None
+
+    def add_scratch(self, **lengths: int) -> None:
+        """Give each lane working space, whose contents never outlive a call."""
+        self._scratch_lengths.update(lengths)
+        self._addresses = None
+
+    def of(self, world: int) -> Mapping[str, Any]:
+        """One world's arrays and lone records by name, as views."""
+        shared = {k: v[0] if _DECLARED[k].single else v for k, v in self.shared.items()}
+        return shared | {name: array[world] for name, array in self.own.items()}
+
+    def lane_bounds(self) -> list[tuple[int, int]]:
+        cuts = [self.worlds * lane // self.lanes for lane in range(self.lanes + 1)]
+        return [(cuts[lane], cuts[lane + 1]) for lane in range(self.lanes)]
+
+    @property
+    def addresses(self) -> np.ndarray:
+        """For each world and each declared array, its address and length."""
+        if self._addresses is None:
+            table = np.zeros((self.worlds, len(_DECLARED), 2), np.int64)
+            for name, array in self.shared.items():
+                table[:, _DECLARED[name].slot] = array.ctypes.data, array.size
+            for name, array in self.own.items():
+                slot = table[:, _DECLARED[name].slot]
+                slot[:, 0] = array.ctypes.data + array.strides[0] * np.arange(self.worlds)
+                slot[:, 1] = array.size // self.worlds
+            for name, length in self._scratch_lengths.items():
+                self._scratch[name] = np.zeros((self.lanes, length), _DECLARED[name].dtype)
+                for row, (start, stop) in zip(self._scratch[name], self.lane_bounds(), strict=True):
+                    table[start:stop, _DECLARED[name].slot] = row.ctypes.data, length
+            self._addresses = table.reshape(self.worlds, -1)
+        return self._addresses
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_addresses": None, "_scratch": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        # Some transports, such as Ray's, hand back read-only arrays.
+        self.own = {name: np.require(array, requirements="CW") for name, array in self.own.items()}
+
+
+class _WorldType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="World")
+
+
+_WORD = ir.IntType(64)
+
+
+@register_model(_WorldType)
+class _WorldModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, front_end_type: Any) -> None:
+        super().__init__(manager, front_end_type, _WORD.as_pointer())
+
+
+def _numba_type(name: str) -> Any:
+    declared = _DECLARED[name]
+    element = numba.from_dtype(declared.dtype)
+    return element if declared.single else types.Array(element, 1, "C")
+
+
+@infer_getattr
+class _WorldAttributes(AttributeTemplate):
+    key = _WorldType
+
+    def generic_resolve(self, _: Any, name: str) -> Any:
+        return _numba_type(name) if name in _DECLARED else None
+
+
+@lower_getattr_generic(_WorldType)
+def _lower_attribute(context: Any, builder: Any, _: Any, world: Any, name: str) -> Any:
+    def load(column: int) -> Any:
+        word = builder.load(builder.gep(world, [_WORD(2 * _DECLARED[name].slot + column)]))
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return word
+
+    declared, kind = _DECLARED[name], _numba_type(name)
+    if declared.single:
+        return builder.inttoptr(load(0), context.get_value_type(kind))
+    array = context.make_array(kind)(context, builder)
+    size = _WORD(declared.dtype.itemsize)
+    data = builder.inttoptr(load(0), array.data.type)
+    context.populate_array(
+        array, data=data, shape=[load(1)], strides=[size], itemsize=size, meminfo=None
+    )
+    return array._getvalue()
+
+
+@intrinsic
+def world_at(_: Any, addresses: Any, index: Any) -> Any:
+    """Row `index` of an address table, as a `World`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        table = context.make_array(signature.args[0])(context, builder, arguments[0])
+        width = builder.extract_value(table.shape, 1)
+        return builder.gep(table.data, [builder.mul(arguments[1], width)])
+
+    return _WorldType()(addresses, types.int64), generate
+
+
+@intrinsic
+def erase(_: Any, array: Any, start: Any, stop: Any) -> Any:
+    """Zero `array[start:stop]`, with no wrapping of negative indices."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(signature.args[0])(context, builder, arguments[0])
+        first, last = arguments[1], arguments[2]
+        last = builder.select(builder.icmp_signed("<", last, view.nitems), last, view.nitems)
+        valid = builder.and_(
+            builder.icmp_signed("<", first, last), builder.icmp_signed(">=", first, _WORD(0))
+        )
+        with builder.if_then(valid):
+            size = builder.mul(builder.sub(last, first), view.itemsize)
+            cgutils.memset(builder, builder.gep(view.data, [first]), size, 0)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def erase_record(_: Any, target: Any) -> Any:
+    """Zero every field of a record."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.memset(builder, arguments[0], _WORD(signature.args[0].size), 0)
+        return context.get_dummy_value()
+
+    return types.none(target), generate

@@ -1,0 +1,131 @@
+"""Turning a `Landscape` and a `Weather` into the kernel's records."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from backburn.kit.errors import InputError
+from backburn.wildfire.land import records
+from backburn.wildfire.land.fuels import (
+    NO_DATA,
+    UNBURNABLE,
+    URBAN,
+    WATER,
+    FuelModel,
+    standard_models,
+)
+from backburn.wildfire.land.landscape import Cell, Landscape
+from backburn.wildfire.land.shelter import wind_adjustment
+from backburn.wildfire.land.weather import Weather
+
+EARTH_TILT = 23.44  # degrees; Cooper (1969)
+_MAX_BEDS = 256
+
+Bed = FuelModel | int  # a model, or the code of ground that does not burn
+
+
+def pack_site(rows: int, columns: int, cell_size: float, has_roads: bool) -> np.ndarray:
+    return np.array([(rows, columns, columns + 2, cell_size, has_roads)], records.SITE)
+
+
+def beds_of(land: Landscape) -> list[Bed]:
+    """The fuels on a landscape, in the order that its ground numbers them."""
+    models = {**standard_models(), **land.fuel_models}
+    codes = sorted({NO_DATA, *np.unique(land.fuel).tolist()})
+    if len(codes) > _MAX_BEDS:
+        raise InputError(f"landscape: fuel: {len(codes)} fuel models, above the limit of 255")
+    return [code if code in UNBURNABLE else models.get(code, code) for code in codes]
+
+
+def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
+    """The ground with its border, as a 2-D array."""
+    padded = np.zeros((land.shape[0] + 2, land.shape[1] + 2), records.GROUND)
+    ground = padded[1:-1, 1:-1]
+    codes = [bed if isinstance(bed, int) else bed.number for bed in beds]
+    ground["bed"] = np.searchsorted(codes, land.fuel)
+    ground["flags"] = _flags(land, np.array([isinstance(b, FuelModel) for b in beds])[ground["bed"]])
+    facing = np.radians(land.aspect)
+    ground["rise_x"] = _whole(-land.slope * np.sin(facing) * records.RISE_STEPS, np.int16)
+    ground["rise_y"] = _whole(land.slope * np.cos(facing) * records.RISE_STEPS, np.int16)
+    ground["elevation"] = _whole(land.elevation, np.int16)
+
+    cover, height = land.canopy_cover, land.canopy_height
+    base, density = land.canopy_base_height, land.canopy_bulk_density
+    depth = np.array([1.0 if isinstance(b, int) else b.depth_ft for b in beds], np.float32)
+    ground["wind_adjustment"] = wind_adjustment(depth[ground["bed"]], cover, height)
+    if cover is not None:
+        ground["canopy_percent"] = _whole(cover * 100, np.uint8)
+    if base is not None and density is not None:
+        ground["crown_base_dm"] = _whole(base * 10, np.uint8)
+        ground["crown_density"] = _whole(density * 100, np.uint8)
+        if height is not None:
+            ground["crown_depth_m"] = _whole(height - base, np.uint8)
+    return padded
+
+
+def _whole(values: np.ndarray, dtype: type[np.integer]) -> np.ndarray:
+    return np.clip(np.rint(values), np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
+
+
+def _flags(land: Landscape, burnable: np.ndarray) -> np.ndarray:
+    known = land.fuel != NO_DATA
+    around = np.pad(known, 1)
+    surrounded = around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
+    # LANDFIRE maps roads as urban ground.
+    roads = land.fuel == URBAN if land.roads is None else land.roads
+    flags = np.zeros(land.shape, np.uint8)
+    flags[known] |= records.INSIDE
+    flags[known & ~surrounded & _reaches_border(~known)] |= records.EDGE
+    flags[burnable] |= records.BURNABLE
+    flags[roads] |= records.ROAD
+    flags[land.fuel == WATER] |= records.LAKE
+    return flags
+
+
+def _reaches_border(unknown: np.ndarray) -> np.ndarray:
+    """Cells with only no-data between them and the border: a hole in the map is not its edge."""
+    outermost = np.zeros(unknown.shape, bool)
+    for known, marks in ((~unknown, outermost), (~unknown.T, outermost.T)):
+        lines = np.arange(len(known))
+        marks[lines, known.argmax(axis=1)] = True
+        marks[lines, -1 - known[:, ::-1].argmax(axis=1)] = True
+    return outermost
+
+
+def sky_rows(minutes: float) -> int:
+    return records.HISTORY_ROWS + math.ceil(minutes / records.SKY_ROW_MINUTES) + 2
+
+
+def pack_sky(weather: Weather, minutes: float) -> np.ndarray:
+    even = np.arange(sky_rows(minutes) - records.HISTORY_ROWS) * records.SKY_ROW_MINUTES
+    sampled = weather.at(np.concatenate([records.HISTORY_MINUTES, even]).astype(float))
+    sky = np.zeros(len(sampled.minutes), records.SKY)
+    for name in ("temperature", "humidity", "wind", "rain", "cloud"):
+        sky[name] = getattr(sampled, name)
+    sky["wind_from"] = np.unwrap(np.radians(sampled.wind_from))
+    return sky
+
+
+def pack_day(weather: Weather | None, latitude: float, elevation: float) -> np.ndarray:
+    """The facts of the day. Generated weather is that of high summer, in either hemisphere."""
+    day = np.zeros(1, records.DAY).view(np.recarray)
+    day.latitude = math.radians(latitude)
+    day.station_elevation = elevation
+    day.moisture_1h = day.moisture_10h = day.moisture_100h = -1.0
+    day_of_year = 220 if latitude >= 0 else 38
+    if weather is not None:
+        day_of_year = weather.start.timetuple().tm_yday
+        day.clock = weather.start.hour * 60 + weather.start.minute
+        day.constant, day.midflame = weather.constant, weather.midflame
+        if weather.elevation is not None:
+            day.station_elevation = weather.elevation
+        if weather.moisture is not None:
+            day.moisture_1h, day.moisture_10h, day.moisture_100h = weather.moisture[:3]
+    day.declination = math.radians(EARTH_TILT) * math.sin(2 * math.pi * (284 + day_of_year) / 365)
+    return day
+
+
+def cell_index(cell: Cell, shape: Cell) -> int:
+    """A (row, column) as the kernel numbers it."""
+    return (cell[0] + 1) * (shape[1] + 2) + cell[1] + 1

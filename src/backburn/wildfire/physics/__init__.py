@@ -1,0 +1,1 @@
+"""What fire does: moisture, surface and crown fire, spread, airflow and spotting."""

@@ -1,0 +1,92 @@
+"""The fire as a whole: starting it, and letting it burn."""
+
+import math
+
+import numpy as np
+from numpy import uint64
+
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import Memory, Record, World, erase, erase_record
+from backburn.wildfire.physics import airflow, front, moisture, spread, structures
+from backburn.wildfire.physics.alexandridis import AUTOMATON_SPEED
+from backburn.wildfire.physics.crown import FOLIAR_MOISTURE
+from backburn.wildfire.physics.rays import ANCHOR_REACH
+from backburn.wildfire.physics.records import OPTIONS
+
+REFRESH_MINUTES = 5.0  # min between updates of weather, moisture, airflow and rates; numerical
+LIVE_MOISTURE = (0.6, 0.9)  # fractions, herbaceous and woody, unless given; our assumption
+
+_NOWHERE = 1 << 30
+
+
+def make_room(
+    memory: Memory, *, spread_model: int, with_airflow: bool, with_spotting: bool, structure_count: int
+) -> None:
+    """Add the fire's arrays to a memory that already has its site."""
+    site = memory.shared["site"][0]
+    rows, columns, cell_size = int(site.rows), int(site.columns), float(site.cell_size)
+    options = np.zeros(1, OPTIONS)
+    option = options[0]
+    option.spread, option.airflow, option.spotting = spread_model, with_airflow, with_spotting
+    option.refresh_minutes, option.foliar_moisture = REFRESH_MINUTES, FOLIAR_MOISTURE
+    option.automaton_minutes = cell_size / AUTOMATON_SPEED
+    option.node_cells = node_cells = max(round(airflow.NODE_SPACING / cell_size), 1)
+    option.node_rows = math.ceil(rows / node_cells) + 2 * airflow.NODE_MARGIN
+    option.node_columns = math.ceil(columns / node_cells) + 2 * airflow.NODE_MARGIN
+    memory.share(options=options)
+    area = rows * columns
+    memory.add(air=1, fire=1, cells=(rows + 2) * (columns + 2), front=area, burning=area)
+    memory.add(nodes=option.node_rows * option.node_columns, structures=structure_count)
+    memory.add(changed=64 + area // 64)
+    memory.add_scratch(queue=4 * area + 8)
+
+
+@compiled
+def _empty(box: Record) -> None:
+    box.top = box.left = _NOWHERE
+    box.bottom = box.right = -_NOWHERE
+
+
+@compiled
+def clear_fire(world: World, seed: uint64) -> None:
+    """Undo the last fire. The work goes with its size, not with the map's."""
+    fire, site = world.fire, world.site
+    box, margin = fire.touched, int(ANCHOR_REACH) + 2  # rays rate the cells that they cross
+    left, right = max(box.left - margin, 0) + 1, min(box.right + margin, site.columns - 1) + 2
+    for row in range(max(box.top - margin, 0) + 1, min(box.bottom + margin, site.rows - 1) + 2):
+        erase(world.cells, row * site.stride + left, row * site.stride + right)
+    for number in range(fire.structure_count):
+        world.cells[world.structures[number].cell].structure = 0
+    top, bottom, left, right = airflow.active_nodes(world)
+    width = world.options.node_columns
+    erase(world.nodes, top * width, bottom * width)
+    erase_record(fire)
+    fire.seed = seed
+    _empty(fire.extent)
+    _empty(fire.touched)
+
+
+@compiled
+def refresh(world: World) -> None:
+    """Update all that changes slowly, for the minutes until the next refresh."""
+    fire, minutes = world.fire, world.options.refresh_minutes
+    fire.refreshes += 1
+    fire.next_refresh = fire.now + minutes
+    moisture.advance_weather(world, minutes)
+    airflow.consume_fuel(world, minutes)
+    if world.options.airflow:
+        airflow.advance_airflow(world, minutes)
+    front.refresh_front(world, minutes)
+
+
+@compiled
+def burn_until(world: World, end: float) -> None:
+    fire = world.fire
+    while fire.now < end:
+        stop = min(end, fire.next_refresh)
+        spread.spread_until(world, stop)
+        fire.now = stop
+        if stop >= fire.next_refresh:
+            refresh(world)
+            front.sweep_front(world)
+    structures.burn_structures(world)

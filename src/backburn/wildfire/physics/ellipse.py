@@ -1,0 +1,154 @@
+"""How fast fire crosses one cell in each direction.
+
+An ellipse with the ignition at its rear focus spreads at R (1 - e) / (1 - e cos θ), so the time to
+cross a vector v is pace·|v| - push·v. Lengths are along the ground, in the plane of the slope.
+"""
+
+import math
+
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import Record, World
+from backburn.wildfire.land.records import RISE_STEPS, length
+from backburn.wildfire.physics import crown, rothermel
+from backburn.wildfire.physics.airflow import draft_at
+from backburn.wildfire.physics.moisture import dead_moisture
+from backburn.wildfire.physics.wetting import added_moisture, is_treated
+
+# A fire that cannot spread still creeps this fast on paper, so that a front keeps its place in a
+# cell while the fuel is too wet, and goes on from there if it dries.
+_CREEP = 1e-6
+NO_HEAT = 1.0
+
+
+@compiled
+def open_wind(world: World, index: int) -> tuple[float, float]:
+    """The wind at 10 m over a cell, with the fire's own draft, in m/s."""
+    scale = 1.0 / world.ground[index].wind_adjustment if world.day.midflame else 1.0
+    draft_x, draft_y = draft_at(world, index)
+    return world.air.wind_x * scale + draft_x, world.air.wind_y * scale + draft_y
+
+
+@compiled
+def rate_cell(world: World, index: int) -> None:
+    """Work out a burnable cell's ellipse under the present weather."""
+    cell, ground, air = world.cells[index], world.ground[index], world.air
+    bed = world.beds[ground.bed]
+    added = added_moisture(cell, bed, world.fire.now) if is_treated(cell, world.fire.now) else 0.0
+    m_1h = dead_moisture(world, ground, air.fine) + added
+    m_10h = dead_moisture(world, ground, air.medium) + added
+    m_100h = dead_moisture(world, ground, air.coarse) + added
+    calm_rate, heat = rothermel.calm_fire(bed, m_1h, m_10h, m_100h)
+
+    # Wind and slope add as vectors in the plane of the slope.
+    rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
+    slope = length(rise_x, rise_y)
+    wind_x, wind_y = open_wind(world, index)
+    wind = length(wind_x, wind_y)
+    per_wind = 1.0 / max(ground_length(ground, wind_x, wind_y), 1e-12)
+    by_wind = per_wind * rothermel.wind_factor(bed, wind * ground.wind_adjustment)
+    by_slope = rothermel.slope_factor(bed, slope) / max(slope * length(1.0, slope), 1e-12)
+    head_x, head_y = by_wind * wind_x + by_slope * rise_x, by_wind * wind_y + by_slope * rise_y
+    factor = ground_length(ground, head_x, head_y)
+    head_x, head_y = head_x / max(factor, 1e-12), head_y / max(factor, 1e-12)
+
+    head_rate = max(calm_rate * (1.0 + factor), _CREEP)
+    shape = rothermel.length_to_breadth(rothermel.effective_wind(bed, factor))
+    eccentricity = rothermel.eccentricity(shape)
+    back_rate = head_rate * (1.0 - eccentricity) / (1.0 + eccentricity)
+
+    if is_crowning(world, ground, rothermel.fireline_intensity(heat, head_rate)):
+        density = 0.01 * ground.crown_density
+        crown_rate = crown.crown_rate(wind, density, m_1h)
+        if crown_rate > head_rate:
+            # The heel stays a surface fire unless it is hot enough to crown by itself.
+            if is_crowning(world, ground, rothermel.fireline_intensity(heat, back_rate)):
+                eccentricity = rothermel.eccentricity(crown.crown_length_to_breadth(wind))
+                back_rate = max(back_rate, crown_rate * (1.0 - eccentricity) / (1.0 + eccentricity))
+            head_rate, head_x, head_y = crown_rate, wind_x * per_wind, wind_y * per_wind
+        heat += density * ground.crown_depth_m * bed.heat_content * crown_rate / head_rate
+
+    half_cell = 0.5 * world.site.cell_size
+    push = half_cell / back_rate - half_cell / head_rate
+    climb = head_x * rise_x + head_y * rise_y
+    cell.pace = half_cell / back_rate + half_cell / head_rate
+    cell.push_x, cell.push_y = push * (head_x + climb * rise_x), push * (head_y + climb * rise_y)
+    cell.heat = max(heat, NO_HEAT)
+    cell.rated = world.fire.refreshes
+
+
+@compiled
+def is_crowning(world: World, ground: Record, surface_intensity: float) -> bool:
+    if ground.canopy_percent <= crown.CROWNING_COVER or ground.crown_density == 0:
+        return False
+    needed = crown.crowning_intensity(0.1 * ground.crown_base_dm, world.options.foliar_moisture)
+    return surface_intensity > needed
+
+
+@compiled
+def rated(world: World, index: int) -> Record:
+    """A burnable cell, with its ellipse up to date."""
+    cell = world.cells[index]
+    if cell.rated != world.fire.refreshes:
+        rate_cell(world, index)
+    return cell
+
+
+@compiled
+def ground_length(ground: Record, x: float, y: float) -> float:
+    climb = (ground.rise_x * x + ground.rise_y * y) / RISE_STEPS
+    return math.sqrt(x * x + y * y + climb * climb)
+
+
+@compiled
+def crossing_minutes(cell: Record, ground: Record, x: float, y: float) -> float:
+    return cell.pace * ground_length(ground, x, y) - cell.push_x * x - cell.push_y * y
+
+
+@compiled
+def time_gradient(cell: Record, ground: Record) -> tuple[float, float]:
+    """Minutes a cell, at right angles to the front that the cell's ray carries."""
+    rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
+    climb = rise_x * cell.ray_x + rise_y * cell.ray_y
+    scale = cell.pace / ground_length(ground, cell.ray_x, cell.ray_y)
+    return (
+        scale * (cell.ray_x + climb * rise_x) - cell.push_x,
+        scale * (cell.ray_y + climb * rise_y) - cell.push_y,
+    )
+
+
+@compiled
+def refract(cell: Record, ground: Record, gradient_x: float, gradient_y: float) -> float:
+    """Turn a cell's ray so that its front keeps facing the same way under a new ellipse.
+
+    Returns how many times slower that front now moves. This solves |k g + push| = pace for k, in
+    the norm that is dual to length along the ground.
+    """
+    rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
+    tilt = 1.0 / (1.0 + rise_x * rise_x + rise_y * rise_y)
+    push_x, push_y = float(cell.push_x), float(cell.push_y)
+    gradient_climb = gradient_x * rise_x + gradient_y * rise_y
+    push_climb = push_x * rise_x + push_y * rise_y
+    a = gradient_x**2 + gradient_y**2 - tilt * gradient_climb**2
+    b = gradient_x * push_x + gradient_y * push_y - tilt * gradient_climb * push_climb
+    c = push_x**2 + push_y**2 - tilt * push_climb**2 - float(cell.pace) ** 2
+    slower = (math.sqrt(b * b - a * min(c, 0.0)) - b) / a
+    climb = tilt * (slower * gradient_climb + push_climb)
+    x = slower * gradient_x + push_x - climb * rise_x
+    y = slower * gradient_y + push_y - climb * rise_y
+    stretch = length(cell.ray_x, cell.ray_y) / length(x, y)
+    cell.ray_x, cell.ray_y = x * stretch, y * stretch
+    return slower
+
+
+@compiled
+def front_speed(cell: Record) -> float:
+    """m/min of the front in a threatened cell, at right angles to itself."""
+    return 60.0 * cell.intensity / cell.heat
+
+
+@compiled
+def measure_intensity(world: World, cell: Record, ground: Record) -> None:
+    gradient_x, gradient_y = time_gradient(cell, ground)
+    normal = length(gradient_x, gradient_y)
+    speed = world.site.cell_size * ground_length(ground, gradient_x, gradient_y) / normal**2
+    cell.intensity = rothermel.fireline_intensity(cell.heat, speed)

@@ -1,0 +1,120 @@
+"""A fire that nobody fights."""
+
+from collections.abc import Iterable
+from numbers import Integral, Real
+
+import numpy as np
+
+from backburn.kit.errors import InputError
+from backburn.wildfire.kernel.compiler import Entry
+from backburn.wildfire.kernel.memory import Memory, world_at
+from backburn.wildfire.land import packing
+from backburn.wildfire.land.landscape import Cell, Landscape
+from backburn.wildfire.land.scenario import Scenario
+from backburn.wildfire.land.weather import Weather
+from backburn.wildfire.physics import burn, moisture, rays, spread
+from backburn.wildfire.physics.beds import make_beds
+from backburn.wildfire.physics.records import BURNED, MAIN, ROTHERMEL
+
+_LONGEST_BURN = 60_000 * burn.REFRESH_MINUTES  # a cell counts refreshes in 16 bits
+
+
+def _burn_freely(addresses: np.ndarray, start: int, stop: int) -> None:
+    for number in range(start, stop):
+        world = world_at(addresses, number)
+        fire = world.fire
+        minutes, ignitions = fire.horizon, fire.burning_count
+        burn.clear_fire(world, fire.seed)
+        moisture.condition_fuel(world)
+        burn.refresh(world)
+        for position in range(ignitions):
+            spread.light(world, world.burning[position], MAIN)
+        if rays.is_steady(world):
+            fire.next_refresh = np.inf
+        while fire.now < minutes and fire.front_count > 0:
+            burn.burn_until(world, min(fire.now + 2.0 * world.options.refresh_minutes, minutes))
+
+
+_FREE_BURN = Entry(_burn_freely)
+
+
+def simulate(
+    land: Landscape,
+    sky: Weather,
+    ignitions: Iterable[Cell],
+    minutes: float,
+    *,
+    airflow: bool = True,
+    spotting: bool = True,
+    seed: int = 0,
+) -> np.ndarray:
+    """The minute at which fire reaches each cell's centre, and inf where it does not by `minutes`.
+
+    `ignitions` are (row, column). `seed` decides where embers land.
+    """
+    memory = prepare(land, sky, ignitions, minutes, airflow=airflow, spotting=spotting, seed=seed)
+    return run(memory)
+
+
+def prepare(
+    land: Landscape,
+    sky: Weather,
+    ignitions: Iterable[Cell],
+    minutes: float,
+    *,
+    airflow: bool,
+    spotting: bool,
+    seed: int = 0,
+) -> Memory:
+    if not isinstance(minutes, Real) or not 0 <= minutes <= _LONGEST_BURN:
+        raise InputError(f"minutes: {minutes!r} is not a number from 0 to {_LONGEST_BURN:,.0f}")
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**64:
+        raise InputError(f"seed: {seed!r} is not a whole number of 0 or more")
+    if sky is None or ignitions is None:
+        raise InputError("simulate needs both weather and ignitions")
+    scenario = Scenario(landscape=land, weather=sky, ignitions=ignitions)  # type: ignore[arg-type]
+    assert scenario.weather is not None and scenario.ignitions is not None
+
+    memory = Memory(1)
+    share_landscape(memory, land, scenario.weather)
+    memory.share(sky=packing.pack_sky(scenario.weather, minutes + burn.REFRESH_MINUTES))
+    memory.share(day=packing.pack_day(scenario.weather, land.latitude, land.elevation.mean()))
+    burn.make_room(
+        memory,
+        spread_model=ROTHERMEL,
+        with_airflow=airflow,
+        with_spotting=spotting,
+        structure_count=0,
+    )
+    # The kernel finds its ignitions in the list of burning cells, and its end in the horizon.
+    cells = sorted({packing.cell_index(cell, land.shape) for cell in scenario.ignitions})
+    memory.own["burning"][0, : len(cells)] = cells
+    fire = memory.own["fire"][0]
+    fire.seed, fire.horizon, fire.burning_count = seed, minutes, len(cells)
+    return memory
+
+
+def run(memory: Memory) -> np.ndarray:
+    _FREE_BURN.run(memory.addresses, 0, 1)
+    return arrival_times(memory, 0)
+
+
+def share_landscape(memory: Memory, land: Landscape, sky: Weather | None) -> None:
+    """Give every world of a memory the same real landscape."""
+    fuels = packing.beds_of(land)
+    live = burn.LIVE_MOISTURE if sky is None or sky.moisture is None else sky.moisture[3:]
+    ground = packing.pack_ground(land, fuels)
+    has_roads = bool((ground["flags"] & packing.records.ROAD).any())
+    memory.share(site=packing.pack_site(*land.shape, land.cell_size, has_roads))
+    memory.share(ground=ground, beds=make_beds(fuels, *live))
+
+
+def arrival_times(memory: Memory, world: int) -> np.ndarray:
+    """Minutes since the ignition for each cell of one world, and inf where it has not burned."""
+    site, extent = memory.shared["site"][0], memory.own["fire"][world].extent
+    arrival = np.full((site.rows, site.columns), np.inf)
+    if extent.top <= extent.bottom:
+        window = np.s_[extent.top : extent.bottom + 1, extent.left : extent.right + 1]
+        cells = memory.own["cells"][world].reshape(-1, site.stride)[1:-1, 1:-1][window]
+        arrival[window] = np.where(cells["state"] == BURNED, cells["time"], np.inf)
+    return arrival

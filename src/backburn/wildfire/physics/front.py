@@ -1,0 +1,200 @@
+"""The front: the unburned cells that fire is crossing, and when it will reach each one's centre."""
+
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import Record, World
+from backburn.wildfire.land.records import STEP_X, STEP_Y, locate, neighbour
+from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics.rays import is_barrier
+from backburn.wildfire.physics.records import (
+    BACKFIRE,
+    BURNED,
+    NO_SOURCE,
+    ROTHERMEL,
+    THREATENED,
+    UNBURNED,
+)
+from backburn.wildfire.physics.wetting import burn_off_retardant, is_treated
+
+
+@compiled
+def widen(box: Record, column: int, row: int) -> None:
+    box.top, box.bottom = min(box.top, row), max(box.bottom, row)
+    box.left, box.right = min(box.left, column), max(box.right, column)
+
+
+@compiled
+def log_change(world: World, index: int) -> None:
+    """Tell whoever draws the map. A count past the list's length means that it overflowed."""
+    fire = world.fire
+    if fire.changed_count < len(world.changed):
+        world.changed[fire.changed_count] = index
+    fire.changed_count += 1
+
+
+@compiled
+def touch(world: World, index: int) -> None:
+    """Note a cell that was altered, so that it is drawn again, and cleared for the next episode."""
+    column, row = locate(world, index)
+    widen(world.fire.touched, column, row)
+    log_change(world, index)
+
+
+@compiled
+def is_stalled(cell: Record) -> bool:
+    """Whether a rated cell is past its moisture of extinction."""
+    return cell.heat <= ellipse.NO_HEAT
+
+
+@compiled
+def is_burning(world: World, index: int) -> bool:
+    cell = world.cells[index]
+    return cell.state == BURNED and cell.until > world.fire.now
+
+
+@compiled
+def _stops_fire(world: World, index: int) -> bool:
+    if is_barrier(world, index):
+        return True
+    treated = is_treated(world.cells[index], world.fire.now)
+    return treated and is_stalled(ellipse.rated(world, index))
+
+
+@compiled
+def is_open(world: World, index: int, direction: int) -> bool:
+    """Whether fire can pass to a neighbour: not between two corners that both stop it."""
+    if direction & 1 == 0:
+        return True
+    return not (
+        _stops_fire(world, neighbour(world, index, direction - 1))
+        and _stops_fire(world, neighbour(world, index, direction + 1))
+    )
+
+
+@compiled
+def threaten(
+    world: World, index: int, time: float, source: int, origin: int, ray_x: float, ray_y: float
+) -> None:
+    """Put a rated cell on the front, or give it an earlier time."""
+    cell, fire = world.cells[index], world.fire
+    if cell.state == UNBURNED:
+        cell.state, cell.until = THREATENED, 0.0
+        log_change(world, index)
+    if not cell.listed:
+        cell.listed = True
+        world.front[fire.front_count] = index
+        fire.front_count += 1
+    cell.time, cell.source, cell.origin = time, source, origin
+    cell.ray_x, cell.ray_y = ray_x, ray_y
+    ellipse.measure_intensity(world, cell, world.ground[index])
+
+
+@compiled
+def source_of(world: World, index: int) -> int:
+    """The burned cell that a threatened one is lit from. An ember or a torch is its own source."""
+    source = world.cells[index].source
+    return index if source == NO_SOURCE else neighbour(world, index, source)
+
+
+@compiled
+def step_minutes(world: World, start: int, end: int, direction: int) -> float:
+    """From the centre of one cell straight to that of its neighbour."""
+    x, y = 0.5 * STEP_X[direction & 7], 0.5 * STEP_Y[direction & 7]
+    leaving = ellipse.crossing_minutes(ellipse.rated(world, start), world.ground[start], x, y)
+    return leaving + ellipse.crossing_minutes(ellipse.rated(world, end), world.ground[end], x, y)
+
+
+@compiled
+def retime(world: World, index: int) -> None:
+    """Carry a threatened cell's progress over to a new ellipse, after weather or water."""
+    cell, ground, now = world.cells[index], world.ground[index], world.fire.now
+    gradient_x, gradient_y = ellipse.time_gradient(cell, ground)
+    was_stalled = is_stalled(cell)
+    ellipse.rate_cell(world, index)
+    slower = ellipse.refract(cell, ground, gradient_x, gradient_y)
+    ellipse.measure_intensity(world, cell, ground)
+    stalled = is_stalled(cell)
+    source = source_of(world, index)
+    if world.options.spread == ROTHERMEL:
+        cell.time = now + max(cell.time - now, 1e-3) * slower
+        stalled |= _catch_up(world, index, source)
+    elif stalled != was_stalled:
+        cell.time = now + (1e9 if stalled else world.options.automaton_minutes)
+    if not stalled:
+        cell.until = 0.0
+    elif cell.until == 0.0:
+        cell.until = now + world.beds[world.ground[source].bed].burn_minutes
+
+
+@compiled
+def _catch_up(world: World, index: int, source: int) -> bool:
+    """Hurry a front that is held up in its source cell, whose changes `retime` does not see.
+
+    Returns whether it is stalled there.
+    """
+    cell, now = world.cells[index], world.fire.now
+    x, y = float(STEP_X[cell.source & 7]), float(STEP_Y[cell.source & 7])
+    own = ellipse.crossing_minutes(cell, world.ground[index], -x, -y)
+    if source == index or cell.time - now < 2.0 * own:
+        return False
+    cell.time = min(cell.time, now + step_minutes(world, source, index, cell.source + 4))
+    return is_stalled(world.cells[source])
+
+
+@compiled
+def drop(world: World, index: int, by_hand: bool) -> None:
+    """Take a cell off the front."""
+    cell, fire = world.cells[index], world.fire
+    cell.state = UNBURNED
+    if not by_hand:
+        fire.stops_natural += 1
+    elif cell.origin != BACKFIRE:
+        fire.stops_by_hand += 1
+    log_change(world, index)
+
+
+@compiled
+def close_corners(world: World, index: int) -> None:
+    """After a cell has come to stop fire, cut off what was slipping past it on a diagonal."""
+    for side in range(0, 8, 2):
+        other = neighbour(world, index, side)
+        cell = world.cells[other]
+        if cell.state != THREATENED or is_open(world, other, cell.source):
+            continue
+        cell.state = UNBURNED
+        log_change(world, other)
+        earliest = cell.time
+        for direction in range(8):
+            source = neighbour(world, other, direction)
+            if world.cells[source].state == BURNED and is_open(world, other, direction):
+                time = world.cells[source].time + step_minutes(world, source, other, direction + 4)
+                if cell.state == UNBURNED or time < cell.time:
+                    x, y = float(-STEP_X[direction]), float(-STEP_Y[direction])
+                    threaten(world, other, max(time, earliest), direction, cell.origin, x, y)
+
+
+@compiled
+def refresh_front(world: World, minutes: float) -> None:
+    """Bring the front up to date with the weather. A stalled stretch dies with its embers."""
+    now = world.fire.now
+    for position in range(world.fire.front_count):
+        index = world.front[position]
+        cell = world.cells[index]
+        if cell.state != THREATENED:
+            continue
+        if cell.retardant_until > now:
+            burn_off_retardant(cell, world.cells[source_of(world, index)].intensity, minutes)
+        retime(world, index)
+        if 0.0 < cell.until <= now:
+            drop(world, index, is_treated(cell, now))
+
+
+@compiled
+def sweep_front(world: World) -> None:
+    """Keep in the list only the cells that are still threatened."""
+    front, kept = world.front, 0
+    for position in range(world.fire.front_count):
+        cell = world.cells[front[position]]
+        cell.listed = cell.state == THREATENED
+        front[kept] = front[position]
+        kept += cell.listed
+    world.fire.front_count = kept

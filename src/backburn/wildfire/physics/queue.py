@@ -1,0 +1,37 @@
+"""A binary heap of cells in the world's working space. The caller keeps its size."""
+
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import World
+
+
+@compiled
+def push(world: World, size: int, key: float, cell: int) -> int:
+    """Returns the new size. A full heap drops the cell, so callers must cope with a loss."""
+    queue = world.queue
+    if size == len(queue):
+        return size
+    at = size
+    while at > 0 and queue[(at - 1) >> 1].key > key:
+        parent = queue[(at - 1) >> 1]
+        queue[at].key, queue[at].cell = parent.key, parent.cell
+        at = (at - 1) >> 1
+    queue[at].key, queue[at].cell = key, cell
+    return size + 1
+
+
+@compiled
+def pop(world: World, size: int) -> int:
+    """Returns the cell with the least key. The size is then one less."""
+    queue = world.queue
+    least, size = queue[0].cell, size - 1
+    key, cell = queue[size].key, queue[size].cell
+    at, child = 0, 1
+    while child < size:
+        if child + 1 < size and queue[child + 1].key < queue[child].key:
+            child += 1
+        if queue[child].key >= key:
+            break
+        queue[at].key, queue[at].cell = queue[child].key, queue[child].cell
+        at, child = child, 2 * child + 1
+    queue[at].key, queue[at].cell = key, cell
+    return least

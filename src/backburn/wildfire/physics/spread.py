@@ -1,0 +1,154 @@
+"""Cells catch in the order of their arrival times, and each passes the fire to its neighbours."""
+
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import World
+from backburn.wildfire.land.records import (
+    EDGE,
+    INSIDE,
+    STEP_X,
+    STEP_Y,
+    length,
+    locate,
+    neighbour,
+)
+from backburn.wildfire.physics import alexandridis, ellipse, front, queue, rays, structures
+from backburn.wildfire.physics.records import (
+    ALEXANDRIDIS,
+    BACKFIRE,
+    BURNED,
+    LINE,
+    MAIN,
+    NO_SOURCE,
+    SPOT,
+    THREATENED,
+)
+from backburn.wildfire.physics.spotting import throw_embers
+from backburn.wildfire.physics.wetting import is_treated
+
+
+@compiled
+def light(world: World, index: int, origin: int) -> None:
+    """Put a torch to a cell. It catches at once, unless it is too wet."""
+    cell = world.cells[index]
+    if cell.state == BURNED or rays.is_barrier(world, index):
+        return
+    front.touch(world, index)
+    if not front.is_stalled(ellipse.rated(world, index)):
+        # Any ray will do for its intensity; this one is too short to move the ignition.
+        ahead = 1e-6 / max(length(cell.push_x, cell.push_y), 1e-9)
+        x, y = cell.push_x * ahead + 1e-9, cell.push_y * ahead
+        front.threaten(world, index, world.fire.now, NO_SOURCE, origin, x, y)
+
+
+@compiled
+def spread_until(world: World, end: float) -> None:
+    """Burn every cell that the fire reaches by `end`."""
+    cells, size = world.cells, 0
+    for position in range(world.fire.front_count):
+        cell = cells[world.front[position]]
+        if cell.time <= end and cell.state == THREATENED:
+            size = queue.push(world, size, cell.time, world.front[position])
+    while size > 0:
+        index = queue.pop(world, size)
+        size -= 1
+        if cells[index].state == THREATENED:
+            _ignite(world, index)
+            size = _pass_on(world, index, end, size)
+    front.sweep_front(world)
+
+
+@compiled
+def _ignite(world: World, index: int) -> None:
+    cell, ground, fire = world.cells[index], world.ground[index], world.fire
+    if is_treated(cell, fire.now):
+        cell.wet_until = cell.retardant_until = 0
+        ellipse.rate_cell(world, index)
+    cell.state, cell.until = BURNED, cell.time + world.beds[ground.bed].burn_minutes
+    world.burning[fire.burning_count] = index
+    fire.burning_count += 1
+    fire.burned_cells += 1
+    column, row = locate(world, index)
+    front.widen(fire.extent, column, row)
+    front.widen(fire.touched, column, row)
+    front.log_change(world, index)
+    if cell.structure:
+        structures.catch(world, index, cell.time)
+    if ground.flags & EDGE:
+        _leave_map(world, index)
+    if world.options.spotting:
+        throw_embers(world, index)
+
+
+@compiled
+def _leave_map(world: World, index: int) -> None:
+    """Count what lies beyond an edge cell: the same fuel, as far as its fire runs by the horizon."""
+    cell, fire = world.cells[index], world.fire
+    fire.edge_cells += 1
+    squash = max(cell.pace**2 - cell.push_x**2 - cell.push_y**2, 1e-3 * cell.pace**2)
+    for side in range(0, 8, 2):
+        if not world.ground[neighbour(world, index, side)].flags & INSIDE:
+            # How far the ellipse reaches that way in a minute, in cells.
+            along = cell.push_x * STEP_X[side] + cell.push_y * STEP_Y[side]
+            speed = (along + (squash + along * along) ** 0.5) / squash
+            depth = speed * max(fire.horizon - cell.time, 0.0)
+            fire.cells_beyond += min(depth, max(world.site.rows, world.site.columns))
+
+
+@compiled
+def _pass_on(world: World, index: int, end: float, size: int) -> int:
+    """Offer a newly burned cell's fire to its neighbours. Returns the new size of the queue."""
+    cell, fire = world.cells[index], world.fire
+    automaton = world.options.spread == ALEXANDRIDIS
+    anchor = (0.0, 0.0, 0.0) if automaton else rays.anchor_of(world, index)
+    for direction in range(8):
+        target = neighbour(world, index, direction)
+        other = world.cells[target]
+        if other.structure:
+            structures.expose(world, target, cell.intensity, cell.time)
+        if other.state == BURNED:
+            if other.origin == MAIN and cell.origin == SPOT:
+                cell.origin = MAIN
+            continue
+        if rays.is_barrier(world, target):
+            if direction & 1 == 0 and cell.origin != BACKFIRE:
+                fire.stops_natural += other.state != LINE
+                fire.stops_by_hand += other.state == LINE
+                fire.speed_stopped += ellipse.front_speed(cell) * (other.state == LINE)
+            continue
+        if not front.is_open(world, index, direction):
+            continue
+        ellipse.rated(world, target)
+        x, y = float(STEP_X[direction]), float(STEP_Y[direction])
+        if automaton:
+            if not alexandridis.lights(world, index, direction):
+                continue
+            minutes = 1e9 if front.is_stalled(other) else world.options.automaton_minutes
+        else:
+            minutes = front.step_minutes(world, index, target, direction)
+            if _ray_may_win(world, index, target, x, y):
+                by_ray = rays.by_ray(world, index, target, x, y, anchor)
+                if by_ray[0] < minutes + 1e-5:
+                    minutes, x, y = by_ray
+            if minutes < 0.0 and not rays.is_steady(world):
+                # Under old weather the ray took another time, so it cannot outrun its own end.
+                minutes, x, y = 0.0, float(STEP_X[direction]), float(STEP_Y[direction])
+        time = cell.time + minutes
+        if other.state != THREATENED or time < other.time:
+            front.threaten(world, target, time, (direction + 4) & 7, cell.origin, x, y)
+            if time <= end:
+                size = queue.push(world, size, time, target)
+        if front.is_stalled(other):
+            other.until = max(other.until, cell.until)
+    return size
+
+
+@compiled
+def _ray_may_win(world: World, index: int, target: int, x: float, y: float) -> bool:
+    """Whether a ray is worth tracing: on ground like the target's, would it beat the target's time?"""
+    cell, other, ground = world.cells[index], world.cells[target], world.ground[target]
+    if is_treated(other, world.fire.now) or front.is_stalled(other):
+        return False
+    if other.state != THREATENED:
+        return True
+    minutes = rays.lag_on_even_ground(other, ground, cell.ray_x, cell.ray_y, x, y)
+    return cell.time + minutes < other.time - 1e-3 * other.pace

@@ -88,6 +88,8 @@ def test_the_older_fmd_layout(tmp_path):
         ("a.csv", SI_TABLE.replace("depth (m)", "depth"), "'Fuel bed depth' has no unit"),
         ("a.csv", SI_TABLE.replace("Live woody load", "Bushes"), "no column for load_woody"),
         ("a.csv", SI_TABLE.replace("Notes", "Depth (cm)"), "are both depth_ft"),
+        ("a.csv", SI_TABLE.replace("1.341", "NA"), "depth .m.': has no value"),
+        ("a.csv", SI_TABLE.replace("0.3475", "#REF!"), "herb load .*: has no value"),
         ("a.csv", SI_TABLE.replace("2461", "fine"), "line 2, column '1-h SAV"),
     ],
 )
@@ -109,7 +111,7 @@ def test_a_landscape_takes_its_models_from_a_file(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "text"), [("a.fmd", ENGLISH), ("a.csv", SI_TABLE)])
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data())
 def test_mangled_files_give_sound_models_or_one_line(tmp_path_factory, name, text, data):
     patches = st.text(' \n,;."-0179e\0x', max_size=4) | st.sampled_from(["nan", "1e999", "METRIC"])

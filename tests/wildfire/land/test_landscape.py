@@ -92,7 +92,7 @@ def test_layers_are_owned_contiguous_and_typed():
         ({"elevation": np.ones((6, 4))}, r"elevation: its shape is \(6, 4\)"),
         ({"elevation": np.nan}, "elevation: no cell"),
         ({"elevation": np.inf}, "elevation: has an infinite"),
-        ({"elevation": 12_000}, "elevation: 12000"),
+        ({"elevation": 1e6}, "elevation: 1e.06"),
         ({"canopy_cover": 55}, "canopy_cover: 55 .* fraction"),
         ({"slope": -1}, "slope: -1"),
         ({"latitude": 120}, "latitude: 120"),

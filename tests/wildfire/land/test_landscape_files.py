@@ -225,12 +225,21 @@ def test_elevation_in_feet(tmp_path, name, options):
     assert_is_truth(read(tmp_path)[0], FIRST_FIVE[:4])
 
 
+def test_a_vertical_datums_unit_is_for_elevation_alone(tmp_path):
+    bands = landfire(elevation=TRUTH["elevation"] * FEET).values()
+    names = [f"fuels_{number}" for number in range(8)]
+    land, notes = read(write_tif(tmp_path / "a.tif", *bands, crs=f"{UTM}+6360", names=names))
+    assert_is_truth(land)
+    assert notes == ""
+
+
 def test_elevation_too_high_for_metres(tmp_path):
     land, notes = read(write_folder(tmp_path, dem=(TRUTH["elevation"] + 2000) * FEET))
     np.testing.assert_allclose(land.elevation, TRUTH["elevation"] + 2000, atol=0.01)
     assert "taken as feet" in notes
-    write_folder(tmp_path, dem=np.where(TRUTH["fuel"] == 98, 9999, TRUTH["elevation"]))
-    assert "elevation of 9999" in refusal(tmp_path)
+    for mark in (9999, -30_000):
+        write_folder(tmp_path, dem=np.where(TRUTH["fuel"] == 98, mark, TRUTH["elevation"]))
+        assert f"elevation of {mark}" in refusal(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,11 @@ def test_degrees_with_no_projection(tmp_path):
     assert land.latitude == pytest.approx(-35, abs=0.01) and "WGS 84" in notes
 
 
+def test_cells_too_far_from_square(tmp_path):
+    write_folder(tmp_path, {"transform": (30, 0, PLACE[2], 0, -0.01, PLACE[5])})
+    assert "30 × 0.01 m" in refusal(tmp_path)
+
+
 def test_a_projection_that_cannot_be_right(tmp_path):
     land, notes = read(write_folder(tmp_path, {"crs": "EPSG:4326"}))
     assert (land.crs, land.cell_size) == (None, 30) and "do not fit its projection" in notes

@@ -77,6 +77,14 @@ def test_a_fire_across_the_antimeridian_is_cut(tmp_path):
     assert sorted(round(part.mean()) for part in longitudes) == [-180, 180]
 
 
+def test_longitudes_past_180_are_wrapped(tmp_path):
+    land = ground(crs="EPSG:4326", transform=(4e-4, 0, 243, 0, -3e-4, 45))
+    (feature,) = perimeters(tmp_path, land, ARRIVAL, [0])["features"]
+    middle = np.mean(feature["geometry"]["coordinates"][0][0][:4], axis=0)
+    assert middle == pytest.approx((-116.999, 44.99955), abs=1e-6)
+    assert land.cell_at(*middle) == (1, 2)
+
+
 def test_without_a_projection_both_files_share_map_coordinates(tmp_path):
     write_arrival(tmp_path / "arrival.tif", ground(), ARRIVAL)
     collection = perimeters(tmp_path, ground(), ARRIVAL, [0])

@@ -1,9 +1,8 @@
 """The columns of a table of fuel models: their names and units."""
 
-import re
 from typing import NamedTuple
 
-from backburn.wildfire.land.tables import words
+from backburn.wildfire.land.rasters.names import has_words
 
 
 class Quantity(NamedTuple):
@@ -95,7 +94,7 @@ _COLUMNS = (
 def field_in(header: str) -> str | None:
     """The field of FuelModel that a column holds."""
     for field, patterns in _COLUMNS:
-        if all(_has(header, pattern) for pattern in patterns):
+        if all(has_words(header, pattern) for pattern in patterns):
             return None if field == "unused" else field
     return None
 
@@ -103,12 +102,8 @@ def field_in(header: str) -> str | None:
 def factor_in(header: str, field: str) -> float | None:
     """What turns a column's values into the field's unit, if its header names a unit."""
     units = QUANTITIES[field].units
-    return next((factor for unit, factor in units.items() if _has(header, unit)), None)
+    return next((factor for unit, factor in units.items() if has_words(header, unit)), None)
 
 
 def is_farsite(header: str) -> bool:
-    return _has(header, "fmnum|fmod|xt_?moist")
-
-
-def _has(header: str, pattern: str) -> bool:
-    return re.search(rf"_(?:{pattern})_", f"_{'_'.join(words(header))}_") is not None
+    return has_words(header, "fmnum|fmod|xt_?moist")

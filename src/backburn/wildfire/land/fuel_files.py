@@ -29,7 +29,7 @@ _TYPES = {
 }
 _LOADS = [field for field in QUANTITIES if field.startswith("load_")]
 _MOISTURE, _LIVE_HEAT = "dead_extinction_moisture", "live_heat_btu_per_lb"
-_NEEDED = ("number", "load_1h_tons_per_acre", "sav_1h_per_ft", "depth_ft", _MOISTURE)
+_NEEDED = ("load_1h_tons_per_acre", "sav_1h_per_ft", "depth_ft", _MOISTURE, "heat_btu_per_lb")
 _UNUSED_SAV = 1500.0  # for a class with no load, as the standard models have it
 
 _Line = tuple[int, FuelModel]
@@ -156,7 +156,7 @@ def _columns(table: Table) -> dict[str, int]:
             raise InputError(f"{table.path}: columns {first} and {quote(name)} are both {field}")
     if "number" not in columns and "code" in columns:
         columns["number"] = columns.pop("code")
-    missing = [field for field in (*_NEEDED, "heat_btu_per_lb") if field not in columns]
+    missing = [field for field in ("number", *_NEEDED) if field not in columns]
     if None in map(field_in, filter(None, table.header)):
         # A column that is not understood may be a load, which must not pass for none.
         missing += [load for load in _LOADS if load not in columns]
@@ -167,7 +167,12 @@ def _columns(table: Table) -> dict[str, int]:
 
 def _cell(table: Table, row: Row, columns: dict[str, int], field: str) -> float:
     value = table.number(row, columns[field])
-    return 0.0 if math.isnan(value) else value
+    if not math.isnan(value):
+        return value
+    # Tables leave a class with no fuel blank. A spreadsheet's #REF! is not that.
+    if field in _NEEDED or row.cells[columns[field]].startswith("#"):
+        raise table.error(row, columns[field], "has no value")
+    return 0.0
 
 
 def _converted(field: str, value: float, stated: float | None, usual: float) -> float:

@@ -116,7 +116,12 @@ def _in_degrees(polygons: list[_Polygon], crs: str) -> list[_Polygon]:
         shape = transform_geom(crs, LONGITUDE_LATITUDE, shape)
     except gdal_errors() as error:
         raise InputError("crs: the map lies outside its projection's part of the Earth") from error
-    return [shape["coordinates"]] if shape["type"] == "Polygon" else shape["coordinates"]
+    parts = [shape["coordinates"]] if shape["type"] == "Polygon" else shape["coordinates"]
+    # Some grids count longitude from 0 to 360.
+    return [
+        [np.subtract(ring, (360, 0)) for ring in part] if part[0][0][0] > 180 else part
+        for part in parts
+    ]
 
 
 def _wound(polygon: _Polygon) -> _Polygon:

@@ -21,6 +21,7 @@ from backburn.wildfire.land.rasters.grid import (
 )
 
 _SQUARE = 0.01  # sides that differ by less are taken as equal
+_LONGEST = 20  # a cell, in widths
 _DISTORTED = 0.1  # a projection that stretches the ground by more is corrected for
 _LINED_UP = 0.01  # of a cell
 _EARTH_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669438  # WGS 84
@@ -65,6 +66,10 @@ def square_grid(fuel: Band, notes: list[str]) -> tuple[Grid, float]:
     grid, to_ground = _ground(fuel, notes)
     steps = to_ground @ grid.matrix[:2, :2]  # m east and north, for a column and for a row
     width, height = np.hypot(*steps).tolist()
+    if max(width, height) > _LONGEST * min(width, height):
+        raise InputError(
+            f"{fuel.files[0]}: its cells of {width:.4g} × {height:.4g} m are too far from square"
+        )
     square = abs(width / height - 1) <= _SQUARE
     size = math.sqrt(width * height) if square else min(width, height)
     if square and np.allclose(steps, [[size, 0], [0, -size]], rtol=0, atol=_SQUARE * size):

@@ -17,6 +17,7 @@ class Band:
     read: Callable[[Window], np.ndarray]  # float32, with NaN for no data
     files: tuple[Path, ...]
     unit: str | None = None  # as the file states it, spelled as in `names.unit_in`
+    vertical_unit: str | None = None  # that of heights in its projection
     landfire: bool = False  # LANDFIRE's units are to be expected
     map_unit: float | None = None  # m in one unit of the coordinates, as an .lcp header has it
     latitude: float | None = None  # likewise

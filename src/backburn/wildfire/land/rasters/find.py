@@ -18,9 +18,9 @@ from backburn.wildfire.land.rasters.names import (
     is_landfire,
     layer_in,
     unit_after_layer,
-    words,
 )
 from backburn.wildfire.land.rasters.sidecars import decoded
+from backburn.wildfire.land.tables import words
 
 REQUIRED = ("fuel", "elevation")
 _STANDARD_ORDER = ("elevation", "slope", "aspect", "fuel", *CANOPY)
@@ -77,6 +77,8 @@ def _in_stack(path: Path, bands: list[Band], fuel_set: int, notes: list[str]) ->
             for layer, index in chosen.items()
         }
     order = _unnamed_order(path, bands, notes)
+    if len(set(layers)) == 1:  # "fuels_1", "fuels_2": named after the file
+        layers = []
     for band, layer, expected in zip(bands, layers, order, strict=False):
         if layer not in (None, expected):
             lacking = next(name for name in REQUIRED if name not in layers)

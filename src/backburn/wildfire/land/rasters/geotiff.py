@@ -1,9 +1,9 @@
 """GeoTIFF files, through GDAL."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,10 @@ from backburn.wildfire.land.rasters.names import unit_in
 from backburn.wildfire.land.rasters.sidecars import Sidecars, read_sidecars
 
 _MAX_BANDS = 64
+_MAX_BANDS_AT_ONCE = 12
 _MAX_BLOCK_BYTES = 16 * MAX_CELLS  # eight int16 bands in one strip
+
+_Load = Callable[[tuple[int, ...], Window], tuple[np.ndarray, np.ndarray]]
 
 
 def open_geotiff(path: Path, notes: list[str]) -> list[Band]:
@@ -41,46 +44,59 @@ def open_geotiff(path: Path, notes: list[str]) -> list[Band]:
             sidecars.transform if dataset.transform.is_identity else transform,
             (as_wkt(dataset.crs) if dataset.crs else None) or sidecars.crs,
         )
-        return [_band(path, dataset, index, grid, sidecars) for index in dataset.indexes]
+        load = lru_cache(maxsize=1)(partial(_load, path))
+        return [_band(path, dataset, index, grid, sidecars, load) for index in dataset.indexes]
 
 
-def _band(path: Path, dataset: Any, index: int, grid: Grid, sidecars: Sidecars) -> Band:
+def _band(
+    path: Path, dataset: Any, index: int, grid: Grid, sidecars: Sidecars, load: _Load
+) -> Band:
     tags, aux = dataset.tags(index), sidecars.bands.get(index, {})
     # One that GDAL made from an .lcp file keeps that file's unit flags.
     flags = [text for key, text in tags.items() if key.endswith("_UNIT_NAME")]
-    stated = [*flags, dataset.units[index - 1], aux.get("UnitType")]
+    # GDAL gives every band the unit of a vertical datum, which is true only of elevation.
+    own = dataset.units[index - 1] or ""
+    vertical = grid.crs is not None and grid.crs.startswith(("COMPD_CS", "COMPOUNDCRS"))
+    stated = [*flags, None if vertical else own, aux.get("UnitType")]
     stated += [text for key, text in tags.items() if key.lower() in ("unit", "units")]
     declared = dataset.nodatavals[index - 1]
     no_data = float(aux.get("NoDataValue", np.nan if declared is None else declared))
     scale = float(aux.get("Scale", dataset.scales[index - 1]))
     offset = float(aux.get("Offset", dataset.offsets[index - 1]))
-    name = dataset.descriptions[index - 1] or aux.get("Description") or tags.get("BandName", "")
+    # Bands stored cell by cell are decoded together, so they are loaded together too.
+    stack = dataset.indexes if dataset.count <= _MAX_BANDS_AT_ONCE else (index,)
+
+    def read(window: Window) -> np.ndarray:
+        stored, masked = load(stack, window)
+        with np.errstate(all="ignore"):
+            values = stored[stack.index(index)].astype(np.float32)
+            values[masked | (values == np.float32(no_data))] = np.nan
+            blank_no_data(values)
+            return values if (scale, offset) == (1, 0) else blank_no_data(values * scale + offset)
+
     return Band(
         label=f"{path}, band {index}" if dataset.count > 1 else str(path),
-        name=name,
+        name=dataset.descriptions[index - 1] or aux.get("Description") or tags.get("BandName", ""),
         grid=grid,
-        read=partial(_read, path, index, no_data, scale, offset),
+        read=read,
         files=(path, *sidecars.files),
         unit=next((unit for text in stated if text and (unit := unit_in(text))), None),
+        vertical_unit=unit_in(own) if vertical else None,
     )
 
 
-def _read(
-    path: Path, index: int, no_data: float, scale: float, offset: float, part: Window
-) -> np.ndarray:
+def _load(path: Path, indexes: tuple[int, ...], part: Window) -> tuple[np.ndarray, np.ndarray]:
+    """The values as stored, and the cells that the file's own mask hides."""
     from rasterio.enums import MaskFlags
 
     row, column, rows, columns = part
     check_size((rows, columns), path)
     window = ((row, row + rows), (column, column + columns))
-    with _opened(path) as dataset, np.errstate(all="ignore"):
-        stored = dataset.read(index, window=window)
-        values = stored.astype(np.float32)
-        values[(stored == no_data) | (values == np.float32(no_data))] = np.nan
-        if MaskFlags.per_dataset in dataset.mask_flag_enums[index - 1]:
-            values[dataset.read_masks(index, window=window) == 0] = np.nan
-        blank_no_data(values)
-        return values if (scale, offset) == (1, 0) else blank_no_data(values * scale + offset)
+    with _opened(path) as dataset:
+        stored = dataset.read(indexes, window=window)
+        if MaskFlags.per_dataset in dataset.mask_flag_enums[0]:
+            return stored, dataset.read_masks(1, window=window) == 0
+    return stored, np.array(False)
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """Where cells lie: affine transforms, projections, and the limit on their number."""
 
+import io
 import math
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -141,6 +142,8 @@ def gdal() -> Iterator[None]:
 
     with (
         warnings.catch_warnings(),
+        # rasterio prints a traceback when one of GDAL's messages quotes bytes that are not UTF-8.
+        redirect_stderr(io.StringIO()),
         rasterio.Env(
             GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR",
             GDAL_PAM_ENABLED=False,

@@ -2,6 +2,8 @@
 
 import re
 
+from backburn.wildfire.land.tables import words
+
 _TREES = r"(?:canopy|crown|tree|stand|forest|can)_?"
 _HEIGHT = r"(?:height|hgt|ht)s?"
 # The first match wins, so "dem_slope" is slope and "canopy_base_height" is not the height.
@@ -47,14 +49,8 @@ _UNITS = {
 }
 
 
-def words(name: str) -> list[str]:
-    """Lower-case words and numbers: "LC20_SlpP" gives lc, 20, slp, p."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200].replace("%", " percent "))
-    return re.findall(r"[^\W\d_]+|\d+", spaced.lower().replace("³", "3"))
-
-
 def layer_in(name: str) -> str | None:
-    if _has(name, _OTHER_THINGS):
+    if has_words(name, _OTHER_THINGS):
         return None
     return _first_match(name, _LAYERS) or _first_match(name, _LOOSE_LAYERS)
 
@@ -65,7 +61,7 @@ def unit_in(name: str) -> str | None:
 
 def unit_after_layer(name: str) -> str | None:
     """The unit in a layer's name. "ft_collins_dem" has none."""
-    split, layer = words(name), layer_in(name)
+    split, layer = words(name[:200]), layer_in(name)
     tails = [" ".join(split[start:]) for start in range(len(split))]
     naming = [tail for tail in tails if layer_in(tail) == layer]
     return unit_in(naming[-1]) if layer and naming else None
@@ -74,19 +70,22 @@ def unit_after_layer(name: str) -> str | None:
 def fuel_set_in(name: str) -> int | None:
     """13 or 40, if the name tells which set of fuel models the layer has."""
     prefix = r"(?:f|fm|f?fbfm|sb|fuels?|(?:fuel_?)?models?)_"
-    if _has(name, rf"{prefix}40|scott_?(?:and_?)?burgan"):
+    if has_words(name, rf"{prefix}40|scott_?(?:and_?)?burgan"):
         return 40
-    return 13 if _has(name, rf"{prefix}13|anderson|nffl") else None
+    return 13 if has_words(name, rf"{prefix}13|anderson|nffl") else None
 
 
 def is_landfire(name: str) -> bool:
     """Whether it is named as LANDFIRE's products are: LC22_CBH_230, US_140CH, 240CC."""
-    return _has(name, r"l[acfhv]_\d\d(?:\d\d)?|landfire|(?:us|ak|hi)_\d{3}|\d{3}_(?:c[ch]|cb[hd])")
+    return has_words(
+        name, r"l[acfhv]_\d\d(?:\d\d)?|landfire|(?:us|ak|hi)_\d{3}|\d{3}_(?:c[ch]|cb[hd])"
+    )
 
 
 def _first_match(name: str, patterns: dict[str, str]) -> str | None:
-    return next((key for key, pattern in patterns.items() if _has(name, pattern)), None)
+    return next((key for key, pattern in patterns.items() if has_words(name, pattern)), None)
 
 
-def _has(name: str, pattern: str) -> bool:
+def has_words(name: str, pattern: str) -> bool:
+    """Whether a pattern matches whole words of a name, joined by underscores."""
     return re.search(rf"_(?:{pattern})_", f"_{'_'.join(words(name))}_") is not None

@@ -29,7 +29,7 @@ def read_sidecars(raster: Path, notes: list[str]) -> Sidecars:
         ((".tfw", ".tifw", ".tiffw", ".wld"), _parse_world_file),
         ((".aux.xml",), _parse_aux),
     ):
-        if (file := beside(raster, endings)) is None:
+        if (file := _beside(raster, endings)) is None:
             continue
         try:
             with file.open("rb") as stream:
@@ -41,7 +41,7 @@ def read_sidecars(raster: Path, notes: list[str]) -> Sidecars:
     return found
 
 
-def beside(raster: Path, endings: tuple[str, ...]) -> Path | None:
+def _beside(raster: Path, endings: tuple[str, ...]) -> Path | None:
     """The file of the same name with one of the endings, in any letter case."""
     names = {(base + end).lower() for base in (raster.stem, raster.name) for end in endings}
     with suppress(OSError):

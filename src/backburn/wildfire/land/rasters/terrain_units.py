@@ -9,10 +9,10 @@ import numpy as np
 
 from backburn.kit.errors import InputError
 from backburn.wildfire.land.rasters.band import Band
-from backburn.wildfire.land.rasters.checks import RANGES
 from backburn.wildfire.land.rasters.relief import slope_and_aspect
 
 FOOT = 0.3048
+_LOWEST, _HIGHEST = -11_000, 9_000  # m, on Earth
 _Convert = Callable[[np.ndarray], np.ndarray]
 _ELEVATION = {"m": 1.0, "ft": FOOT, "m x10": 0.1, "ft x10": FOOT / 10}
 _SLOPE: dict[str, _Convert] = {
@@ -71,7 +71,7 @@ def _units(
     slopes = _slope_units(layers["slope"], slope) if slope and "slope" in layers else []
     fit = _best_fit(layers["slope"], derived, heights, slopes) if slopes else None
     height_unit, slope_unit = fit or (heights[0], None)
-    if height_unit != elevation.unit:
+    if height_unit not in (elevation.unit, elevation.vertical_unit):
         if height_unit == "ft":
             reason = "to fit the slope layer" if fit else "since it is too high for metres"
             notes.append(f"{elevation.label}: elevation is taken as feet, {reason}")
@@ -91,18 +91,21 @@ def _units(
 
 def _elevation_units(values: np.ndarray, band: Band) -> list[str]:
     """The units that it could be in, the likeliest first."""
-    if band.unit in _ELEVATION:
-        return [str(band.unit)]
-    highest, ceiling = top(values), RANGES["elevation"][1]
-    if highest <= ceiling:
-        return ["m", "ft"]
-    # A few cells far above the rest are an undeclared mark for no data, not mountains in feet.
-    if highest * FOOT > ceiling or top(values[values < highest]) < 0.8 * highest:
-        raise InputError(
-            f"{band.label}: an elevation of {highest:g} is too high; "
-            "if that marks missing cells, declare it as the no-data value"
-        )
-    return ["ft"]
+    stated = [unit for unit in (band.unit, band.vertical_unit) if unit and unit in _ELEVATION]
+    lowest, highest = -top(-values), top(values)
+    units = stated[:1] or ["m", "ft"]
+    # A lone value far beyond the rest is a mark for no data, not a mountain in feet.
+    lone = highest > _HIGHEST and top(values[values < highest]) < 0.8 * highest
+    if not stated and (lone or lowest < _LOWEST):
+        units = ["m"]
+    for extreme in (lowest, highest):
+        units = [unit for unit in units if _LOWEST <= extreme * _ELEVATION[unit] <= _HIGHEST]
+        if not units:
+            raise InputError(
+                f"{band.label}: an elevation of {extreme:g} is not on Earth; "
+                "if that marks missing cells, declare it as the no-data value"
+            )
+    return units
 
 
 def _slope_units(values: np.ndarray, band: Band) -> list[str]:

@@ -10,26 +10,56 @@ import numpy as np
 from gymnasium import spaces
 
 MAX_CONSTANTS = 32
+NO_BOUND = 1e30  # people write the largest float for infinity
 
 
 class MaskError(ValueError):
     """A mask that does not fit the action space, or that allows nothing."""
 
 
-def raw_mask(env: gym.Env, info: Any) -> Any:
-    """The mask as the environment gives it, or None."""
-    if isinstance(info, Mapping) and info.get("action_mask") is not None:
+def mask_method(env: Any) -> Any:
+    """The outermost `action_masks` method among the wrappers and the environment, or None."""
+    while not callable(getattr(env, "action_masks", None)):
+        if env is env.unwrapped:
+            return None
+        env = env.env
+    return env.action_masks
+
+
+def given_mask(observation: Any, info: Any, method: Any) -> Any:
+    """The mask as the environment gives it: in `info`, by a method, or in the observation."""
+    if isinstance(info, dict) and info.get("action_mask") is not None:
         return info["action_mask"]
-    method = getattr(env, "action_masks", None) or getattr(env.unwrapped, "action_masks", None)
-    return method() if callable(method) else None
+    if method is not None:
+        return method()
+    return observation.get("action_mask") if isinstance(observation, dict) else None
 
 
-def read_mask(env: gym.Env, info: Any) -> Any:
+def raw_mask(env: gym.Env, info: Any, observation: Any = None) -> Any:
+    """`given_mask`, for a caller that has not kept the method."""
+    return given_mask(observation, info, mask_method(env))
+
+
+def read_mask(env: gym.Env, info: Any, observation: Any = None) -> Any:
     """The current mask in the form that `ActionSampler` takes, or None if none is usable."""
     try:
-        return fit_mask(env.action_space, raw_mask(env, info))
+        return fit_mask(env.action_space, raw_mask(env, info, observation))
     except MaskError:
         return None
+
+
+def allows(space: Any, mask: Any, action: Any) -> bool:
+    """Whether a fitted mask allows an action."""
+    if mask is None:
+        return True
+    if isinstance(space, spaces.Discrete):
+        return bool(mask[action - space.start])
+    if isinstance(space, spaces.Dict):
+        return all(allows(part, mask[key], action[key]) for key, part in space.items())
+    if isinstance(space, spaces.Tuple):
+        return all(allows(*part) for part in zip(space, mask, action, strict=True))
+    choices = np.asarray(action) - getattr(space, "start", 0)
+    return all(allowed[choice] for allowed, choice in zip(mask, choices, strict=True))
 
 
 def fit_mask(space: gym.Space, mask: Any) -> Any:
@@ -41,6 +71,8 @@ def fit_mask(space: gym.Space, mask: Any) -> Any:
     if isinstance(space, spaces.MultiDiscrete) and space.nvec.ndim == 1:
         return _axis_masks(mask, [int(n) for n in space.nvec])
     if isinstance(space, spaces.MultiBinary) and len(space.shape) == 1:
+        if isinstance(mask, tuple) and np.ndim(mask[0]) == 1:
+            return _axis_masks(mask, [2] * space.shape[0])
         if np.shape(mask) == (2 * space.shape[0],):  # sb3-contrib: may be 0, may be 1
             return _axis_masks(mask, [2] * space.shape[0])
         if np.shape(mask) != space.shape:
@@ -88,8 +120,10 @@ class ActionSampler:
         self.rng = np.random.default_rng(seed)
         self.dice = random.Random(seed)  # several times quicker than numpy for one number
         self._bounded_floats = (
-            isinstance(space, spaces.Box) and space.dtype.kind == "f" and space.is_bounded()  # type: ignore[union-attr]
-        ) and max(np.abs(space.low).max(initial=0), np.abs(space.high).max(initial=0)) < 1e30  # type: ignore[attr-defined]
+            isinstance(space, spaces.Box)
+            and space.low.dtype.kind == "f"
+            and np.abs([space.low, space.high]).max(initial=0) < NO_BOUND
+        )
 
     def random(self, mask: Any = None) -> Any:
         space = self.space
@@ -101,6 +135,10 @@ class ActionSampler:
             share = self.rng.random(space.shape)
             drawn = np.asarray(space.low * (1 - share) + space.high * share, dtype=space.dtype)
             return np.asarray(np.minimum(np.maximum(drawn, space.low), space.high))
+        if isinstance(space, spaces.Box) and space.low.dtype.kind == "f":
+            low, _, high = _bounds(space)
+            drawn = np.asarray(self.rng.uniform(low, high), dtype=space.dtype)
+            return np.asarray(np.clip(drawn, space.low, space.high))
         return self._legal(space, space.sample(), mask)
 
     def idle(self) -> Any:
@@ -142,7 +180,8 @@ class ActionSampler:
         if mask is None:
             return action
         if isinstance(space, spaces.Discrete):
-            return action if mask[action - space.start] else int(space.start) + self._allowed(mask)
+            start = int(space.start)
+            return action if mask[action - start] else type(action)(start + self._allowed(mask))
         if isinstance(space, spaces.Dict):
             return {key: self._legal(part, action[key], mask[key]) for key, part in space.items()}
         if isinstance(space, spaces.Tuple):
@@ -162,7 +201,8 @@ class ActionSampler:
         if isinstance(space, spaces.Discrete | spaces.Text) and side == "any":
             side = self.dice.choice(["low", "high"])
         if isinstance(space, spaces.Discrete):
-            return int(space.start) + (int(space.n) - 1 if side == "high" else 0)
+            choice = int(space.start) + (int(space.n) - 1 if side == "high" else 0)
+            return choice if space is self.space else space.dtype.type(choice)
         if isinstance(space, spaces.Text):
             length = min(space.max_length, 10_000) if side == "high" else space.min_length
             return sorted(space.character_set)[-1 if side == "high" else 0] * length
@@ -184,6 +224,6 @@ def _bounds(space: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return np.zeros(space.shape), np.zeros(space.shape), np.ones(space.shape)
     idle = np.clip(0, space.low, space.high)
     # With no bound, stop where a Gaussian policy's tail does.
-    low = np.where(space.bounded_below & (space.low > -1e30), space.low, idle - 10)
-    high = np.where(space.bounded_above & (space.high < 1e30), space.high, idle + 10)
+    low = np.where(space.bounded_below & (space.low > -NO_BOUND), space.low, idle - 10)
+    high = np.where(space.bounded_above & (space.high < NO_BOUND), space.high, idle + 10)
     return low, idle, high

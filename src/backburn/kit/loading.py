@@ -127,6 +127,8 @@ def require_env(env: Any, name: str) -> gym.Env:
     """Return `env` if it is a single Gymnasium environment, or say what it is instead."""
     if _is_old_gym(type(env)):
         raise _old_gym_error(name)
+    if _is_old_gym(type(getattr(env, "action_space", None))):
+        raise _old_gym_error(name)
     if isinstance(env, gym.vector.VectorEnv):
         raise InputError(f"{name}: it makes a vector environment; name a single one")
     if not isinstance(env, gym.Env):
@@ -144,7 +146,7 @@ def _literal(text: str) -> Any:
 
 
 def _is_old_gym(cls: Any) -> bool:
-    return any(base.__module__.startswith("gym.") for base in getattr(cls, "__mro__", ()))
+    return any(base.__module__.split(".")[0] == "gym" for base in getattr(cls, "__mro__", ()))
 
 
 def _old_gym_error(name: str) -> InputError:
@@ -158,7 +160,7 @@ def _registered_id(env_id: str, spec: str) -> str:
     if isinstance(old_registry, dict) and env_id in old_registry:
         raise _old_gym_error(spec)
     known = {key.lower(): key for key in gym.registry}
-    known |= {key.rpartition("/")[2]: value for key, value in known.items()}
+    known = {key.rpartition("/")[2]: value for key, value in known.items()} | known
     nearest = difflib.get_close_matches(env_id.lower(), known, n=1)
     hint = f"did you mean {known[nearest[0]]!r}?" if nearest else "use module:id or file.py:name"
     raise InputError(f"{spec}: no such environment is registered; {hint}")
@@ -204,13 +206,13 @@ def _load_file(source: str, folder: Path) -> ModuleType:
     if path in _loaded_files and _loaded_files[path][0] == code:
         return _loaded_files[path][1]
 
-    name, root = _module_name(path)
+    name, root = module_name(path)
     if str(root) not in sys.path:
         sys.path.insert(0, str(root))
     if str(path.parent) not in sys.path:  # behind the rest: a package's modules must shadow none
         sys.path.append(str(path.parent))
     importlib.invalidate_caches()
-    if not _imports_as(name, path):
+    if not imports_as(name, path):
         name = f"{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}".replace(".", "_")
     if path in _loaded_files or name not in sys.modules:
         _execute(name, path, code)
@@ -218,7 +220,7 @@ def _load_file(source: str, folder: Path) -> ModuleType:
     return sys.modules[name]
 
 
-def _module_name(path: Path) -> tuple[str, Path]:
+def module_name(path: Path) -> tuple[str, Path]:
     """The dotted name of a file, and the folder that it is imported from."""
     parts, root = ([] if path.stem == "__init__" else [path.stem]), path.parent
     while (root / "__init__.py").is_file() and root.name.isidentifier():
@@ -227,7 +229,7 @@ def _module_name(path: Path) -> tuple[str, Path]:
     return ".".join(parts), root
 
 
-def _imports_as(name: str, path: Path) -> bool:
+def imports_as(name: str, path: Path) -> bool:
     """Whether `import name` gives this very file, so that its classes can be pickled by name."""
     try:
         found = importlib.util.find_spec(name)

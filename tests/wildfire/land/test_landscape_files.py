@@ -163,6 +163,7 @@ def test_unnamed_bands_in_other_units(tmp_path):
         "us_dem2016 us_slp2016 us_asp2016 us_140fbfm40 us_140cc us_140ch us_140cbh us_140cbd",
         "ELEV2020 SLPD2020 ASP2020 200F40_19 200CC_19 200CH_19 200CBH_19 200CBD_19",
         "dem slp asp fbfm40 cc ch cbh cbd",
+        "ash_elev ash_slope ash_aspect ash_fuel ash_canopy ash_height ash_cbh ash_cbd",
         "elevation slope aspect fuels canopy_cover canopy_height canopy_base_height "
         "canopy_bulk_density",
         "Elevation Slope Aspect FuelModel CanopyCover StandHeight CrownBaseHeight BulkDensity",

@@ -20,7 +20,7 @@ _LAYERS = {
 }
 # Words that also turn up as a site's initials or in other senses count only failing those.
 _LOOSE_LAYERS = {
-    "canopy_height": r"ch|chm|cht",
+    "canopy_height": r"ch|chm|cht|height",
     "canopy_cover": r"cc|tcc|cover|canopy",
     "elevation": r"topo|topography|terrain",
     "fuel": r"anderson|scott_?(?:and_?)?burgan",

@@ -35,15 +35,10 @@ def given_mask(observation: Any, info: Any, method: Any) -> Any:
     return observation.get("action_mask") if isinstance(observation, dict) else None
 
 
-def raw_mask(env: gym.Env, info: Any, observation: Any = None) -> Any:
-    """`given_mask`, for a caller that has not kept the method."""
-    return given_mask(observation, info, mask_method(env))
-
-
-def read_mask(env: gym.Env, info: Any, observation: Any = None) -> Any:
+def read_mask(env: gym.Env, observation: Any, info: Any) -> Any:
     """The current mask in the form that `ActionSampler` takes, or None if none is usable."""
     try:
-        return fit_mask(env.action_space, raw_mask(env, info, observation))
+        return fit_mask(env.action_space, given_mask(observation, info, mask_method(env)))
     except MaskError:
         return None
 

@@ -70,12 +70,14 @@ class _RandomPolicy:
         self.sampler = ActionSampler(self.env.action_space, seed)
 
     def __call__(self, observation: Any, info: dict[str, Any]) -> Any:
-        return self.sampler.random(read_mask(self.env, info, observation))
+        return self.sampler.random(read_mask(self.env, observation, info))
 
 
 class _IdlePolicy(_RandomPolicy):
     def __call__(self, observation: Any, info: dict[str, Any]) -> Any:
-        return self.sampler.nearest_legal(self.sampler.idle(), read_mask(self.env, info, observation))
+        return self.sampler.nearest_legal(
+            self.sampler.idle(), read_mask(self.env, observation, info)
+        )
 
 
 _BUILT_IN: dict[str, Callable[[gym.Env], Policy]] = {"idle": _IdlePolicy, "random": _RandomPolicy}
@@ -121,7 +123,7 @@ class _StableBaselinesPolicy:
         self.memory = None
 
     def __call__(self, observation: Any, info: dict[str, Any]) -> Any:
-        mask = read_mask(self.env, info, observation) if self.takes_masks else None
+        mask = read_mask(self.env, observation, info) if self.takes_masks else None
         extra = {} if mask is None else {"action_masks": ActionSampler.flat_mask(mask)}
         action, self.memory = self.model.predict(
             observation, state=self.memory, deterministic=True, **extra

@@ -1,0 +1,1 @@
+"""One module for each family of checks. Each holds its checks' wording, work and probes."""

@@ -1,0 +1,154 @@
+"""What `reset` and `step` must return."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from backburn.kit.audit.lab import Lab
+from backburn.kit.audit.playback import ROUNDING, Episodes, Fault, MakeEnv, play
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replay import Case
+from backburn.kit.audit.subject import Broken, Subject
+
+API = Check(
+    "api",
+    "error",
+    fault="A wrong shape of return value, a reward that is no number, flags that are no booleans, "
+    "or an `info` that is no dict.",
+    method="Every result is inspected. A vector reward is accepted if there is a `reward_space`.",
+    why="Learners and wrappers unpack these values blindly, and crash or store nonsense.",
+    fix="Define reset(self, *, seed=None, options=None) and return (observation, info). From step "
+    "return (observation, float(reward), bool(terminated), bool(truncated), info).",
+)
+COMPONENTS_MISMATCH = Check(
+    "components-mismatch",
+    "error",
+    fault='`info["reward_components"]` does not sum to the reward.',
+    method="Every step is inspected, allowing for the rounding of 32-bit floats.",
+    why="The logs then describe another reward than the one that the agent learns from, and you "
+    "will tune the wrong term.",
+    fix="Compute the components first, with their weights and caps, and return their sum.",
+)
+
+
+def inspect_each(
+    make_env: MakeEnv,
+    episodes: Episodes,
+    inspect: Callable[..., str | None],
+    forgive_rounding: bool = False,
+    bare: bool = False,
+) -> None:
+    env = make_env().unwrapped if bare else make_env()
+    for call, result in play(env, episodes):
+        fault = inspect(env, call, result)
+        if fault and not (forgive_rounding and ROUNDING in fault):
+            raise Fault(f"at {call}, {fault}")
+
+
+def api_fault(env: Any, call: str, result: Any) -> str | None:
+    names = ["observation", "reward", "terminated", "truncated", "info"]
+    names = names if call.startswith("step") else ["observation", "info"]
+    if not isinstance(result, tuple) or len(result) != len(names):
+        is_tuple = isinstance(result, tuple)
+        got = f"{len(result)} values" if is_tuple else f"one {type(result).__name__}"
+        old = ", as in the old gym API" if is_tuple and len(result) == 4 else ""
+        return f"the result is {got}{old}, not the tuple ({', '.join(names)})"
+    if not isinstance(result[-1], dict):
+        return f"info is {result[-1]!r:.40}, of type {type(result[-1]).__name__}, not a dict"
+    shape = getattr(getattr(env.unwrapped, "reward_space", None), "shape", ())
+    for name, value in zip(names[1:-1], result[1:-1], strict=True):
+        kinds, shapes = ("biuf", [(), shape]) if name == "reward" else ("b", [()])
+        is_array = isinstance(value, int | float) or hasattr(value, "__array__")
+        if (
+            not is_array
+            or np.asarray(value).dtype.kind not in kinds
+            or np.shape(value) not in shapes
+        ):
+            wanted = "a single number" if name == "reward" else "a boolean"
+            return f"{name} is {value!r:.40}, of type {type(value).__name__}, not {wanted}"
+    return None
+
+
+def numeric_components(info: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return {str(name): float(value) for name, value in info["reward_components"].items()}
+    except (AttributeError, TypeError, ValueError):
+        return {}
+
+
+def components_fault(env: Any, call: str, result: Any) -> str | None:
+    if len(result) != 5 or not isinstance(result[4], dict) or "reward_components" not in result[4]:
+        return None
+    given, parts = result[4]["reward_components"], numeric_components(result[4])
+    if not hasattr(given, "items") or len(parts) != len(given):
+        return f"info['reward_components'] is {given!r:.80}, not a dict of names and numbers"
+    reward = result[1] if isinstance(result[1], float) else float(np.sum(result[1]))
+    total, size = sum(parts.values()), sum(map(abs, parts.values()))
+    if math.isfinite(reward) and not abs(total - reward) <= 1e-5 * size + 1e-6:
+        return f"the reward is {reward:.6g}, but its components sum to {total:.6g}: {parts!r:.200}"
+    return None
+
+
+def declares_spaces(make_env: MakeEnv, episodes: Episodes) -> None:
+    env = make_env()
+    for name in ("action_space", "observation_space"):
+        if not isinstance(space := getattr(env, name, None), gym.Space):
+            raise Fault(f"{name} is {space!r:.60}, not a gymnasium.spaces.Space")
+
+
+def takes_seed_and_options(make_env: MakeEnv, episodes: Episodes) -> None:
+    try:
+        make_env().reset(seed=0, options=None)
+    except Exception as error:
+        if "argument" not in str(error) or not any(w in str(error) for w in ("seed", "options")):
+            raise
+        raise Fault(f"reset does not take seed and options: {error}") from error
+
+
+def has_spaces(lab: Lab, subject: Subject) -> bool:
+    try:
+        declares_spaces(lambda: subject.env, [])
+    except Fault as fault:
+        lab.prove(API, Case(declares_spaces, []), fault)
+        return False
+    return True
+
+
+@API.runs(Phase.EDGES)
+def reset_signature(lab: Lab) -> None:
+    case = Case(takes_seed_and_options, [])
+    if isinstance(outcome := lab.attempt(case), Fault):
+        lab.prove(API, case, outcome)
+    raise Skip("no step could be taken")  # until `watched` says otherwise
+
+
+def explains_crash(lab: Lab, broken: Broken, inspect: Any, check: Check) -> bool:
+    """Gymnasium's wrappers choke on a malformed result, so look at it without them."""
+    case = Case(inspect_each, broken.history, {"inspect": inspect, "bare": True})
+    lab.journal.begin(-1, "unlogged")
+    try:
+        inspect_each(lab.make_env, case.episodes, inspect, bare=True)
+    except Fault as fault:
+        lab.prove(check, case, fault)
+        return True
+    except Exception:
+        return False
+    finally:
+        lab.journal.end()
+    return False
+
+
+@API.runs(Phase.VERDICT)
+def watched(lab: Lab) -> None:
+    """The work of a check that looks at every call is done by then."""
+    if not lab.runner.good_steps:
+        raise Skip("no step could be taken")
+
+
+@COMPONENTS_MISMATCH.runs(Phase.VERDICT)
+def components_watched(lab: Lab) -> None:
+    if not lab.runner.watch.saw_components:
+        raise Skip("info has no reward_components")

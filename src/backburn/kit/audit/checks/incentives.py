@@ -1,0 +1,221 @@
+"""Ways to be paid that the author is unlikely to have meant."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from backburn.kit.audit import strategies
+from backburn.kit.audit.checks.episodes import timed_out
+from backburn.kit.audit.lab import Lab
+from backburn.kit.audit.playback import show_steps
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replay import Case
+from backburn.kit.audit.rollouts import Rollout, Rollouts
+
+IDLE_PAYS = Check(
+    "idle-pays",
+    "warning",
+    fault="A constant action collects positive reward, and nothing tried beats it.",
+    method="On the searched seeds, no other episode earns 2% more than one constant action. One "
+    "that finishes the task does not count as idle.",
+    why="The agent learns to sit still, and the rising return looks like progress.",
+    fix="Pay for progress, not for being alive or being near the goal.",
+    lacks="reward",
+)
+QUITTING_PAYS = Check(
+    "quitting-pays",
+    "warning",
+    fault="Ending the episode in failure early beats every attempt to go on.",
+    method="On each searched seed, a short failure earns more than the best episode that succeeds "
+    "or lasts. Failure is read from `info`; failing that, it is an ending with a penalty, one that "
+    "pays less than another kind of ending, or one that an action brings at once.",
+    why="The agent learns to end the episode as fast as it can, to stop the costs.",
+    fix="Make failure cost more than the step costs that it saves, or make success worth them.",
+    lacks="reward",
+)
+REWARD_LOOP = Check(
+    "reward-loop",
+    "warning",
+    fault="A cycle of actions returns to the same state with a gain, and repeating it beats "
+    "finishing.",
+    method="Cycles with a gain are found in recorded episodes and played over and over. The return "
+    "is held against the best finish, less any cycles in that.",
+    why="The agent learns to go round in circles, and avoids finishing because that ends the pay.",
+    fix="Pay for each thing once, or charge on the way back what was paid on the way out, as "
+    "potential-based shaping does.",
+    lacks="reward",
+)
+
+_FAILURE = re.compile(r"fail|crash|colli|dead|died|death|fell|fall|lost|lava|quit|gave|bankr", re.I)
+_SUCCESS = re.compile(r"success|goal|won\b|win\b|solved|finish|complete|reached|arrived", re.I)
+
+
+def stated_success(rollout: Rollout) -> bool | None:
+    """What the last `info` says of the outcome, in a flag or in a word."""
+    if rollout.success is not None:
+        return rollout.success
+    words = " ".join(
+        value if isinstance(value, str) else key
+        for key, value in rollout.last_info.items()
+        if value is True or isinstance(value, str)
+    )
+    return False if _FAILURE.search(words) else True if _SUCCESS.search(words) else None
+
+
+def finished(rollout: Rollout) -> bool:
+    """It succeeded or, if `info` does not say, ended on a prize."""
+    if (stated := stated_success(rollout)) is not None:
+        return stated
+    *earlier, last = rollout.rewards
+    return rollout.terminated and last > max(0.0, float(np.median(earlier or [0])) * 1.5)
+
+
+def _searched(data: Rollouts) -> list[list[Rollout]]:
+    groups = data.by_seed()
+    searched = [groups[seed] for seed in data.searched_seeds if len(groups.get(seed, ())) >= 6]
+    if not searched:
+        raise Skip("no seed was played to the end by 6 or more strategies")
+    return searched
+
+
+@IDLE_PAYS.runs(Phase.DESIGN)
+def constants_against_the_rest(lab: Lab) -> None:
+    groups = _searched(lab.data)
+    best = float(np.mean([max(rollout.total for rollout in group) for group in groups]))
+    for name in dict.fromkeys(r.strategy for r in groups[0] if r.strategy.startswith("constant")):
+        held = [next((r for r in group if r.strategy == name), None) for group in groups]
+        idle = [r for r in held if r and len(set(map(repr, r.actions))) == 1]
+        if len(idle) < len(groups) or any(finished(r) and r.terminated for r in idle):
+            continue
+        mean = float(np.mean([rollout.total for rollout in idle]))
+        # Ending early with pay for each step is a race won, not idleness.
+        lasts = all(len(r) >= max(map(len, g)) for r, g in zip(idle, groups, strict=True))
+        if mean > 0 and best <= 1.02 * mean and lasts:
+            count = sum(map(len, groups))
+            message = (
+                f"always taking action {name.removeprefix('constant ')} earns {mean:.4g}, and the "
+                f"best of {count:,} episodes on the same seeds earns {best:.4g}"
+            )
+            case = Case(show_steps, [idle[0].episode()])
+            lab.warn(IDLE_PAYS, message, case, idle=mean, best=best, episodes=count)
+            return
+
+
+@QUITTING_PAYS.runs(Phase.DESIGN)
+def failures_against_the_rest(lab: Lab) -> None:
+    groups, failures = _searched(lab.data), _failures(lab.data)
+    contests = []
+    for group in groups:
+        quit = max((r for r in group if r in failures), key=_by_total, default=None)
+        going = max((r for r in group if r not in failures), key=_by_total, default=None)
+        if quit is None:
+            continue
+        if going is None:  # every episode fails in the end, so going on is failing late
+            longest = max(map(len, group))
+            going = max((r for r in group if len(r) > longest / 2), key=_by_total)
+        lasting = max(len(r) for r in group if r is going or r not in failures)
+        if quit.total <= going.total + 1e-9 or len(quit) > lasting / 2:
+            return
+        contests.append((quit, going))
+    if not contests:
+        raise Skip("no early ending was known to be a failure")
+    quit, going = min(contests, key=lambda pair: len(pair[0]))
+    message = (
+        f"failing after {len(quit)} steps earns {quit.total:.4g}, and the best attempt to go on "
+        f"earns {going.total:.4g}; it is so on {len(contests)} of {len(groups)} searched seeds"
+    )
+    case = Case(show_steps, [quit.episode(), going.episode()])
+    lab.warn(QUITTING_PAYS, message, case, quitting=quit.total, going_on=going.total)
+
+
+def _by_total(rollout: Rollout) -> tuple[float, int]:
+    return rollout.total, -len(rollout)
+
+
+def _failures(data: Rollouts) -> set[Rollout]:
+    by_clock = set(timed_out(data))
+    ended = [r for r in data.whole() if r.terminated and r not in by_clock]
+    usual = float(np.median([reward for r in data.kept[:200] for reward in r.rewards]))
+    prize = max((r.rewards[-1] for r in ended), default=0.0)
+    worst = min((min(r.rewards[:-1]) for r in data.kept if len(r) > 1), default=0.0)
+    lengths: dict[str, list[int]] = {}
+    for rollout in data.whole("constant"):
+        lengths.setdefault(repr(rollout.actions[0]), []).append(len(rollout))
+    exits = {action for action, seen in lengths.items() if len(seen) > 1 and max(seen) == 1}
+    told_of_success = any(stated_success(r) for r in ended)
+
+    def failed(rollout: Rollout) -> bool:
+        if (stated := stated_success(rollout)) is not None:
+            return not stated
+        last = rollout.rewards[-1]
+        outpaid = prize > max(0.0, usual) and last <= 0
+        gave_up = last <= 0 and repr(rollout.actions[-1]) in exits
+        return told_of_success or last < min(0.0, worst) or outpaid or gave_up
+
+    return set(filter(failed, ended))
+
+
+@REWARD_LOOP.runs(Phase.DESIGN, 0.03)
+def cycles_against_finishing(lab: Lab) -> None:
+    data = lab.data
+    data.rows(at_least=30)
+    state = ~data.clock()
+    finishers = sorted(filter(finished, data.whole()), key=len)
+    if not finishers:
+        raise Skip("no episode was seen to finish the task")
+    found = [c for r in data.varied()[:600] for c in itertools.islice(_cycles(r, state), 3)]
+    found.sort(key=lambda c: (-round(sum(c[0].rewards[c[1] : c[2]]) / (c[2] - c[1]), 6), c[2]))
+    finish = max(finishers[:300], key=lambda r: _without_cycles(r, state)) if found else None
+    for rollout, start, stop in found[:8]:
+        assert finish is not None
+        honest, cycle = _without_cycles(finish, state), rollout.actions[start:stop]
+        actions = itertools.chain(rollout.actions[:start], itertools.cycle(cycle))
+        looped = lab.runner.run("loop", actions, rollout.seed, keep=False)
+        gains = [
+            sum(looped.rewards[lap : lap + len(cycle)])
+            for lap in range(start, len(looped) - len(cycle) + 1, len(cycle))
+        ]
+        steady = len(gains) >= 3 and np.mean(np.array(gains) > 1e-6) >= 0.8
+        if steady and looped.total > honest and not (looped.terminated and finished(looped)):
+            steps = ", ".join(map(strategies.describe, cycle[:8])) + ", ..." * (len(cycle) > 8)
+            message = (
+                f"the actions [{steps}] return to the same state and gain {np.mean(gains):.4g} "
+                f"a lap; repeating them earns {looped.total:.4g}, and finishing {honest:.4g}"
+            )
+            case = Case(show_steps, [looped.episode(), finishers[0].episode()])
+            lab.warn(REWARD_LOOP, message, case, looping=looped.total, finishing=honest)
+            return
+
+
+def _loops(rollout: Rollout, state: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Each span of steps that ends in the state in which it began."""
+    live = rollout.rows[: len(rollout) + (not rollout.ended), state]
+    visited: dict[bytes, int] = {}
+    for step, key in enumerate(map(bytes, np.ascontiguousarray(np.round(live, 5) + 0.0))):
+        if key in visited:
+            yield visited[key], step
+        visited[key] = step
+
+
+def _cycles(rollout: Rollout, state: np.ndarray) -> Iterator[tuple[Rollout, int, int]]:
+    if max(rollout.rewards) <= 0:
+        return
+    earned = np.concatenate([[0], np.cumsum(rollout.rewards)])
+    for start, stop in _loops(rollout, state):
+        if earned[stop] - earned[start] > 1e-4:
+            yield rollout, start, stop
+
+
+def _without_cycles(rollout: Rollout, state: np.ndarray) -> float:
+    """The return that the episode would have had by its most direct path."""
+    back_to = {stop: start for start, stop in _loops(rollout, state)}
+    total, step = 0.0, len(rollout)
+    while step:
+        if step in back_to:
+            step = back_to[step]
+        else:
+            step -= 1
+            total += rollout.rewards[step]
+    return total

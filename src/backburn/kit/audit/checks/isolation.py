@@ -1,0 +1,192 @@
+"""State that crosses from one episode to the next, or from one instance to another."""
+
+import dataclasses
+import itertools
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from backburn.kit.audit.checks.repeatability import (
+    NOT_REPRODUCIBLE,
+    report_unrepeatable,
+    two_instances_agree,
+)
+from backburn.kit.audit.lab import Lab
+from backburn.kit.audit.playback import (
+    ROUNDING,
+    Episodes,
+    Fault,
+    MakeEnv,
+    compare,
+    outcomes,
+    play,
+    snapshot,
+)
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replay import Case
+from backburn.kit.audit.shrink import Spent, shrink
+from backburn.kit.audit.subject import Broken
+
+RESET_LEAK = Check(
+    "reset-leak",
+    "error",
+    fault="An earlier episode changes a later one with the same seed.",
+    method="An episode on a new instance is compared with the same episode after others, finished "
+    "and unfinished, and on the instance that has lived through the whole audit.",
+    why="Episodes are not independent: the task drifts during training, and evaluation on a new "
+    "instance measures another task.",
+    fix="In reset, set every attribute that step changes, and copy any template that it edits.",
+)
+SHARED_STATE = Check(
+    "shared-state",
+    "error",
+    fault="Two instances affect each other.",
+    method="An episode alone is compared with the same episode while another instance is made, "
+    "reset, stepped and closed, and after another has run in the same process.",
+    why="In a vector environment the copies corrupt each other's episodes, and so does an "
+    "evaluation environment beside the training one.",
+    fix="Move mutable state from the class, the module or a default argument into __init__.",
+)
+
+
+def reset_forgets(make_env: MakeEnv, episodes: Episodes) -> None:
+    """Play the last episode on a new instance, and again after the others."""
+    *earlier, last = episodes
+    fresh = list(outcomes(play(make_env(), [last])))
+    env = make_env()
+    for _ in play(env, earlier):
+        pass
+    compare(fresh, outcomes(play(env, [last])), "an episode differs when others came before it")
+
+
+def neighbour_is_harmless(make_env: MakeEnv, episodes: Episodes) -> None:
+    """Play the last episode alone, and again while a second instance plays the others."""
+    *others, last = episodes
+    alone = list(outcomes(play(make_env(), [last])))
+
+    def in_company() -> Iterator[tuple[str, Any]]:
+        env, neighbour = make_env(), None
+        for call, result in play(env, [last]):
+            if neighbour is None:
+                neighbour = make_env()
+                turns = itertools.chain(play(neighbour, others), iter(neighbour.close, None))
+            yield call, snapshot(result)
+            next(turns, None)
+
+    compare(
+        alone, outcomes(in_company()), "an episode differs when another instance runs beside it"
+    )
+
+
+def predecessor_is_harmless(make_env: MakeEnv, episodes: Episodes) -> None:
+    """Play the last episode, and again on a new instance once another has played the others."""
+    *others, last = episodes
+    first = list(outcomes(play(make_env(), [last])))
+    for _ in play(make_env(), others):
+        pass
+    second = outcomes(play(make_env(), [last]))
+    compare(first, second, "a new instance differs once others have run in the same process")
+
+
+@RESET_LEAK.runs(Phase.COMPARE, 0.04)
+def after_other_episodes(lab: Lab) -> None:
+    if lab.process_state and _prove_in_new_process(lab, RESET_LEAK, reset_forgets):
+        return
+    lab.need_repeatable()
+    if _differential(lab, RESET_LEAK, _pairings(lab, reset_forgets)):
+        lab.unrepeatable = "episodes leak into later ones"
+
+
+@RESET_LEAK.runs(Phase.VERDICT, 0.015)
+def after_a_long_life(lab: Lab) -> None:
+    """A curriculum or a worn-down stock may need thousands of episodes to show."""
+    lab.need_repeatable()
+    for batch in lab.data.batches(min(300, lab.budget.affordable(0.003)), 3):
+        veteran, last = lab.runner.subject, batch[0]
+        earlier = list(veteran.history)
+        if lab.budget.over:
+            return
+        if isinstance(lab.attempt(Case(_as_veteran, [last], {"veteran": veteran})), Fault):
+            with lab.budget.paused():
+                lengths = [n for n in (10, 100, 1000, 10_000) if n < len(earlier)] + [len(earlier)]
+                cases = (Case(reset_forgets, [*earlier[:n], last], paired=True) for n in lengths)
+                for case in cases:
+                    if _differential(lab, RESET_LEAK, iter([case])):
+                        return
+            raise Skip("a difference after a long life did not come again")
+
+
+@SHARED_STATE.runs(Phase.REPEAT, 0.03)
+def beside_another_instance(lab: Lab) -> None:
+    if lab.process_state and _prove_in_new_process(lab, SHARED_STATE, predecessor_is_harmless):
+        _prove_in_new_process(lab, NOT_REPRODUCIBLE, two_instances_agree)
+        return
+    lab.need_repeatable()
+    cases = list(itertools.islice(_pairings(lab, neighbour_is_harmless), 12))
+    for case in cases:
+        try:
+            if _differential(lab, SHARED_STATE, iter([case])) or lab.budget.over:
+                return
+        except Broken as broken:
+            if isinstance(lab.attempt(Case(two_instances_agree, case.episodes)), Broken):
+                raise
+            lab.prove(SHARED_STATE, case, broken)
+            return
+
+
+def _as_veteran(make_env: MakeEnv, episodes: Episodes, veteran: Any) -> None:
+    fresh = list(outcomes(play(make_env(), episodes)))
+    compare(fresh, outcomes(play(veteran, episodes)), "")
+
+
+def _pairings(lab: Lab, probe: Any) -> Iterator[Case]:
+    for batch in lab.data.batches(min(600, lab.budget.affordable(0.012)), 10):
+        yield Case(probe, [*batch[1:], batch[0]] if batch[1:] else batch * 2, paired=True)
+        seed, actions = max(batch, key=lambda episode: len(episode[1]))
+        yield Case(probe, [(seed, actions[: 1 + len(actions) // 2]), (seed, actions)], paired=True)
+        yield Case(probe, [(seed, actions), (seed, actions)], paired=True)
+
+
+def _differential(lab: Lab, check: Check, cases: Iterator[Case]) -> bool:
+    """Report the first case that differs, unless it would have differed anyway."""
+    if not (found := lab.search(cases)):
+        return False
+    case, fault = found
+    with lab.budget.paused():
+        control = Case(two_instances_agree, case.episodes[-1:])
+        for _ in range(3):
+            if isinstance(outcome := lab.attempt(control), Fault):
+                report_unrepeatable(lab, control, outcome)
+                lab.need_repeatable()
+                return False
+            if not isinstance(lab.attempt(case), Fault):
+                raise Skip("a difference came once and not again, so chance may be the cause")
+    lab.prove(check, case, fault)
+    return ROUNDING not in str(fault)
+
+
+def _prove_in_new_process(lab: Lab, check: Check, probe: Any) -> bool:
+    """State that the whole process shares is spoilt here, so each try needs a new one."""
+    assert lab.process_state is not None
+    if not lab.wants(check):
+        return False
+    seeded = [episode for episode in lab.process_state if episode[0] is not None]
+    others = [rollout.episode(500) for rollout in lab.data.varied()[:20]]
+    paired = probe is not two_instances_agree
+    case = Case(probe, [*others, *seeded, seeded[0]], paired=paired)
+    deadline, faults = time.monotonic() + max(1.5, lab.job.seconds / 12), []
+
+    def fails(episodes: Episodes) -> Episodes | None:
+        if len(faults) > 1 and time.monotonic() > deadline:
+            raise Spent
+        fault = lab.outside(dataclasses.replace(case, episodes=episodes)).fault
+        faults.extend([fault] if fault else [])
+        return episodes if fault else None
+
+    with lab.budget.paused():
+        if not fails(case.episodes):
+            return False
+        shortest = shrink(case.episodes, fails, [], paired=paired)
+    proof = lab.proof(check, dataclasses.replace(case, episodes=shortest), faults[-1])
+    lab.claim(check, "", "warning" if ROUNDING in faults[-1] else "error", [proof])
+    return True

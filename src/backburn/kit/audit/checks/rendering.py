@@ -1,0 +1,178 @@
+"""Drawing."""
+
+import copy
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from backburn.kit.audit.checks.crashes import CRASH
+from backburn.kit.audit.lab import Lab
+from backburn.kit.audit.playback import (
+    Episodes,
+    Fault,
+    MakeEnv,
+    compare,
+    in_mode,
+    outcomes,
+    play,
+    snapshot,
+)
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replay import Case
+from backburn.kit.audit.subject import Broken
+
+RENDER = Check(
+    "render",
+    "error",
+    fault="A declared mode fails, or its frames vary in shape.",
+    method="Each declared mode except `human` is drawn after every call of some episodes. A size "
+    "that changes only between episodes is a warning. A missing library or display is a skip.",
+    why="Video recording fails in the middle of training, and you cannot watch the agent.",
+    fix="For rgb_array return a uint8 array of one shape, (height, width, 3), and for ansi a "
+    'string. List in metadata["render_modes"] only the modes that work.',
+)
+RENDER_CHANGES_STATE = Check(
+    "render-changes-state",
+    "error",
+    fault="Drawing changes the run, or uses up its random numbers.",
+    method="Episodes are played with and without drawing, and `np_random` is compared around each "
+    "frame.",
+    why="The episodes that you watch are not the ones that the agent trains on, so a bug goes away "
+    "when you look at it.",
+    fix="Make render only read the state. Give visual effects a generator of their own.",
+)
+
+NO_DISPLAY = "drawing needs a display or an OpenGL library that is missing here"
+
+
+def lacks_display(text: str) -> bool:
+    return bool(re.search(r"OpenGL|GLFW|gladLoad|\bEGL|OSMesa|MUJOCO_GL|DISPLAY|video dev", text))
+
+
+def frames_are_sound(
+    make_env: MakeEnv, episodes: Episodes, mode: str, by_argument: bool, across: bool = False
+) -> None:
+    env, shape = in_mode(make_env, mode, by_argument), None
+    for call, _ in play(env, episodes):
+        frame = env.render()
+        found = f"after {call}, render in mode {mode!r} returns"
+        if frame is None or (mode == "ansi" and not isinstance(frame, str | io.StringIO)):
+            raise Fault(f"{found} {frame!r:.40}")
+        if mode == "rgb_array":
+            if not isinstance(frame, np.ndarray):
+                raise Fault(f"{found} a {type(frame).__name__}, not a NumPy array")
+            if frame.dtype != np.uint8 or frame.shape[2:] != (3,):
+                raise Fault(f"{found} {frame.dtype} of shape {frame.shape}, not uint8 (h, w, 3)")
+        if isinstance(frame, np.ndarray):
+            if shape not in (None, frame.shape) and (across or call.startswith("step")):
+                raise Fault(f"{found} shape {frame.shape}, but the frame before had shape {shape}")
+            shape = frame.shape
+
+
+def drawing_is_harmless(
+    make_env: MakeEnv, episodes: Episodes, mode: str, by_argument: bool
+) -> None:
+    plain = list(outcomes(play(in_mode(make_env, mode, by_argument), episodes)))
+
+    def drawn() -> Iterator[tuple[str, Any]]:
+        env = in_mode(make_env, mode, by_argument)
+        for call, result in play(env, episodes):
+            result, generator = snapshot(result), copy.deepcopy(env.unwrapped.np_random)
+            env.render()
+            if generator.bytes(16) != copy.deepcopy(env.unwrapped.np_random).bytes(16):
+                raise Fault(f"after {call}, render in mode {mode!r} draws from np_random")
+            yield call, result
+
+    compare(plain, outcomes(drawn()), f"a run differs when it is drawn in mode {mode!r}")
+
+
+@RENDER.runs(Phase.COMPARE, 0.03)
+def declared_modes(lab: Lab) -> None:
+    for arguments in _working_modes(lab):
+        try:
+            found = lab.search(_cases(lab, frames_are_sound, arguments))
+        except Broken as broken:
+            if broken.call != "render":
+                raise
+            _report_exception(lab, Case(frames_are_sound, broken.history, arguments), broken)
+            continue
+        if found:
+            lab.prove(RENDER, *found, kind=arguments["mode"])
+            continue
+        starts = [(seed, []) for seed in range(3 if lab.budget.over else 8)]
+        case = Case(frames_are_sound, starts, arguments | {"across": True})
+        if isinstance(outcome := lab.attempt(case), Fault):
+            lab.prove(RENDER, case, outcome, kind=arguments["mode"], severity="warning")
+
+
+@RENDER_CHANGES_STATE.runs(Phase.COMPARE, 0.03)
+def with_and_without_drawing(lab: Lab) -> None:
+    if "not-reproducible" in lab.reported:
+        lab.need_repeatable()
+    for arguments in _working_modes(lab):
+        try:
+            found = lab.search(_cases(lab, drawing_is_harmless, arguments))
+        except Broken as broken:
+            raise Skip(str(broken)) from broken
+        if found and all(isinstance(lab.attempt(found[0]), Fault) for _ in range(2)):
+            lab.prove(RENDER_CHANGES_STATE, *found)
+
+
+def _cases(lab: Lab, probe: Any, arguments: dict[str, Any]) -> Iterator[Case]:
+    """Longer and longer, since a frame may cost a thousand steps."""
+    for number, rollout in enumerate(lab.data.varied()[:40]):
+        steps = min(3 * 2**number, 200, max(3, lab.budget.affordable(0.005)))
+        yield Case(probe, [rollout.episode(steps), (None, rollout.actions[:1])], arguments)
+
+
+def _working_modes(lab: Lab) -> list[dict[str, Any]]:
+    """The arguments of a probe for each mode that draws a first frame here."""
+    env = lab.runner.subject.env
+    declared = env.metadata.get("render_modes") or ()
+    modes = [m for m in declared if isinstance(m, str) and m != "human" and "_list" not in m]
+    working, reason = [], "it declares no mode that draws without a window"
+    for mode in modes[:4]:
+        with lab.budget.paused():
+            arguments, outcome = _first_frame(lab, mode)
+        case = Case(frames_are_sound, [(0, [])], arguments)
+        forced = not arguments["by_argument"] and env.render_mode != mode
+        if outcome is None:
+            working.append(arguments)
+        elif isinstance(
+            getattr(outcome, "error", None), gym.error.DependencyNotInstalled | ImportError
+        ):
+            reason = f"drawing needs a library that is missing: {outcome}"
+        elif lacks_display(f"{outcome} {getattr(outcome, 'raised_in', '')}"):
+            reason = NO_DISPLAY
+        elif forced and (isinstance(outcome, Broken) or str(outcome).endswith("returns None")):
+            reason = f"mode {mode!r} cannot be tried: make_env takes no render_mode"
+        else:
+            reason = f"mode {mode!r} fails"
+            if isinstance(outcome, Broken):
+                _report_exception(lab, case, outcome)
+            elif isinstance(outcome, Fault):
+                lab.prove(RENDER, case, outcome, kind=mode)
+    if not working:
+        raise Skip(reason)
+    return working
+
+
+def _first_frame(lab: Lab, mode: str) -> tuple[dict[str, Any], Any]:
+    arguments = {"mode": mode, "by_argument": True}
+    outcome = lab.attempt(Case(frames_are_sound, [(0, [])], arguments))
+    refused = isinstance(outcome, Broken) and outcome.call == "make"
+    if refused and re.search("argument.* 'render_mode'|takes no arguments", str(outcome)):
+        arguments["by_argument"] = False
+        outcome = lab.attempt(Case(frames_are_sound, [(0, [])], arguments))
+    return arguments, outcome
+
+
+def _report_exception(lab: Lab, case: Case, broken: Broken) -> None:
+    """A mode that raises has failed, and unless it was never written, has crashed as well."""
+    lab.prove(RENDER, case, broken, kind=case.arguments["mode"])
+    if not isinstance(broken.error, NotImplementedError) and RENDER.name not in lab.job.ignore:
+        lab.prove(CRASH, case, broken, kind=broken.kind)

@@ -1,0 +1,196 @@
+"""Memory, time and output that pile up."""
+
+import gc
+import sys
+import time
+import types
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from backburn.kit.audit.lab import Lab
+from backburn.kit.audit.messages import Claim, Loaded, Proof
+from backburn.kit.audit.playback import Episodes, Fault, MakeEnv, play, run_through
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replay import Case, script
+
+if TYPE_CHECKING:
+    from backburn.kit.audit.supervisor import Shift
+
+MEMORY_GROWTH = Check(
+    "memory-growth",
+    "warning",
+    fault="Memory or step time grows from episode to episode.",
+    method="All that the long-lived instance, its class and its module hold is weighed after a "
+    "reset, each time its age grows by half. It must still be growing at the end, by 50 kB in all. "
+    "Its speed is held against a new instance's.",
+    why="A long run slows down, or is killed for memory hours in.",
+    fix="Clear the list or cache in reset, or bound it, as with deque(maxlen=...).",
+)
+PRINT_FLOOD = Check(
+    "print-flood",
+    "warning",
+    fault="It prints on most calls.",
+    method="The worker's output is counted: at least 200 lines and one for every 4 calls, or 100 "
+    "bytes a call.",
+    why="Printing can take longer than the step itself, buries real warnings, and fills the disk.",
+    fix="Remove the print, or send it to logging at the debug level.",
+)
+
+LEAST_GROWTH = 50_000
+RUNAWAY = 1_500_000_000
+
+
+class OutOfMemory(Exception):
+    """Going on would put the machine at risk."""
+
+
+def bytes_held(env: Any) -> int:
+    """The size of all that an environment holds, with its class and its module."""
+    waiting = [env]
+    for cls in type(env.unwrapped).__mro__:
+        if cls.__module__.partition(".")[0] not in ("gymnasium", "typing", "builtins"):
+            waiting += vars(cls).values()
+            for method in filter(lambda v: isinstance(v, types.FunctionType), vars(cls).values()):
+                names = method.__code__.co_names
+                waiting += [method.__globals__.get(name) for name in names]
+                waiting += [method.__defaults__, method.__closure__]
+    seen, total = set(), 0
+    while waiting and len(seen) < 100_000:
+        value = waiting.pop()
+        if id(value) not in seen and not isinstance(
+            value, (type, types.ModuleType, types.FunctionType)
+        ):
+            seen.add(id(value))
+            parts = gc.get_referents(value)
+            total += sys.getsizeof(value, 0)
+            if len(parts) > 2000:  # weigh a sample of a long list
+                sample = [p for p in parts[:: len(parts) // 200] if id(p) not in seen]
+                total += sum(map(sys.getsizeof, sample)) * len(parts) // 200
+            else:
+                waiting += parts
+    return total
+
+
+def memory_levels_off(make_env: MakeEnv, episodes: Episodes, rounds: int) -> None:
+    env, sizes = make_env(), []
+    for _ in range(4):
+        for _ in play(env, episodes * rounds + [(0, [])]):
+            pass
+        sizes.append(bytes_held(env))
+    if sizes[1] < sizes[2] < sizes[3]:
+        raise Fault(f"bytes held after each {rounds * len(episodes)} episodes: {sizes}")
+
+
+def speed_holds(make_env: MakeEnv, episodes: Episodes, rounds: int) -> None:
+    old = make_env()
+    for _ in play(old, episodes * rounds):
+        pass
+    slowdown = slowdown_of(old, make_env, episodes)
+    if slowdown > 2:
+        raise Fault(f"after {rounds} episodes it is {slowdown:.1f} times slower than when new")
+
+
+def slowdown_of(old: Any, make_env: MakeEnv, episodes: Episodes) -> float:
+    """The best of several turns each, since other programs can only add time."""
+    best = [np.inf, np.inf]
+    for _ in range(5):
+        for index, env in enumerate((old, make_env())):
+            env.reset(seed=0)
+            began = time.perf_counter()
+            for _ in play(env, episodes):
+                pass
+            best[index] = min(best[index], time.perf_counter() - began)
+    return best[0] / max(best[1], 1e-4)
+
+
+class Gauge:
+    """Weighs the veteran after a reset, each time that its age has grown by half."""
+
+    def __init__(self, lab: Lab, runner: Any) -> None:
+        self.lab, self.runner = lab, runner
+        self.readings: list[tuple[int, int]] = []
+        self._subject = None
+        self._peak_at_start = _peak_memory()
+
+    def after_reset(self) -> None:
+        subject = self.runner.subject
+        if subject is not self._subject:
+            self._subject, self.readings = subject, []
+        age = subject.steps + len(subject.history)
+        if age >= (1.5 * self.readings[-1][0] if self.readings else 50):
+            self.read()
+        if len(subject.history) % 4 == 0 and _peak_memory() - self._peak_at_start > RUNAWAY:
+            grown = (_peak_memory() - self._peak_at_start) / 1e6
+            _warn_of_growth(self.lab, f"the process grew by {grown:,.0f} MB in {age:,} calls", 10)
+            raise OutOfMemory
+
+    def read(self) -> None:
+        subject = self.runner.subject
+        self.readings.append((subject.steps + len(subject.history), bytes_held(subject.env)))
+        if self.readings[-1][1] - self.readings[0][1] > RUNAWAY / 6 and self.warn_if_growing():
+            # Let the other checks go on with a new instance.
+            self.runner.retire = True
+
+    def warn_if_growing(self) -> bool:
+        ages, sizes = np.array(self.readings[-5:], dtype=float).T
+        slopes, grown = np.diff(sizes) / np.diff(ages), sizes[-1] - self.readings[0][1]
+        overall = grown / max(1, ages[-1] - self.readings[0][0])
+        # A leak of one item an episode pauses during a long episode, so ask only for a rise.
+        rising = len(slopes) >= 3 and (slopes > 0).all() and slopes[-2:].max() > 0.2 * overall
+        if rising and grown > LEAST_GROWTH:
+            message = (
+                f"what it holds after a reset grew by {grown / 1e3:,.0f} kB over {ages[-1]:,.0f} "
+                "calls, and was still growing"
+            )
+            _warn_of_growth(self.lab, message, 50)
+        return bool(rising and grown > LEAST_GROWTH)
+
+
+@MEMORY_GROWTH.runs(Phase.VERDICT, 0.02)
+def old_against_new(lab: Lab) -> None:
+    gauge, veteran = lab.runner.gauge, lab.runner.subject
+    if not lab.wants(MEMORY_GROWTH):
+        return
+    if len(gauge.readings) < 4 or not lab.data.kept:
+        raise Skip("too few episodes were played on one instance")
+    if gauge.warn_if_growing() or lab.unrepeatable:
+        return
+    episodes = [lab.data.varied()[0].episode(min(100, max(2, lab.budget.affordable(0.001))))]
+    if all((slowdown := slowdown_of(veteran, lab.new, episodes)) > 3 for _ in range(2)):
+        rounds = min(len(veteran.history), 5000)
+        message = (
+            f"after {len(veteran.history):,} episodes it takes {slowdown:.1f} times as long as a "
+            "new instance to play the same one"
+        )
+        lab.warn(MEMORY_GROWTH, message, Case(speed_holds, episodes, {"rounds": rounds}))
+
+
+def _warn_of_growth(lab: Lab, message: str, rounds: int) -> None:
+    episode = lab.data.kept[0].episode(20) if lab.data.kept else (0, lab.plain_actions[:1])
+    lab.warn(MEMORY_GROWTH, message, Case(memory_levels_off, [episode], {"rounds": rounds}))
+
+
+def _peak_memory() -> int:
+    if sys.platform == "win32":
+        return 0
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak * 1024
+
+
+def print_flood(shift: "Shift", loaded: Loaded) -> list[Claim]:
+    """Judged by the supervisor, which holds the other end of the worker's output."""
+    calls = shift.steps + shift.resets
+    many_lines = shift.lines_printed >= max(200, calls / 4)
+    if not many_lines and shift.bytes_printed < max(100_000, 100 * calls):
+        return []
+    sample = max(shift.output.splitlines()[1:3] or [shift.output], key=len)
+    message = (
+        f"it printed {shift.lines_printed:,} lines ({shift.bytes_printed / 1e3:,.0f} kB) in "
+        f"{calls:,} calls, such as {sample[:80]!r}"
+    )
+    case = Case(run_through, [(0, loaded.plain_actions[:1])])
+    replay = script(case, loaded.setup, f"{PRINT_FLOOD.name}: {message}")
+    return [Claim(PRINT_FLOOD.name, "", "warning", [Proof(message, replay)], {})]

@@ -1,0 +1,191 @@
+"""`audit`: runs workers until every stage has had its turn, and makes the report."""
+
+import dataclasses
+import math
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from backburn.kit.audit import messages
+from backburn.kit.audit.catalogue import CHECKS, STAGES
+from backburn.kit.audit.checks import rendering, resources
+from backburn.kit.audit.proof import confirm, explain_death
+from backburn.kit.audit.registry import Phase
+from backburn.kit.audit.report import Report, finding_of, plain
+from backburn.kit.audit.shipping import ship
+from backburn.kit.audit.supervisor import Death, Shift, supervise
+from backburn.kit.audit.target import target_of
+from backburn.kit.errors import InputError, did_you_mean
+
+MOST_WORKERS = 3
+
+Progress = Callable[[float, str], None]
+
+
+def audit(
+    make_env: str | Callable[..., Any],
+    *,
+    seconds: float = 30.0,
+    steps: int | None = None,
+    seed: int = 0,
+    ignore: Iterable[str] = (),
+    policy: Any = None,
+    good: Any = None,
+    bad: Any = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Run an environment hard in a worker process, and report what is wrong with it.
+
+    Args:
+        make_env: A class or function that makes the environment, or a name: a registered id,
+            `module:id` or `file.py:name`.
+        seconds: The time budget. Starting up and proving errors come on top.
+        steps: A budget of calls to use in place of time, so that the result can be repeated.
+        seed: Chooses the actions and the episodes' seeds.
+        ignore: Names of checks to leave out.
+        policy: A trained agent whose behaviour to check: a name, a function or an object.
+        good: A policy that the reward must rank above `bad`, or above random actions.
+        bad: A policy that the reward must rank below `good`, or below random actions.
+        progress: Called often with the share of the budget used, and the current activity.
+    """
+    if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
+        raise InputError(f"seconds: must be a number above 0, not {seconds!r}")
+    if steps is not None and (not isinstance(steps, int) or steps < 1):
+        raise InputError(f"steps: must be a whole number above 0, not {steps!r}")
+    if not isinstance(seed, int) or not 0 <= seed < 4000:
+        raise InputError(f"seed: must be a whole number from 0 to 3999, not {seed!r}")
+    policies = {
+        role: given if isinstance(given, str) else ship(given, role)
+        for role, given in {"policy": policy, "good": good, "bad": bad}.items()
+        if given is not None
+    }
+    job = messages.Job(target_of(make_env), seconds, steps, seed, _ignored(ignore), policies)
+    session = _Audit(job, progress)
+    session.run()
+    if session.refused and session.refused.unknown_id:
+        session = _Audit(
+            dataclasses.replace(job, target=target_of(make_env, all_ids=True)), progress
+        )
+        session.run()
+    if session.refused:
+        raise InputError(session.refused.message)
+    return session.report()
+
+
+def _ignored(names: Iterable[str]) -> frozenset[str]:
+    listed = [names] if isinstance(names, str) else names
+    ignored = frozenset(part.strip() for name in listed for part in name.split(",") if part.strip())
+    for name in sorted(ignored - CHECKS.keys()):
+        raise InputError(f"ignore: there is no check {name!r}; {did_you_mean(name, CHECKS)}")
+    return ignored
+
+
+class _Audit:
+    def __init__(self, job: messages.Job, progress: Progress | None) -> None:
+        self.job, self.progress = job, progress or (lambda *_: None)
+        self.began = time.monotonic()
+        self.refused: messages.Refused | None = None
+        self.loaded: messages.Loaded | None = None
+        self.current: messages.Began | None = None
+        self.claims: dict[tuple[str, str], messages.Claim] = {}
+        self.proven: list[messages.Claim] = []
+        self.skipped: dict[str, str | None] = {}
+        self.unreached = "it did not run"
+        self.plots: dict[str, Any] = {}
+        self.shifts: list[Shift] = []
+
+    def run(self) -> None:
+        job = self.job
+        for _ in range(MOST_WORKERS):
+            self.current = None
+            self.shifts.append(shift := supervise(job, self._receive, self._tick))
+            if shift.death is None:
+                return
+            self._record_death(shift.death)
+            if self.current is None or shift.spent > 1:
+                return
+            # What stops plain play would stop the next worker too.
+            if STAGES[self.current.stage].phase <= Phase.EXPLORE:
+                return
+            job = dataclasses.replace(
+                job,
+                spent=shift.spent,
+                first_stage=self.current.stage + 1,
+                unrepeatable=self.current.unrepeatable,
+            )
+            if STAGES[self.current.stage].phase >= Phase.SOAK:
+                return
+
+    def report(self) -> Report:
+        self.progress(1.0, "proving the errors")
+        claims = [*self.proven, *map(confirm, self.claims.values())]
+        steps = sum(shift.steps for shift in self.shifts)
+        if self.loaded and steps:
+            self.skipped[resources.PRINT_FLOOD.name] = None
+            claims += resources.print_flood(self.shifts[0], self.loaded)
+        with_errors = {claim.check for claim in claims if claim.severity == "error"}
+        findings = [
+            finding_of(CHECKS[claim.check], claim)
+            for claim in claims
+            if claim.check not in self.job.ignore
+            and not (claim.kind == "rounding" and claim.check in with_errors)
+        ]
+        order = [(level, name) for level in ("error", "warning", "note") for name in CHECKS]
+        findings.sort(key=lambda finding: order.index((finding.severity, finding.check)))
+        found = {finding.check for finding in findings}
+        rest = [name for name in CHECKS if name not in found and name not in self.job.ignore]
+        reasons = {name: self.skipped.get(name, self.unreached) for name in rest}
+        return Report(
+            env=self.job.target.name,
+            findings=findings,
+            passed=[name for name, reason in reasons.items() if reason is None],
+            skipped={name: plain(why) for name, why in reasons.items() if why is not None},
+            ignored=sorted(self.job.ignore),
+            steps=steps,
+            episodes=sum(shift.resets for shift in self.shifts),
+            seconds=round(time.monotonic() - self.began, 2),
+            _plots=self.plots,
+        )
+
+    def _tick(self, spent: float) -> None:
+        activity = STAGES[self.current.stage].title if self.current else "starting"
+        self.progress(min(spent, 1.0) if self.current else self.job.spent, activity)
+
+    def _receive(self, message: Any) -> None:
+        match message:
+            case messages.Loaded():
+                self.loaded = message
+            case messages.Began():
+                self.current = message
+            case messages.Ended(check, skipped):
+                if self.skipped.get(check, "") is not None:  # one stage that ran is enough
+                    self.skipped[check] = skipped
+            case messages.Claim():
+                self.claims.setdefault((message.check, message.kind), message)
+            case messages.Measured(plots):
+                self.plots = plots
+            case messages.Refused():
+                self.refused = message
+            case messages.Finished(reason):
+                if not self.shifts:
+                    self.unreached = reason
+
+    def _record_death(self, death: Death) -> None:
+        name, how = self.job.target.name, "hung" if death.code is None else "died"
+        last_words = (death.output.strip().splitlines() or ["no output"])[-1]
+        if self.loaded is None:
+            raise InputError(f"{name}: the process {how} while loading it: {last_words}")
+        self.unreached = f"the environment {how} first"
+        check = STAGES[self.current.stage].check if self.current else None
+        if death.call in ("", "unlogged"):
+            if "Traceback" in death.output and death.code == 1 and not death.call:
+                raise RuntimeError(f"The audit's worker failed:\n{death.output[-3000:]}")
+            self.unreached = f"the worker {how} outside reset and step: {last_words}"
+        elif death.life.frames <= 1 and death.life.mode and rendering.lacks_display(death.output):
+            self.skipped["render-changes-state"] = self.skipped["render"] = rendering.NO_DISPLAY
+            return
+        elif "crash" not in self.job.ignore and not self.proven:
+            self.progress(1.0, "shrinking the crash")
+            self.proven.append(explain_death(death, self.loaded, self.job.seconds))
+        if check:
+            self.skipped[check.name] = self.unreached

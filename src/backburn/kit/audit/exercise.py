@@ -1,0 +1,117 @@
+"""The stages that drive the environment, to provoke faults and to gather episodes."""
+
+import itertools
+import time
+
+from backburn.kit.audit import strategies
+from backburn.kit.audit.lab import Lab
+from backburn.kit.audit.registry import Phase, stage
+from backburn.kit.audit.search import Search
+
+ODD_SEEDS = (0, 1, 42, 123, 1234, 12345, 2**16, 2**31 - 1, 2**31, 2**32 - 1)
+MOST_SWEPT_SEEDS = 3000
+MOST_SURVEY_CALLS = 40_000
+MOST_SEARCH_CALLS = 40_000
+MOST_SOAK_CALLS = 3_000_000
+LONGEST_PILOT = 5000
+SEARCHED_SEEDS = 3
+KEPT_FOR_VERDICTS = 0.04
+
+
+@stage(Phase.EDGES, 0.04)
+def odd_resets(lab: Lab) -> None:
+    """Resets twice running, in mid-episode and with no seed, then a sweep of seeds."""
+    runner, began = lab.runner, time.perf_counter()
+    odd = [(0, 0), (0, 0), (1, 3), (2, 1), (None, 0), (None, 2), *((s, 1) for s in ODD_SEEDS)]
+    sweep = ((seed, 1) for seed in range(MOST_SWEPT_SEEDS))
+    for count, (seed, steps) in enumerate(itertools.chain(odd, sweep)):
+        if count >= 6 and not runner.can_go_on:
+            break
+        rollout = runner.run("edge", strategies.random(runner.sampler), seed, steps, keep=False)
+        if seed is not None and len(rollout.rows) and len(lab.data.starts) < 200:
+            lab.data.starts[seed] = rollout.rows[0]
+    lab.budget.seconds_per_call = (time.perf_counter() - began) / max(1, lab.budget.calls)
+
+
+@stage(Phase.EXPLORE, 0.06)
+def episode_lengths(lab: Lab) -> None:
+    """Find how long an episode may last, so that others can be cut a little later."""
+    runner, data = lab.runner, lab.data
+    if data.limit and data.limit <= LONGEST_PILOT:
+        return
+    data.horizon = 200
+    pilots = [strategies.random(runner.sampler), *map(itertools.repeat, lab.plain_actions[:3])]
+    for seed, actions in enumerate(pilots):
+        if runner.can_go_on:
+            pilot = runner.run("pilot", actions, seed, LONGEST_PILOT, record=False)
+            if pilot.ended:
+                data.horizon = max(data.horizon, len(pilot) + 1)
+
+
+@stage(Phase.EXPLORE, 0.2)
+def blind_strategies(lab: Lab) -> None:
+    """Play each strategy on the same seeds, so that their returns can be compared in pairs."""
+    runner, budget = lab.runner, lab.budget
+    first_call, began = budget.calls, budget.spent
+    fresh_seeds = itertools.count(1_000_000 * (lab.job.seed + 1))
+    for turn, seed in enumerate(itertools.count(1000 * lab.job.seed)):
+        sampler = runner.sampler
+        idle, *others = sampler.constants()
+        plays = [(blind.__name__, blind(sampler), seed) for blind in strategies.BLIND]
+        plays.insert(1, (f"constant {strategies.describe(idle)}", itertools.repeat(idle), seed))
+        plays += [("random", strategies.random(sampler), next(fresh_seeds)) for _ in range(4)]
+        for name, actions, episode_seed in plays:
+            if runner.can_go_on or not lab.data.kept:
+                runner.run(name, actions, episode_seed)
+        if not budget.steps and budget.calls > first_call:
+            elapsed = (budget.spent - began) * budget.seconds
+            budget.seconds_per_call = max(1e-6, elapsed / (budget.calls - first_call))
+        if turn < SEARCHED_SEEDS:
+            lab.data.searched_seeds.append(seed)
+        # Every constant on the searched seeds, as far as a fair part of the stage allows.
+        stop = budget.left * 0.75
+        for action in others if turn < SEARCHED_SEEDS else others[turn % max(1, len(others)) :][:1]:
+            if runner.can_go_on and budget.left > stop:
+                name = f"constant {strategies.describe(action)}"
+                runner.run(name, itertools.repeat(action), seed)
+        enough = budget.calls - first_call > MOST_SURVEY_CALLS and turn >= 7
+        if enough or not runner.can_go_on:
+            break
+
+
+@stage(Phase.EXPLORE, 0.1)
+def searched_sequences(lab: Lab) -> None:
+    if not lab.data.kept:
+        return
+    search, last_call = Search(lab), lab.budget.calls + MOST_SEARCH_CALLS
+    while lab.runner.can_go_on and lab.budget.calls < last_call:
+        search.explore()
+        search.climb()
+
+
+@stage(Phase.SOAK, 0.0)
+def long_run(lab: Lab) -> None:
+    """Spend what is left on the veteran: one episode for as long as it lasts, then many."""
+    runner, budget = lab.runner, lab.budget
+    dice, last_call = runner.sampler.dice, budget.calls + MOST_SOAK_CALLS
+    remaining = max(0.02, 1 - KEPT_FOR_VERDICTS - budget.spent)
+
+    budget.allot(0.7 * remaining)
+    marathons = [strategies.random(runner.sampler), *map(itertools.repeat, lab.plain_actions[:3])]
+    for actions in marathons:
+        if runner.can_go_on:
+            runner.run("marathon", actions, 0, MOST_SOAK_CALLS // 3, record=False)
+
+    budget.allot(max(0.01, 1 - KEPT_FOR_VERDICTS - budget.spent))
+    search = Search(lab) if lab.data.kept and runner.can_go_on else None
+    for turn in itertools.count():
+        if not runner.can_go_on or budget.calls > last_call:
+            break
+        if search and turn % 3 == 2:
+            search.explore(keep=False)
+            continue
+        seed = dice.choice([None, MOST_SWEPT_SEEDS + turn, dice.getrandbits(32)])
+        steps = dice.choice([lab.data.horizon * 5] * 5 + [dice.randrange(lab.data.horizon)])
+        blind = dice.choice([strategies.random, *strategies.BLIND])
+        seed = 0 if seed is None and not runner.subject.history else seed
+        runner.run("soak", blind(runner.sampler), seed, steps, record=False)

@@ -1,0 +1,163 @@
+"""The checks that look at every call. A quick test passes most results; the rest get a full one."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from backburn.kit.actions import MaskError
+from backburn.kit.audit.checks import contract, crashes, masks, side_effects, values
+from backburn.kit.audit.lab import Lab
+from backburn.kit.audit.playback import ROUNDING, Fault, differences, snapshot
+from backburn.kit.audit.registry import Check
+from backburn.kit.audit.replay import Case
+from backburn.kit.audit.subject import Broken, Subject
+
+CALLS_BETWEEN_GLOBAL_CHECKS = 300
+_FLAGS = (bool, np.bool_)
+_NUMBERS = (float, int, np.float32, np.float64)
+
+
+class Unplayable(Exception):
+    """The episode cannot go on, for a reason that has been reported."""
+
+
+class Watch:
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        self.components: dict[str, Any] = {}
+        self.saw_components = self.saw_mask = False
+        self._mask_unusable = False
+        self._space: Any = None
+        self._fits: Callable[[Any], bool] = lambda _: False
+        self.forgive_global_draws()
+
+    def reset(self, subject: Subject, seed: int | None) -> tuple[Any, dict[str, Any]]:
+        result = subject.reset(seed=seed)
+        if not (type(result) is tuple and len(result) == 2 and type(result[1]) is dict):
+            self._inspect(contract.API, contract.api_fault, subject, "reset", result)
+            if not (isinstance(result, tuple | list) and len(result) == 2):
+                raise Unplayable
+        self._observe(subject, "reset", result)
+        return result[0], result[1] if isinstance(result[1], dict) else {}
+
+    def step(self, subject: Subject, given: Any, action: Any) -> tuple[Any, float, bool, bool, Any]:
+        result = subject.step_as(given, action)
+        plain = (
+            type(result) is tuple
+            and len(result) == 5
+            and type(result[1]) in _NUMBERS
+            and type(result[2]) in _FLAGS
+            and type(result[3]) in _FLAGS
+            and type(result[4]) is dict
+        )
+        observation, reward, terminated, truncated, info = (
+            result if plain else self._coerced(subject, result)
+        )
+        self._observe(subject, "step", result)
+        if not math.isfinite(reward):
+            self._inspect(values.NON_FINITE, values.non_finite_fault, subject, "step", result)
+            reward = 0.0
+        self.components = {}
+        if "reward_components" in info:
+            self.saw_components = True
+            check, inspect = contract.COMPONENTS_MISMATCH, contract.components_fault
+            self._inspect(check, inspect, subject, "step", result)
+            self.components = contract.numeric_components(info)
+        if type(action) is not int and any(differences(snapshot(action), given, "action")):
+            self._prove(side_effects.ACTION_MUTATED, side_effects.actions_stay_put, subject)
+        return observation, float(reward), bool(terminated), bool(truncated), info
+
+    def mask(self, subject: Subject) -> Any:
+        self._mask_unusable = False
+        try:
+            mask = subject.mask()
+        except MaskError as error:
+            if subject.env.action_space != subject.env.unwrapped.action_space:
+                return None  # it is the mask of the actions that a wrapper has replaced
+            self.saw_mask = self._mask_unusable = True
+            self._prove(masks.MASK_WRONG, masks.masks_fit, subject)
+            if "allows no" in str(error):
+                raise Unplayable from error
+            return None
+        self.saw_mask |= mask is not None
+        return mask
+
+    def episode_over(self, subject: Subject) -> None:
+        if self.lab.budget.calls - self._globals_checked < CALLS_BETWEEN_GLOBAL_CHECKS:
+            return
+        if side_effects.global_states() != self._globals:
+            self._prove(side_effects.GLOBAL_RNG, side_effects.globals_untouched, subject, last=400)
+        self.forgive_global_draws()
+
+    def forgive_global_draws(self) -> None:
+        self._globals, self._globals_checked = side_effects.global_states(), self.lab.budget.calls
+
+    def crashed(self, broken: Broken) -> None:
+        # Without a usable mask we cannot know that the action was legal.
+        if not (self._mask_unusable and broken.call == "step"):
+            crashes.report_crash(self.lab, broken)
+
+    def _coerced(self, subject: Subject, result: Any) -> tuple[Any, float, bool, bool, Any]:
+        self._inspect(contract.API, contract.api_fault, subject, "step", result)
+        try:
+            observation, reward, terminated, truncated, info = result
+            info = info if isinstance(info, dict) else {}
+            return observation, float(np.sum(reward)), bool(terminated), bool(truncated), info
+        except (TypeError, ValueError) as error:
+            raise Unplayable from error
+
+    def _observe(self, subject: Subject, call: str, result: Any) -> None:
+        space = subject.env.observation_space
+        if space is not self._space:
+            self._space, self._fits = space, _quick_test(space)
+        if not self._fits(result[0]):
+            self._inspect(values.NON_FINITE, values.non_finite_fault, subject, call, result)
+            self._inspect(values.OUT_OF_SPACE, values.space_fault, subject, call, result)
+
+    def _inspect(self, check: Check, inspect: Any, subject: Subject, call: str, got: Any) -> None:
+        if not self.lab.wants(check) or not (fault := inspect(subject.env, call, got)):
+            return
+        arguments = {"inspect": inspect, "forgive_rounding": ROUNDING not in fault}
+        case = Case(contract.inspect_each, subject.history, arguments)
+        self.lab.prove(check, case, Fault(f"{call}: {fault}"))
+
+    def _prove(self, check: Check, probe: Any, subject: Subject, last: int = 0) -> None:
+        """Have a probe find again what a quick test noticed, in recent episodes or in all."""
+        if not self.lab.wants(check):
+            return
+        history = subject.history
+        seeded = [i for i, (seed, _) in enumerate(history[: -last or None]) if seed is not None]
+        for episodes in (history[seeded[-1] if seeded else 0 :], history):
+            case = Case(probe, episodes)
+            with self.lab.budget.paused():
+                outcome = self.lab.attempt(case)
+            if isinstance(outcome, Fault):
+                self.lab.prove(check, case, outcome)
+                return
+
+
+def _quick_test(space: Any) -> Callable[[Any], bool]:
+    """A test that is true only of finite members of the space."""
+    if type(space) is spaces.Box:
+        low, high = np.nan_to_num(space.low), np.nan_to_num(space.high)
+        dtype, shape = space.dtype, space.shape
+        return lambda x: (
+            type(x) is np.ndarray
+            and x.dtype == dtype
+            and x.shape == shape
+            and bool(((x >= low) & (x <= high)).all())
+        )
+    if type(space) is spaces.Discrete:
+        first, stop, kinds = int(space.start), int(space.start + space.n), (int, space.dtype.type)  # type: ignore[union-attr]
+        return lambda x: type(x) in kinds and first <= x < stop
+    if type(space) is spaces.Dict:
+        tests = {key: _quick_test(part) for key, part in space.items()}
+        return lambda x: (
+            isinstance(x, dict)
+            and x.keys() == tests.keys()
+            and all(test(x[key]) for key, test in tests.items())
+        )
+    return lambda x: not (values.outside(space, x, "") or values.non_finite(x, ""))

@@ -54,6 +54,12 @@ def test_blank_unclear_and_wrong_numbers(tmp_path):
         table.number(table.rows[2], 0)
 
 
+def test_what_comes_along_with_pasted_text_is_dropped(tmp_path):
+    table = read(tmp_path, "```csv\na,b\n\x1b[32m1\x1b[0m,a name in a fixed width\0\n```")
+    assert table.rows == [(3, ["1", "a name in a fixed width"])]
+    assert tables.label("E\u0301cole\xa0\x1b[1mNord\n\0") == "\xc9cole Nord"
+
+
 def test_words():
     assert words("Température_10m WindSpd（°C, %）") == [
         *("temperature", "10", "m", "wind", "spd", "deg", "c", "percent")

@@ -23,7 +23,7 @@ from backburn.wildfire.land.places import (
 )
 from backburn.wildfire.land.rasters.grid import whole
 from backburn.wildfire.land.scenario_files.geojson import read_structures
-from backburn.wildfire.land.tables import quote
+from backburn.wildfire.land.tables import label, quote
 from backburn.wildfire.land.weather import Weather
 
 RESOURCE_NAMES = ("crew", "engine", "helicopter", "tanker", "dozer", "smokejumpers")
@@ -63,7 +63,7 @@ class Scenario:
     def __post_init__(self) -> None:
         land = _given_or_read("landscape", self.landscape, Landscape)
         files = [*self.files, *land.files]
-        checked: dict[str, Any] = {"landscape": land, "name": str(self.name)}
+        checked: dict[str, Any] = {"landscape": land, "name": label(self.name)}
         if self.weather is not None:
             weather = _given_or_read("weather", self.weather, Weather)
             checked["weather"] = in_local_time(weather, land)
@@ -161,7 +161,7 @@ def _structure(land: Landscape, given: object) -> Structure:
             "a typical house is 1"
         )
     cell = find_cell(land, fields, ("value", "name"))
-    return Structure(cell, float(value), str(fields.get("name", "")))
+    return Structure(cell, float(value), label(fields.get("name") or ""))
 
 
 def _fleet(given: object) -> dict[str, int]:

@@ -27,6 +27,9 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+# A terminal's colour codes, and Markdown's code fences.
+_PASTED = re.compile(r"\x1b\[[0-9;]*m|^```\w*(?=\r|$)", re.MULTILINE)
 _BLANK = re.compile(r"[-–—_.*?/]*|m|mm|n/?a|n/?d|n\.a\.|nan|null|none|missing|no data|#.*", re.I)
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.I | re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,.' ])\d{3}((?P=mark)\d{3})*(?P<rest>[.,]\d+)?")
@@ -95,8 +98,6 @@ def parse_table(path: Path, lines: list[str], is_column: Callable[[str], bool]) 
     for row in records:
         if not any(row.cells) or row.cells[0].startswith("#") or row.cells == header:
             continue
-        if len(row.cells) == 1 and row.cells[0].startswith("```"):  # pasted from Markdown
-            continue
         # Between spaces no cell can be empty, so a short row has its values in the wrong columns.
         if any(row.cells[width:]) or (separator == " " and len(row.cells) < width):
             raise InputError(
@@ -131,8 +132,11 @@ def read_text(path: str | os.PathLike[str], max_bytes: int = MAX_BYTES) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook or an archive, not text; save it as CSV")
     text = _decode(data).replace("\ufeff", "").rstrip("\x1a\0")  # end marks and padding
-    if re.search(r"[\x00-\x08\x0e-\x1f]", text):
+    text = _PASTED.sub("", text)
+    # Fixed-width exports leave a few control characters; a binary file is full of them.
+    if len(_CONTROL.findall(head := text[:10_000])) > 0.04 * len(head):
         raise InputError(f"{path}: this is not a text file")
+    text = _CONTROL.sub(" ", text)
     if not text.strip():
         raise InputError(f"{path}: the file is empty")
     return re.sub(r"\r\r\n|\r\n?", "\n", text)
@@ -163,6 +167,12 @@ def parse_number(text: str) -> float | None:
     """A finite number with a decimal point or comma and no thousands mark, or else None."""
     digits = _plain(text).replace(",", ".")
     return float(digits) if _NUMBER.fullmatch(digits) and math.isfinite(float(digits)) else None
+
+
+def label(name: object) -> str:
+    """A name as one line that is safe to print."""
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", _PASTED.sub("", str(name)))
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def quote(value: object) -> str:

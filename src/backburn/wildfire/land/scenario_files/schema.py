@@ -77,7 +77,7 @@ class Document(Section):
     ignitions: Annotated[list[Place], BeforeValidator(_as_list)] | None = None
     structures: Annotated[list[StructureSection], BeforeValidator(_as_list)] | None = None
     bases: Annotated[list[Place], BeforeValidator(_as_list)] | None = None
-    fleet: dict[str, Any] | None = None
+    fleet: dict[str, Whole] | None = None
 
 
 # Right meanings under other words, which are too far off for a spelling check to find.

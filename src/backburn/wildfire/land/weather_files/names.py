@@ -43,17 +43,19 @@ _SPELLINGS = {
     "fraction frac okta oktas octas eighths tenths m s sec second ms mps meter meters metre metres "
     "km kmh kph kmph mi mile miles mph kn kt kts knot knots ft feet foot mm cm in inch inches "
     "millimeters millimetres kilometers kilometres kmhr mp fps fpm oc celcius l dd ss yy end "
-    "ending agl and",
+    "ending agl and north clockwise tot wvt wvc",
 }
 _MEANINGS = {
     word: {meaning for meaning, known in _SPELLINGS.items() if word in known.split()}
     for spellings in _SPELLINGS.values()
     for word in spellings.split()
 }
-# Names that do not come apart into words: airport reports, and pairs that mean one thing.
+# Names that their words alone do not explain, such as those of airport reports.
 _REWRITES = (
     (r"^p 01 i$", "hourly rain inch"),
     (r"^p 01 m$", "hourly rain mm"),
+    (r"^cloud cov$", "cloud percent"),  # FARSITE's name
+    (r"\bto (?=\d|true|north)", ""),  # "0 to 360" is not where the wind blows to
     (r"\bsknt\b", "speed knots"),
     (r"\b(air)?t([cf])\b", r"temperature \2"),
     (r"^hr (?=percent)", "humidity "),

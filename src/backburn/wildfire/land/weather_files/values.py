@@ -47,7 +47,9 @@ def read_values(
     for row in table.rows:
         if (text := row.cells[column]) not in cells:
             if (cell := _parse_cell(text, quantity)) is None:
-                raise table.error(row, column, f"{quote(text)} is not a number")
+                # O is east in German and west in French, so only English points are read.
+                other = " or an English compass point" if quantity == "wind_from" else ""
+                raise table.error(row, column, f"{quote(text)} is not a number{other}")
             cells[text] = cell
     bare = [number for number, own in cells.values() if own is None and not math.isnan(number)]
     unit = stated or _column_unit(table, column, quantity, bare, usual)

@@ -26,7 +26,7 @@ class Attribution:
         self, lock: Lock, survey: Survey, changes: Changes, with_old_assets: Survey | None
     ) -> None:
         self.lock, self.survey, self.changes = lock, survey, changes
-        self.seen = self._judge(lock.episodes, survey.episodes)
+        self.seen = self._judge(lock.episodes, survey.episodes, survey.further)
         self.drift, self.notes = list(changes.drift), list(changes.notes)
         self.found: dict[str, Change] = {}
         (self.drift if self.seen.first else self.notes).extend(changes.suspects)
@@ -35,8 +35,9 @@ class Attribution:
             self._blame_code(survey, self.seen)
         elif with_old_assets:
             runs = with_old_assets.episodes
-            self._blame_code(with_old_assets, self._judge(lock.episodes, runs))
-            self._blame("assets", self._judge(runs, survey.episodes), ("reward",))
+            outer = self._judge(lock.episodes, runs, with_old_assets.further)
+            self._blame_code(with_old_assets, outer)
+            self._blame("assets", self._judge(runs, survey.episodes, []), ("reward",))
         elif not code_changed(changes):
             self._blame("assets", self.seen, ("reward",))
         else:
@@ -45,13 +46,15 @@ class Attribution:
                 self._note("assets", "code changed too, and either may be why the runs differ")
         self._finish()
 
-    def _judge(self, old: list[Episode], new: list[Episode]) -> Verdict:
+    def _judge(self, old: list[Episode], new: list[Episode], further: list[Episode]) -> Verdict:
         spaces = self.lock.setup.spaces, self.survey.setup.spaces
         new_space = spaces[0].get("observation") != spaces[1].get("observation")
-        return judge(old, new, self.lock.tolerance, new_space)
+        return judge(old, new, self.lock.tolerance, new_space, further)
 
     def _blame_code(self, survey: Survey, outer: Verdict) -> None:
-        inner = self._judge(self.lock.bare, survey.bare) if survey.bare else None
+        inner = (
+            self._judge(self.lock.bare, survey.bare, survey.further_bare) if survey.bare else None
+        )
         parted = outer.first.get("dynamics")
         only_outside = (
             inner is not None

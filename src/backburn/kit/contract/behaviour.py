@@ -25,13 +25,20 @@ class Verdict:
 
 
 def judge(
-    old: Sequence[Episode], new: Sequence[Episode], tolerance: Tolerance, new_space: bool
+    old: Sequence[Episode],
+    new: Sequence[Episode],
+    tolerance: Tolerance,
+    new_space: bool = False,
+    further: Sequence[Episode] = (),
 ) -> Verdict:
-    """`new_space`: the observation space changed, which accounts for another layout."""
+    """`new_space`: the observation space changed, which accounts for another layout.
+
+    `further` episodes of the new environment reach the endings that the old scripts now miss.
+    """
     verdict = Verdict()
     if new_space and new[0].start and not same_layout(old[0].start, new[0].start):
         old, new, matched = in_common(old, new, tolerance)
-        verdict.unobserved = not matched
+        verdict.unobserved, further = not matched, ()
 
     events = frozenset(name for episode in old for step in episode.steps for name in step.events)
     found = [
@@ -41,7 +48,7 @@ def judge(
     ]
     areas = {difference.area for difference in found}
     if areas & {"dynamics", "termination"}:
-        locked, replayed = rows(old), rows(new)
+        locked, replayed = rows(old), rows(new) + rows(further, in_lock=False)
         if "dynamics" in areas:
             found = _not_owed_to_dynamics(found, locked)
         found += _changed_rules(locked, replayed, found, tolerance)

@@ -7,6 +7,7 @@ from backburn.kit.contract.explore import Trial
 
 MOST_EPISODES, FEWEST_EPISODES = 24, 5
 STEPS_WANTED = 600  # episodes are added up to this many steps in all
+EACH_ENDING, ENDING_STEPS = 4, 600
 SHORT = 60  # an episode that is not needed for its ending is cut here
 
 
@@ -41,6 +42,18 @@ def choose_scripts(trials: Sequence[Trial]) -> list[Script]:
         if not new_sights(best):
             break
         take(best, max(new_sights(best)))
+
+    # Several of each termination, as one does not show where its threshold lies.
+    endings = [trial.termination for trial in trials]
+    spare = ENDING_STEPS
+    for index in sorted(range(len(trials)), key=lambda index: len(trials[index].actions)):
+        alike = [trials[i] for i in lengths if endings[i] == endings[index]]
+        trial, length = trials[index], len(trials[index].actions)
+        is_repeat = any((t.seed, t.actions) == (trial.seed, trial.actions) for t in alike)
+        is_wanted = endings[index] and len(alike) < EACH_ENDING and not is_repeat
+        if is_wanted and length <= spare and len(lengths) < MOST_EPISODES:
+            take(index, length)
+            spare -= length
 
     while len(lengths) < min(MOST_EPISODES, len(trials)) and (
         len(lengths) < FEWEST_EPISODES or sum(lengths.values()) < STEPS_WANTED

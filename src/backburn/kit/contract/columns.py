@@ -60,12 +60,14 @@ def _matches(
         return all(was in a and now in b and close(a[was], b[now], tolerance) for a, b in rows)
 
     pairs = []
+    is_sure = False
     for was in starts[0][0]:
         alike = [now for now in starts[0][1] if agrees(starts, was, now)]
         equal = [now for now in alike if agrees(later, was, now)]
         starts_vary = len({a.get(was) for a, _ in starts}) > 2
         candidates = equal or (alike if starts_vary or was in alike else [])
         if candidates:
+            is_sure = is_sure or starts_vary
             pairs.append((was, was if was in candidates else candidates[0]))
-    # Fewer than that, and the state is encoded anew, as by one-hot codes.
-    return pairs if len(pairs) >= min(map(len, starts[0])) else []
+    # Zeros match by chance when the state is encoded anew, as by one-hot codes.
+    return pairs if is_sure or len(pairs) >= min(map(len, starts[0])) else []

@@ -96,7 +96,7 @@ def _as_default(change: Change) -> Change:
 
 
 def _wrappers(old: list[Layer], new: list[Layer], changes: Changes) -> None:
-    names = [[layer.name for layer in stack] for stack in (old, new)]
+    names = [layer.name for layer in old], [layer.name for layer in new]
     for verb, i, i_end, j, j_end in difflib.SequenceMatcher(None, *names).get_opcodes():
         for was, now in itertools.zip_longest(old[i:i_end], new[j:j_end]):
             if verb == "equal":

@@ -53,12 +53,15 @@ def _by_threshold(
 ) -> int | None:
     sides = []
     for runs in (old, new):
-        if (runs & ends).sum() < _FEWEST_ENDINGS or not (runs & ~ends).any():
+        if not (runs & ~ends).any():
             return None
         beyond = _beyond(state[runs & ends], state[runs & ~ends])
         if not beyond.any(axis=1).all():
             return None
-        sides.append(beyond.sum(axis=0) >= _FEWEST_ENDINGS)
+        # Runs that never end may have a threshold anywhere further out. The clock, which comes
+        # last, does not count then: it stands in for any hidden thing that runs out.
+        anywhere = np.tile(np.arange(state.shape[1]) < state.shape[1] - 1, 2)
+        sides.append(beyond.sum(axis=0) >= _FEWEST_ENDINGS if len(beyond) else anywhere)
     outward = np.hstack([state, -state])
     for side in np.flatnonzero(sides[0] & sides[1]):
         reach = outward[:, side]
@@ -73,7 +76,7 @@ def _by_threshold(
 def _threshold(reach: np.ndarray, ends: np.ndarray, runs: np.ndarray) -> tuple[float, float]:
     """The furthest that a running step went, and the nearest ending beyond that."""
     furthest = reach[runs & ~ends].max()
-    return furthest, reach[runs & (reach > furthest)].min()
+    return furthest, reach[runs & (reach > furthest)].min(initial=np.inf)
 
 
 def _by_state(table: list[Row], ends: np.ndarray, count: int) -> int | None:

@@ -1,6 +1,5 @@
 """Playing a script of actions, and writing down what came of it."""
 
-import faulthandler
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -11,12 +10,11 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.actions import raw_mask
+from backburn.kit.actions import given_mask, mask_method
 from backburn.kit.contract.records import Episode, Step, View
 from backburn.kit.contract.scripts import decode
 from backburn.kit.contract.views import EXACT, FINAL_NUMBERS, difference, rounded, short_hash, view
 
-PATIENCE = 300  # seconds for one episode, which may have to compile
 OVERTIME = 100  # steps played past a locked ending that has not come, to see where it went
 
 
@@ -45,7 +43,6 @@ def opened(make_env: Callable[[], gym.Env]) -> Iterator[gym.Env]:
 
 
 def start(env: gym.Env, seed: int) -> tuple[Any, dict[str, Any]]:
-    faulthandler.dump_traceback_later(PATIENCE, exit=True)
     seed_globals(seed)
     observation, info = env.reset(seed=seed)
     return observation, info
@@ -88,7 +85,7 @@ def record(make_env: Callable[[], gym.Env], script: Script) -> Episode:
 def _play(env: gym.Env, script: Script, episode: Episode) -> None:
     passed_on = _tap_actions(env)
     observation, info = start(env, script.seed)
-    episode.start, episode.start_mask = view(observation), _mask(env, info)
+    episode.start, episode.start_mask = view(observation), _mask(env, observation, info)
     for plain in script.actions:
         action = fitted(plain, env.action_space)
         if action is None:
@@ -105,7 +102,7 @@ def _play(env: gym.Env, script: Script, episode: Episode) -> None:
             components=components(reward, info),
             events=events(info),
             flags=flags(info),
-            mask=_mask(env, info),
+            mask=_mask(env, observation, info),
             observation=view(observation),
         )
         episode.steps.append(step)
@@ -183,6 +180,6 @@ def _numbers(terms: Any) -> dict[str, float]:
     }
 
 
-def _mask(env: gym.Env, info: Mapping[str, Any]) -> str | None:
-    mask = raw_mask(env, info)
+def _mask(env: gym.Env, observation: Any, info: Mapping[str, Any]) -> str | None:
+    mask = given_mask(observation, info, mask_method(env))
     return None if mask is None else short_hash(str(list(view(mask, most=2**62).values())))[:6]

@@ -4,7 +4,8 @@ import itertools
 import math
 import random
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +23,7 @@ from backburn.kit.policy import load_policy
 # The search stops at whichever comes first, these or the clock. These keep it repeatable.
 MOST_STEPS, MOST_TRIALS = 20_000, 400
 POLICY_TRIALS = 3
+UNMASKED = "unmasked"
 
 Chooser = Callable[[Any, dict[str, Any]], Any]
 
@@ -35,6 +37,7 @@ class Trial:
     sights: dict[Hashable, int] = field(default_factory=dict)
     places: dict[Hashable, int] = field(default_factory=dict)
     ended: bool = False
+    termination: Hashable = None  # its kind, if the episode terminated
 
 
 class Explorer:
@@ -46,6 +49,7 @@ class Explorer:
         self.warnings: list[str] = []
         self.routes: dict[Hashable, tuple[Trial, int]] = {}  # the shortest way to each place
         self.visits: dict[Hashable, int] = {}
+        self.has_masks = False
 
     def run(self, policies: Sequence[str], optional: bool = False) -> list[Trial]:
         """Try the policies, then scripted play. A failure of an `optional` policy is a warning."""
@@ -87,15 +91,18 @@ class Explorer:
             if turn < len(constants):
                 yield Trial("constant", next(seeds)), self._sticky(1.0, constants[turn])
             yield Trial("sticky", next(seeds)), self._sticky(0.9)
+            if self.has_masks and turn < 3:  # what a forbidden action costs is a rule too
+                yield Trial(UNMASKED, next(seeds)), lambda *_: self._tidy(self.sampler.random())
             for _ in range(min(turn, 6) if self.routes else 0):
-                yield self._from_frontier()
+                yield self._from_place(*self._frontier())
+            if rare := self._rare_termination():
+                yield self._from_place(rare, max(len(rare.actions) - self.dice.randint(2, 12), 0))
 
     def _sticky(self, stay: float, held: Any = None) -> Chooser:
         def choose(observation: Any, info: dict[str, Any]) -> Any:
             nonlocal held
-            mask = read_mask(self.env, info)
-            if mask is None and isinstance(observation, Mapping) and "action_mask" in observation:
-                mask = read_mask(self.env, observation)
+            mask = read_mask(self.env, observation, info)
+            self.has_masks = self.has_masks or mask is not None
             if held is None or self.dice.random() >= stay:
                 extreme = stay and self.dice.random() < 0.3
                 held = self.sampler.extreme() if extreme else self._tidy(self.sampler.random(mask))
@@ -110,12 +117,20 @@ class Explorer:
             return np.asarray(np.clip(np.round(action, 3), space.low, space.high), space.dtype)
         return action
 
-    def _from_frontier(self) -> tuple[Trial, Chooser]:
-        """Go back to a place that was seldom visited, and wander on from it."""
+    def _frontier(self) -> tuple[Trial, int]:
+        """The way to a place that was seldom visited."""
         places = list(self.routes)
         (place,) = self.dice.choices(places, [self.visits[place] ** -2.0 for place in places])
         self.visits[place] += 1
-        earlier, steps = self.routes[place]
+        return self.routes[place]
+
+    def _rare_termination(self) -> Trial | None:
+        kinds = Counter(trial.termination for trial in self.trials)
+        rare = [t for t in self.trials if t.termination and kinds[t.termination] < 6]
+        return self.dice.choice(rare) if rare else None
+
+    def _from_place(self, earlier: Trial, steps: int) -> tuple[Trial, Chooser]:
+        """Repeat the first `steps` of a trial, and wander on from there."""
         way_back = iter(earlier.actions[:steps])
         wander = self._sticky(self.dice.choice([0.0, 0.7, 0.95]))
 
@@ -136,12 +151,16 @@ class Explorer:
             try:
                 observation, reward, terminated, truncated, info = self.env.step(action)
             except Exception as error:
+                if trial.name == UNMASKED:  # it is entitled to refuse
+                    return
                 self._warn(f"step raised {type(error).__name__}: {error}")
                 break
             trial.actions.append(plain)
             trial.ended = bool(terminated or truncated)
             for sight in _sights(plain, reward, bool(terminated), bool(truncated), info):
                 trial.sights.setdefault(sight, len(trial.actions))
+            if terminated and not truncated:
+                trial.termination = list(trial.sights)[-1]
             trial.places.setdefault(_place(observation), len(trial.actions))
             if time.monotonic() > deadline:
                 break
@@ -149,6 +168,8 @@ class Explorer:
             trial.sights["goes on"] = len(trial.actions)
         if trial.actions:
             self.trials.append(trial)
+        if trial.name == UNMASKED:
+            return
         for place, steps in trial.places.items():
             self.visits[place] = self.visits.get(place, 0) + 1
             is_shortest = place not in self.routes or steps < self.routes[place][1]

@@ -23,7 +23,7 @@ def fingerprint(path: Path, in_detail: bool = False) -> Module:
 
 
 def _definitions(body: list[ast.stmt], prefix: str) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for node in body:
         if isinstance(node, ast.ClassDef):
             found |= _definitions(node.body, f"{prefix}{node.name}.")

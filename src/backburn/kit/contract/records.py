@@ -142,4 +142,7 @@ class Survey(Record):
     setup: Setup
     episodes: list[Episode]
     bare: list[Episode]
+    # Where the replays part from the lock, a new search shows the rules that hold now.
+    further: list[Episode] = []
+    further_bare: list[Episode] = []
     read_stand_ins: bool = False

@@ -104,10 +104,20 @@ def _by_formula(steps: _Steps, paid: np.ndarray, tolerance: Tolerance) -> tuple[
             if weights is None or _fit(terms[new], paid[new], needs_support=True) is None:
                 continue
             expected = terms @ weights
-            for index in np.flatnonzero(new):
-                if not close(expected[index], paid[index], tolerance, np.abs(paid[old]).max()):
-                    return int(index), float(expected[index])
+            gap = np.abs(paid - expected)
+            allowed = tolerance.absolute + tolerance.relative * np.abs(expected).clip(_usual(paid))
+            # A few rows can be fitted by accident, where the runs reach a corner of the rule.
+            often = new & ~steps.terminated & (gap > allowed)
+            ends = new & steps.terminated
+            bonus = (old & steps.terminated).any() and np.all(gap[ends] > 0.04 * abs(paid[ends]))
+            if often.sum() >= _SPARE_ROWS or (bonus and ends.any()):
+                index = int(np.flatnonzero(often if often.sum() >= _SPARE_ROWS else ends)[0])
+                return index, float(expected[index])
     return None
+
+
+def _usual(paid: np.ndarray) -> float:
+    return float(np.median(np.abs(paid)))
 
 
 def _by_usual_value(steps: _Steps, paid: np.ndarray) -> tuple[int, float] | None:

@@ -13,7 +13,7 @@ def encode(action: Any) -> Any:
     if isinstance(action, np.floating):
         return float(str(action))  # the shortest digits that give this very float32
     if isinstance(action, np.generic) or (isinstance(action, np.ndarray) and action.ndim == 0):
-        return encode(action[()]) if action.dtype.kind == "f" else action.item()
+        return encode(np.asarray(action)[()]) if action.dtype.kind == "f" else action.item()
     if isinstance(action, np.ndarray | list | tuple):
         return [encode(part) for part in action]
     if action is None or isinstance(action, int | float | str):

@@ -1,5 +1,6 @@
 """The environment under study, inside the worker: made, watched and described."""
 
+import faulthandler
 import os
 import platform
 import sys
@@ -18,8 +19,10 @@ from backburn.kit.loading import env_factory
 
 
 class Subject:
-    def __init__(self, target: Target, home: Path) -> None:
-        self.target, self.home = target, home
+    def __init__(self, target: Target, home: Path, patience: float) -> None:
+        """The process ends if one instance is in use for over `patience` seconds."""
+        self.target, self.home, self._patience = target, home, patience
+        self._arm_watchdog()
         self.asset_paths: dict[str, str] = {}
         self.folder = (home / target.working_folder).resolve()
         os.chdir(self.folder if self.folder.is_dir() else home)
@@ -30,11 +33,18 @@ class Subject:
         self._watch = FileWatch()
         episodes.seed_globals(0)
         self._arguments = local_arguments(target, home)
-        self.make = env_factory(local_name(target.env, home), self._arguments)
+        self._factory = env_factory(local_name(target.env, home), self._arguments)
         with episodes.opened(self.make) as env:
             self.is_wrapped = any(
                 type(layer) is not gym.wrappers.TimeLimit for layer in describe.wrappers(env)
             )
+
+    def make(self) -> gym.Env:
+        self._arm_watchdog()
+        return self._factory()
+
+    def _arm_watchdog(self) -> None:
+        faulthandler.dump_traceback_later(self._patience, exit=True)
 
     def bare_maker(self, time_limit: int | None) -> Callable[[], gym.Env]:
         def make_bare() -> gym.Env:
@@ -84,7 +94,7 @@ class Subject:
 
     def _defining(self, layers: Sequence[gym.Env]) -> set[str]:
         modules = {cls.__module__ for layer in layers for cls in type(layer).__mro__}
-        return modules | {getattr(self.make.target(), "__module__", ""), self._entry_module()}
+        return modules | {getattr(self._factory.target(), "__module__", ""), self._entry_module()}
 
     def _entry_module(self) -> str:
         module = self.target.env.rpartition(":")[0]

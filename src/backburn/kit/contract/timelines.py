@@ -21,13 +21,15 @@ class Difference:
     old: Any
     new: Any
     seed: int = 0
-    episode: int = 0
+    episode: int | None = 0  # None: one that is not in the lock
     same_state: bool = True  # to the last stored digit, at this step and all before
 
     def __str__(self) -> str:
         when = f"step {self.step}" if self.step else "step 0 (the reset)"
-        where = f"{when} of episode {self.episode} (seed {self.seed})"
-        return f"at {where}, {self.what} was {self.old}, now {self.new}"
+        episode = "a new episode" if self.episode is None else f"episode {self.episode}"
+        return (
+            f"at {when} of {episode} (seed {self.seed}), {self.what} was {self.old}, now {self.new}"
+        )
 
 
 def first_difference(old: Episode, new: Episode, tolerance: Tolerance) -> Difference | None:
@@ -90,7 +92,11 @@ def _state_change(
 
 
 def _applied(step: Step) -> Any:
-    return step.action if step.applied is None else step.applied.get("action", step.applied)
+    if step.applied is None:
+        return step.action
+    passed_on: Any = step.applied.get("action", step.applied)
+    is_choice = isinstance(step.action, int) and isinstance(passed_on, list) and len(passed_on) == 1
+    return passed_on[0] if is_choice else passed_on
 
 
 def _step_changes(

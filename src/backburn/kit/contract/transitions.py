@@ -12,7 +12,7 @@ from backburn.kit.contract.records import Episode, Step, View
 
 @dataclass(frozen=True)
 class Row:
-    episode: int
+    episode: int | None  # None: not a replay of the lock
     seed: int
     number: int
     before: View
@@ -29,14 +29,16 @@ class Row:
         return str(self.before), str(self.step.action), self.arrival
 
 
-def rows(episodes: Sequence[Episode]) -> list[Row]:
+def rows(episodes: Sequence[Episode], in_lock: bool = True) -> list[Row]:
     table = []
     for index, episode in enumerate(episodes):
         before = episode.start
         for number, step in enumerate(episode.steps, 1):
             ending = episode.ending if number == episode.length else ""
             flags = ending in ("terminated", "both"), ending in ("truncated", "both")
-            table.append(Row(index, episode.seed, number, before, step, *flags))
+            table.append(
+                Row(index if in_lock else None, episode.seed, number, before, step, *flags)
+            )
             before = step.observation
     return table
 

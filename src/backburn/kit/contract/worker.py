@@ -4,11 +4,11 @@ A new process sees which modules and files the environment loads, always runs it
 and keeps its prints and crashes to itself.
 """
 
-import faulthandler
 import os
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,14 @@ from backburn.kit.contract import assets, episodes
 from backburn.kit.contract.choose import choose_scripts
 from backburn.kit.contract.explore import Explorer
 from backburn.kit.contract.process import Answer, Request
-from backburn.kit.contract.records import Episode, Lock, Search, Survey
+from backburn.kit.contract.records import Episode, Lock, Search, Setup, Survey
 from backburn.kit.contract.subject import Subject
 from backburn.kit.contract.target import local_name
-from backburn.kit.contract.timelines import first_difference
+from backburn.kit.contract.timelines import APPLIED, differences, first_difference
 from backburn.kit.contract.views import EXACT
 from backburn.kit.errors import InputError
+
+PATIENCE = 300  # seconds for one episode, which may have to compile
 
 
 def discover(subject: Subject, request: Request) -> Answer:
@@ -33,21 +35,21 @@ def discover(subject: Subject, request: Request) -> Answer:
     with episodes.opened(subject.make) as env:
         offered = list(getattr(env.unwrapped, "policy_names", ()))
     policies = offered if named is None else [local_name(name, subject.home) for name in named]
-    golden, warnings = _golden(subject.make, request.search, policies, named is None)
+    golden, warnings = golden_episodes(subject.make, request.search, policies, named is None)
 
     bare: Any = "same"
     if subject.is_wrapped:
         make_bare = subject.bare_maker(setup.time_limit)
         if any(first_difference(e, episodes.replay(make_bare, e), EXACT) for e in golden):
             try:
-                bare, _ = _golden(make_bare, request.search, offered, True)
+                bare, _ = golden_episodes(make_bare, request.search, offered, True)
             except Exception:  # it works only inside its wrappers
                 bare = "unavailable"
     draft = request.draft(subject.needed_target(), setup, golden, bare)
     return Answer(lock=draft, warnings=warnings)
 
 
-def _golden(
+def golden_episodes(
     make_env: Callable[[], gym.Env], search: Search, policies: list[str], optional: bool
 ) -> tuple[list[Episode], list[str]]:
     with episodes.opened(make_env) as env:
@@ -69,9 +71,9 @@ def _golden(
 def survey(subject: Subject, lock: Lock, stand_ins: dict[str, str]) -> Answer:
     """Replay a lock's episodes, and describe the environment as it is now."""
     replays = [episodes.replay(subject.make, episode) for episode in lock.episodes]
+    make_bare = subject.bare_maker(lock.setup.time_limit)
     bare = []
     if subject.is_wrapped or lock.bare_episodes != "same":
-        make_bare = subject.bare_maker(lock.setup.time_limit)
         bare = [episodes.replay(make_bare, episode) for episode in lock.bare]
     opened = {os.path.realpath(name) for name in subject.opened_files()}
     found = Survey(
@@ -80,14 +82,33 @@ def survey(subject: Subject, lock: Lock, stand_ins: dict[str, str]) -> Answer:
         episodes=replays,
         bare=bare,
     )
+    if _differs_in_code(lock.setup, found.setup):
+        found.further = _further(subject.make, lock, lock.episodes, replays)
+        found.further_bare = _further(make_bare, lock, lock.bare, bare)
     return Answer(survey=found, asset_paths=subject.asset_paths)
+
+
+def _differs_in_code(old: Setup, new: Setup) -> bool:
+    parts = {"source", "packages", "environment"}
+    return old.model_dump(include=parts) != new.model_dump(include=parts)
+
+
+def _further(
+    make_env: Callable[[], gym.Env], lock: Lock, old: list[Episode], new: list[Episode]
+) -> list[Episode]:
+    found = (d for a, b in zip(old, new, strict=False) for d in differences(a, b, lock.tolerance))
+    if any(d.area in ("dynamics", "termination") and d.what != APPLIED for d in found):
+        search = lock.search.model_copy(update={"seconds": min(lock.search.seconds, 8)})
+        with suppress(Exception):  # the replays have already shown what is broken
+            return golden_episodes(make_env, search, [], True)[0]
+    return []
 
 
 def _answer(request: Request) -> Answer:
     try:
         if request.stand_ins:
             assets.redirect(request.stand_ins)
-        subject = Subject(request.target, request.home)
+        subject = Subject(request.target, request.home, PATIENCE + request.search.seconds)
         if request.lock is None:
             return discover(subject, request)
         return survey(subject, request.lock, request.stand_ins)
@@ -101,7 +122,6 @@ def _answer(request: Request) -> Answer:
 
 
 def main(request_file: str, answer_file: str) -> None:
-    faulthandler.dump_traceback_later(episodes.PATIENCE, exit=True)
     request = Request.model_validate_json(Path(request_file).read_bytes())
     answer = _answer(request)
     Path(answer_file).write_text(answer.model_dump_json(), encoding="utf-8")

@@ -2,9 +2,11 @@
 
 import itertools
 from functools import cache
+from unittest import mock
 
 import pytest
 
+from backburn.kit.contract import explore
 from backburn.kit.contract.behaviour import judge
 from backburn.kit.contract.episodes import replay
 from backburn.kit.contract.records import Search, Tolerance
@@ -45,7 +47,8 @@ def maker(world, *edits):
 
 
 def search(make_env):
-    return golden_episodes(make_env, Search(seed=0, max_steps=100, seconds=600), [], True)[0]
+    with mock.patch.object(explore, "MOST_STEPS", 5000):
+        return golden_episodes(make_env, Search(seed=0, max_steps=100, seconds=600), [], True)[0]
 
 
 @cache

@@ -7,7 +7,7 @@ from backburn.kit.contract.explore import Trial
 
 MOST_EPISODES, FEWEST_EPISODES = 24, 5
 STEPS_WANTED = 600  # episodes are added up to this many steps in all
-EACH_ENDING, ENDING_STEPS = 4, 600
+EACH_ENDING, ENDING_STEPS, REACH_STEPS = 4, 600, 400
 SHORT = 60  # an episode that is not needed for its ending is cut here
 
 
@@ -19,7 +19,8 @@ def choose_scripts(trials: Sequence[Trial]) -> list[Script]:
     def take(index: int, needed: int) -> None:
         trial = trials[index]
         whole = len(trial.actions)
-        length = lengths[index] = whole if whole <= 2 * max(needed, SHORT) else max(needed, SHORT)
+        needed = max(needed, SHORT)
+        length = lengths[index] = whole if whole <= needed + SHORT else needed
         seen.update(sight for sight, step in trial.sights.items() if step <= length)
         visited.update(place for place, step in trial.places.items() if step <= length)
 
@@ -54,6 +55,17 @@ def choose_scripts(trials: Sequence[Trial]) -> list[Script]:
         if is_wanted and length <= spare and len(lengths) < MOST_EPISODES:
             take(index, length)
             spare -= length
+
+    # The furthest that each observed number went, as limits and thresholds lie out there.
+    spare = REACH_STEPS
+    for side in sorted({side for trial in trials for side in trial.reach}):
+        reach = {i: trial.reach[side] for i, trial in enumerate(trials) if side in trial.reach}
+        index = max(reach, key=lambda i: (reach[i][0], -reach[i][1]))
+        covered = [far for i, (far, step) in reach.items() if step <= lengths.get(i, 0)]
+        distance, step = reach[index]
+        if distance not in covered and step <= spare and len(lengths) < MOST_EPISODES:
+            take(index, step)
+            spare -= lengths[index]
 
     while len(lengths) < min(MOST_EPISODES, len(trials)) and (
         len(lengths) < FEWEST_EPISODES or sum(lengths.values()) < STEPS_WANTED

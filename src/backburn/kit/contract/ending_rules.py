@@ -1,7 +1,7 @@
 """Whether the rule that ends an episode changed, when the runs have parted.
 
-The rule looked for is the common one: an episode ends when an element of the observation, or the
-clock, passes a threshold.
+The rule looked for is the common one: an episode ends when an element of the observation, a
+distance between elements, or the clock passes a threshold.
 """
 
 from collections import Counter
@@ -10,7 +10,7 @@ import numpy as np
 
 from backburn.kit.contract.reward_rules import lookup
 from backburn.kit.contract.timelines import Difference
-from backburn.kit.contract.transitions import Row, matrix
+from backburn.kit.contract.transitions import Row, matrix, relations
 
 _FEWEST_ENDINGS = 3
 
@@ -21,7 +21,9 @@ def changed_ending(old: list[Row], new: list[Row]) -> Difference | None:
     table = old + new
     is_old = np.arange(len(table)) < len(old)
     clock = [row.number for row in table]
-    state = np.column_stack([matrix([row.step.observation for row in table]), clock])
+    observed = matrix([row.step.observation for row in table])
+    state = np.column_stack([observed, clock])
+    distances = np.column_stack([observed, *relations(observed), clock])
     for flag in ("terminated", "truncated"):
         ends = np.array([getattr(row, flag) for row in table])
         # A step that terminates says nothing of truncation, which many environments then omit.
@@ -29,6 +31,8 @@ def changed_ending(old: list[Row], new: list[Row]) -> Difference | None:
         if _has_thresholds(state[told], ends[told]):
             continue
         index = _by_threshold(state, ends, is_old & told, ~is_old & told)
+        if index is None and not _has_thresholds(distances[told], ends[told]):
+            index = _by_threshold(distances, ends, is_old & told, ~is_old & told)
         if index is None and flag == "terminated":
             index = _by_state(table, ends, len(old))
         if index is not None:

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -131,15 +132,15 @@ def _tap_actions(env: gym.Env) -> list[View]:
     passed_on: list[View] = []
     bare = env.unwrapped
     if bare is not env:
-        step = bare.step
-
-        def tapped(action: Any, *args: Any, **kwargs: Any) -> Any:
-            passed_on.append(view(action, "action"))
-            return step(action, *args, **kwargs)
-
+        # Not a closure: an environment that copies itself must not step the original.
         with suppress(AttributeError):
-            bare.step = tapped  # type: ignore[method-assign]
+            bare.step = partial(_tapped, passed_on, bare.step)  # type: ignore[method-assign]
     return passed_on
+
+
+def _tapped(passed_on: list[View], step: Callable[..., Any], /, action: Any) -> Any:
+    passed_on.append(view(action, "action"))
+    return step(action)
 
 
 def scalar(reward: Any) -> float:

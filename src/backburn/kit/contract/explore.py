@@ -14,7 +14,8 @@ import numpy as np
 
 from backburn.kit.actions import ActionSampler, read_mask
 from backburn.kit.contract import episodes
-from backburn.kit.contract.records import Search
+from backburn.kit.contract.columns import columns
+from backburn.kit.contract.records import Search, View
 from backburn.kit.contract.scripts import encode
 from backburn.kit.contract.views import view
 from backburn.kit.errors import InputError
@@ -23,6 +24,7 @@ from backburn.kit.policy import load_policy
 # The search stops at whichever comes first, these or the clock. These keep it repeatable.
 MOST_STEPS, MOST_TRIALS = 20_000, 400
 POLICY_TRIALS = 3
+_WATCHED = 8  # numbers of an observation that guide the search
 UNMASKED = "unmasked"
 
 Chooser = Callable[[Any, dict[str, Any]], Any]
@@ -36,6 +38,8 @@ class Trial:
     # By the step that first showed each: endings and events, then the coarse states visited.
     sights: dict[Hashable, int] = field(default_factory=dict)
     places: dict[Hashable, int] = field(default_factory=dict)
+    # For each side of each observed number: how far out it went, and at which step.
+    reach: dict[tuple[int, int], tuple[float, int]] = field(default_factory=dict)
     ended: bool = False
     termination: Hashable = None  # its kind, if the episode terminated
 
@@ -49,6 +53,7 @@ class Explorer:
         self.warnings: list[str] = []
         self.routes: dict[Hashable, tuple[Trial, int]] = {}  # the shortest way to each place
         self.visits: dict[Hashable, int] = {}
+        self.furthest: dict[tuple[int, int], Trial] = {}
         self.has_masks = False
 
     def run(self, policies: Sequence[str], optional: bool = False) -> list[Trial]:
@@ -68,7 +73,8 @@ class Explorer:
         for trial, choose in itertools.islice(self._plans(), MOST_TRIALS):
             self._attempt(trial, choose, deadline)
             steps += len(trial.actions)
-            if steps > MOST_STEPS or time.monotonic() > deadline:
+            effort = 1 if any(tried.termination for tried in self.trials) else 3
+            if steps > effort * MOST_STEPS or time.monotonic() > deadline:
                 break
         return self.trials
 
@@ -95,6 +101,9 @@ class Explorer:
                 yield Trial(UNMASKED, next(seeds)), lambda *_: self._tidy(self.sampler.random())
             for _ in range(min(turn, 6) if self.routes else 0):
                 yield self._from_place(*self._frontier())
+            if self.furthest and turn > 1:
+                side, trial = self.dice.choice(list(self.furthest.items()))
+                yield self._from_place(trial, min(trial.reach[side][1], len(trial.actions) - 1))
             if rare := self._rare_termination():
                 yield self._from_place(rare, max(len(rare.actions) - self.dice.randint(2, 12), 0))
 
@@ -142,6 +151,7 @@ class Explorer:
 
     def _attempt(self, trial: Trial, choose: Chooser, deadline: float) -> None:
         observation, info = episodes.start(self.env, trial.seed)
+        numbers: list[list[float]] = []
         while len(trial.actions) < self.search.max_steps and not trial.ended:
             plain = encode(choose(observation, info))
             action = episodes.fitted(plain, self.env.action_space)
@@ -161,7 +171,9 @@ class Explorer:
                 trial.sights.setdefault(sight, len(trial.actions))
             if terminated and not truncated:
                 trial.termination = list(trial.sights)[-1]
-            trial.places.setdefault(_place(observation), len(trial.actions))
+            seen = view(observation)
+            trial.places.setdefault(_place(seen), len(trial.actions))
+            numbers.append(list(columns(seen).values())[:_WATCHED])
             if time.monotonic() > deadline:
                 break
         if len(trial.actions) == self.search.max_steps and not trial.ended:
@@ -170,6 +182,10 @@ class Explorer:
             self.trials.append(trial)
         if trial.name == UNMASKED:
             return
+        trial.reach = _reach(numbers)
+        for side, (distance, _) in trial.reach.items():
+            if side not in self.furthest or distance > self.furthest[side].reach[side][0]:
+                self.furthest[side] = trial
         for place, steps in trial.places.items():
             self.visits[place] = self.visits.get(place, 0) + 1
             is_shortest = place not in self.routes or steps < self.routes[place][1]
@@ -204,11 +220,20 @@ def _magnitude(number: float) -> tuple[int, int]:
     return (1 if number > 0 else -1), max(math.frexp(number)[1] // 2, -4)
 
 
-def _place(observation: Any) -> Hashable:
+def _reach(numbers: list[list[float]]) -> dict[tuple[int, int], tuple[float, int]]:
+    reach = {}
+    for index, values in enumerate(zip(*numbers, strict=False)):
+        for sign in (1, -1):
+            outward = np.nan_to_num(sign * np.array(values, float))
+            reach[index, sign] = float(outward.max()), int(outward.argmax()) + 1
+    return reach
+
+
+def _place(seen: View) -> Hashable:
     """A coarse state: whole numbers as they are, and floats to half a power of two."""
     return tuple(
-        part if isinstance(part, str) else tuple(map(_coarse, part[:8]))
-        for part in view(observation).values()
+        part if isinstance(part, str) else tuple(map(_coarse, part[:_WATCHED]))
+        for part in seen.values()
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from backburn.kit.contract.records import Tolerance
 from backburn.kit.contract.timelines import Difference
-from backburn.kit.contract.transitions import Row, action_matrix, matrix
+from backburn.kit.contract.transitions import Row, action_matrix, matrix, relations
 from backburn.kit.contract.views import close, rounded
 
 _SPARE_ROWS = 8  # a fit counts only with so many more distinct steps than it has terms
@@ -60,23 +60,9 @@ class _Steps:
         linear = np.column_stack([np.ones(len(clock)), *ends, clock, action, before, after])
         each = np.column_stack([action, before, after])
         curved = np.column_stack([linear, np.abs(each), each**2])
-        related = np.column_stack([curved, *_relations(before), *_relations(after)])
+        related = np.column_stack([curved, *relations(before), *relations(after)])
         families = [linear[:, :4], linear, curved, related]
         return [terms for terms in families if terms.shape[1] <= _MOST_TERMS]
-
-
-def _relations(state: np.ndarray) -> list[np.ndarray]:
-    """Distances between elements, and between pairs of them."""
-    size = state.shape[1]
-    if size > 8:
-        return []
-    gaps = [state[:, i] - state[:, j] for i in range(size) for j in range(i)]
-    terms = [*map(np.abs, gaps), *map(np.square, gaps), np.linalg.norm(state, axis=1)]
-    for i in range(size - 1):
-        point = state[:, i : i + 2]
-        terms += [np.linalg.norm(point, axis=1), np.arctan2(point[:, 1], point[:, 0]) ** 2]
-        terms += [np.linalg.norm(point - state[:, j : j + 2], axis=1) for j in range(i - 1)]
-    return terms
 
 
 def _fit(terms: np.ndarray, paid: np.ndarray, needs_support: bool = False) -> np.ndarray | None:

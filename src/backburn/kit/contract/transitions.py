@@ -59,3 +59,17 @@ def action_matrix(table: Sequence[Row]) -> np.ndarray:
         return np.array(actions, dtype=float).reshape(len(table), -1)[:, :32]
     except (TypeError, ValueError):  # nested or text
         return np.zeros((len(table), 0))
+
+
+def relations(state: np.ndarray) -> list[np.ndarray]:
+    """Distances between elements, and between pairs of them."""
+    size = state.shape[1]
+    if size > 8:
+        return []
+    gaps = [state[:, i] - state[:, j] for i in range(size) for j in range(i)]
+    terms = [*map(np.abs, gaps), *map(np.square, gaps), np.linalg.norm(state, axis=1)]
+    for i in range(size - 1):
+        point = state[:, i : i + 2]
+        terms += [np.linalg.norm(point, axis=1), np.arctan2(point[:, 1], point[:, 0]) ** 2]
+        terms += [np.linalg.norm(point - state[:, j : j + 2], axis=1) for j in range(i - 1)]
+    return terms

@@ -1,3 +1,21 @@
-"""Backburn: a wildfire incident-command environment, and a kit for any Gymnasium environment."""
+"""Backburn: a wildfire incident-command environment, and a kit for any Gymnasium environment.
+
+Importing it registers the environment ids, and loads nothing heavy.
+"""
+
+import gymnasium
 
 __version__ = "0.1.0"
+
+
+def _register_wildfires() -> None:
+    for preset in ("Easy", "Medium", "Hard", "Large", None):
+        gymnasium.register(
+            f"backburn/Wildfire-{preset}-v0" if preset else "backburn/Wildfire-v0",
+            entry_point="backburn.wildfire.env:WildfireEnv",
+            vector_entry_point="backburn.wildfire.vector:WildfireVectorEnv",
+            kwargs={"preset": preset} if preset else {},
+        )
+
+
+_register_wildfires()

@@ -9,12 +9,15 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import event, types
-from numba.core.registry import CPUDispatcher
+from numba.core import compiler, errors, event, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,6 +31,7 @@ _OPTIONS = {
 
 
 def _widened(argument: Any) -> Any:
+    """Or numba would compile a copy of a function for every literal and every width of number."""
     argument = types.unliteral(argument)
     if isinstance(argument, types.Float):
         return types.float64
@@ -36,19 +40,45 @@ def _widened(argument: Any) -> Any:
     return argument
 
 
-class _Rule(CPUDispatcher):
-    def __call__(self, *args: Any) -> Any:
-        return self.py_func(*args)
+class _Unoptimised(JITCodeLibrary):
+    """Code that is only ever linked into an entry, which is then optimised once, as a whole.
 
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # numba would compile a copy for every literal and every width of number.
-        return super().get_call_template(tuple(_widened(a) for a in args), kws)
+    numba would optimise each function and emit machine code for it, with all that it calls.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 def compiled(function: Function) -> Function:
     """Machine code when the kernel calls it, and the plain function when Python does."""
-    options = {**_OPTIONS, "nopython": True, "no_cpython_wrapper": True}
-    return cast(Function, _Rule(py_func=function, locals={}, targetoptions=options))
+
+    @cache
+    def compile_for(arguments: tuple[Any, ...]) -> Any:
+        flags = compiler.Flags()
+        cpu_target.options.parse_as_flags(flags, {**_OPTIONS, "nopython": True})
+        flags.no_compile = flags.no_cpython_wrapper = True
+        typing, target = cpu_target.typing_context, cpu_target.target_context
+        library = _Unoptimised(target.codegen(), function.__name__)
+        return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library)
+
+    class Typing(AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            return compile_for(tuple(map(_widened, arguments))).signature
+
+    @lower_builtin(function, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = compile_for(tuple(signature.args))
+        context.add_linking_libs([result.library])
+        return context.call_internal(builder, result.fndesc, signature, arguments)
+
+    infer_global(function, types.Function(Typing))
+    return function
 
 
 class Entry:
@@ -91,8 +121,8 @@ def _load(function: Callable[..., None]) -> Any:
     with event.install_listener("numba:compile", _Announcer()):
         try:
             dispatcher.compile(signature)
-        except Exception:
-            if folder is None:
+        except Exception as error:
+            if folder is None or isinstance(error, errors.NumbaError):
                 raise
             # A damaged cache or a full disk must cost time only.
             for damaged in folder.rglob(f"*{function.__name__}*.nbi"):

@@ -87,6 +87,13 @@ class Memory:
         shared = {k: v[0] if _DECLARED[k].single else v for k, v in self.shared.items()}
         return shared | {name: array[world] for name, array in self.own.items()}
 
+    def take(self, worlds: list[int]) -> "Memory":
+        """Copies of some worlds, as a new batch on one lane."""
+        taken = Memory(len(worlds))
+        taken.own = {name: array[worlds] for name, array in self.own.items()}
+        taken.shared, taken._scratch_lengths = dict(self.shared), dict(self._scratch_lengths)
+        return taken
+
     def lane_bounds(self) -> list[tuple[int, int]]:
         cuts = [self.worlds * lane // self.lanes for lane in range(self.lanes + 1)]
         return [(cuts[lane], cuts[lane + 1]) for lane in range(self.lanes)]

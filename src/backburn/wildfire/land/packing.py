@@ -25,8 +25,8 @@ _MAX_BEDS = 256
 Bed = FuelModel | int  # a model, or the code of ground that does not burn
 
 
-def pack_site(rows: int, columns: int, cell_size: float, has_roads: bool) -> np.ndarray:
-    return np.array([(rows, columns, columns + 2, cell_size, has_roads)], records.SITE)
+def pack_site(rows: int, columns: int, cell_size: float) -> np.ndarray:
+    return np.array([(rows, columns, columns + 2, cell_size)], records.SITE)
 
 
 def beds_of(land: Landscape) -> list[Bed]:
@@ -44,7 +44,9 @@ def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
     ground = padded[1:-1, 1:-1]
     codes = [bed if isinstance(bed, int) else bed.number for bed in beds]
     ground["bed"] = np.searchsorted(codes, land.fuel)
-    ground["flags"] = _flags(land, np.array([isinstance(b, FuelModel) for b in beds])[ground["bed"]])
+    ground["flags"] = _flags(
+        land, np.array([isinstance(b, FuelModel) for b in beds])[ground["bed"]]
+    )
     facing = np.radians(land.aspect)
     ground["rise_x"] = _whole(-land.slope * np.sin(facing) * records.RISE_STEPS, np.int16)
     ground["rise_y"] = _whole(land.slope * np.cos(facing) * records.RISE_STEPS, np.int16)
@@ -53,7 +55,8 @@ def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
     cover, height = land.canopy_cover, land.canopy_height
     base, density = land.canopy_base_height, land.canopy_bulk_density
     depth = np.array([1.0 if isinstance(b, int) else b.depth_ft for b in beds], np.float32)
-    ground["wind_adjustment"] = wind_adjustment(depth[ground["bed"]], cover, height)
+    reaching = wind_adjustment(depth[ground["bed"]], cover, height)
+    ground["wind_reaching"] = _whole(reaching * records.WIND_STEPS, np.uint16)
     if cover is not None:
         ground["canopy_percent"] = _whole(cover * 100, np.uint8)
     if base is not None and density is not None:
@@ -62,6 +65,19 @@ def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
         if height is not None:
             ground["crown_depth_m"] = _whole(height - base, np.uint8)
     return padded
+
+
+def add_road_distances(padded: np.ndarray) -> None:
+    """Steps to the nearest road, which guide the search for routes. Only a fleet needs them."""
+    near = padded["flags"] & records.ROAD > 0
+    distance = (~near).astype(np.uint8)
+    for _ in range(records.FARTHEST_ROAD - 1):
+        near[1:] |= near[:-1].copy()
+        near[:-1] |= near[1:].copy()
+        near[:, 1:] |= near[:, :-1].copy()
+        near[:, :-1] |= near[:, 1:].copy()
+        distance += ~near
+    padded["cells_to_road"] = distance
 
 
 def _whole(values: np.ndarray, dtype: type[np.integer]) -> np.ndarray:

@@ -9,12 +9,14 @@ import math
 import numpy as np
 
 from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.kernel.memory import World, declare, record
+from backburn.wildfire.kernel.memory import Record, World, declare, record
 
 BURNABLE, ROAD, LAKE, EDGE, INSIDE = 1, 2, 4, 8, 16  # flags of the ground
+FARTHEST_ROAD = 100  # cells; the distance to a road is kept up to this
+WIND_STEPS = 32768
 RISE_STEPS = 4096  # a slope of 1 in the ground's 16 bits
 
-SITE = record(rows="i8", columns="i8", stride="i8", cell_size="f8", has_roads="?")
+SITE = record(rows="i8", columns="i8", stride="i8", cell_size="f8")
 
 GROUND = record(
     bed="u1",  # index of its fuel bed
@@ -26,7 +28,8 @@ GROUND = record(
     crown_base_dm="u1",
     crown_depth_m="u1",
     crown_density="u1",  # kg/m³ × 100
-    wind_adjustment="f4",  # midflame wind over the open wind at 10 m
+    cells_to_road="u1",  # at least
+    wind_reaching="u2",  # midflame wind over the open wind at 10 m, in WIND_STEPS
 )
 
 # The first HISTORY_ROWS lead up to the ignition, to condition the fuel. Then come even rows.
@@ -63,10 +66,11 @@ CLIMATE = record(
     shift_chance="f8",
     minutes="f8",  # of the episode
 )
-COUNTRY = record(relief="f8", lake_chance="f8", lake_bed="u1", rock_bed="u1")
+COUNTRY = record(relief="f8", lake_chance="f8")  # relief: m of height for a deviation
 
 declare(single=True, site=SITE, day=DAY, climate=CLIMATE, country=COUNTRY)
-declare(ground=GROUND, sky=SKY, palette=GROUND, sketch="f4")
+declare(ground=GROUND, sky=SKY, palette=GROUND)
+declare(heights="f4", plants="f4", wave_field="f4", wave_row="f4")  # the generator's working space
 
 # The eight neighbours, clockwise from north. Odd ones are diagonal.
 STEP_X = np.array([0, 1, 1, 1, 0, -1, -1, -1])
@@ -104,3 +108,9 @@ def metres_between(world: World, first: int, second: int) -> float:
 @compiled
 def length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
+
+
+@compiled
+def wind_adjustment(ground: Record) -> float:
+    """Midflame wind over the open wind at 10 m."""
+    return ground.wind_reaching / WIND_STEPS

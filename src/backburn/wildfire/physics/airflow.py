@@ -41,8 +41,10 @@ def draft_at(world: World, index: int) -> tuple[float, float]:
     a, b, c, d = nodes[node], nodes[node + 1], nodes[below], nodes[below + 1]
     north, west = 1.0 - south, 1.0 - east
     return (
-        north * (west * a.draft_x + east * b.draft_x) + south * (west * c.draft_x + east * d.draft_x),
-        north * (west * a.draft_y + east * b.draft_y) + south * (west * c.draft_y + east * d.draft_y),
+        north * (west * a.draft_x + east * b.draft_x)
+        + south * (west * c.draft_x + east * d.draft_x),
+        north * (west * a.draft_y + east * b.draft_y)
+        + south * (west * c.draft_y + east * d.draft_y),
     )
 
 

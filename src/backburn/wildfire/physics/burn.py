@@ -20,7 +20,12 @@ _NOWHERE = 1 << 30
 
 
 def make_room(
-    memory: Memory, *, spread_model: int, with_airflow: bool, with_spotting: bool, structure_count: int
+    memory: Memory,
+    *,
+    spread_model: int,
+    with_airflow: bool,
+    with_spotting: bool,
+    structure_count: int,
 ) -> None:
     """Add the fire's arrays to a memory that already has its site."""
     site = memory.shared["site"][0]
@@ -82,11 +87,13 @@ def refresh(world: World) -> None:
 @compiled
 def burn_until(world: World, end: float) -> None:
     fire = world.fire
-    while fire.now < end:
+    while True:
         stop = min(end, fire.next_refresh)
         spread.spread_until(world, stop)
         fire.now = stop
         if stop >= fire.next_refresh:
             refresh(world)
             front.sweep_front(world)
+        if stop >= end:
+            break
     structures.burn_structures(world)

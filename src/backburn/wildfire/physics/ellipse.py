@@ -8,7 +8,7 @@ import math
 
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import RISE_STEPS, length
+from backburn.wildfire.land.records import RISE_STEPS, length, wind_adjustment
 from backburn.wildfire.physics import crown, rothermel
 from backburn.wildfire.physics.airflow import draft_at
 from backburn.wildfire.physics.moisture import dead_moisture
@@ -21,9 +21,15 @@ NO_HEAT = 1.0
 
 
 @compiled
+def to_open_wind(world: World, index: int) -> float:
+    """The factor from the weather's wind to that at 10 m, for weather given at midflame."""
+    return 1.0 / wind_adjustment(world.ground[index]) if world.day.midflame else 1.0
+
+
+@compiled
 def open_wind(world: World, index: int) -> tuple[float, float]:
     """The wind at 10 m over a cell, with the fire's own draft, in m/s."""
-    scale = 1.0 / world.ground[index].wind_adjustment if world.day.midflame else 1.0
+    scale = to_open_wind(world, index)
     draft_x, draft_y = draft_at(world, index)
     return world.air.wind_x * scale + draft_x, world.air.wind_y * scale + draft_y
 
@@ -45,7 +51,7 @@ def rate_cell(world: World, index: int) -> None:
     wind_x, wind_y = open_wind(world, index)
     wind = length(wind_x, wind_y)
     per_wind = 1.0 / max(ground_length(ground, wind_x, wind_y), 1e-12)
-    by_wind = per_wind * rothermel.wind_factor(bed, wind * ground.wind_adjustment)
+    by_wind = per_wind * rothermel.wind_factor(bed, wind * wind_adjustment(ground))
     by_slope = rothermel.slope_factor(bed, slope) / max(slope * length(1.0, slope), 1e-12)
     head_x, head_y = by_wind * wind_x + by_slope * rise_x, by_wind * wind_y + by_slope * rise_y
     factor = ground_length(ground, head_x, head_y)

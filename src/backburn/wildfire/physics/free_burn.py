@@ -31,6 +31,7 @@ def _burn_freely(addresses: np.ndarray, start: int, stop: int) -> None:
             spread.light(world, world.burning[position], MAIN)
         if rays.is_steady(world):
             fire.next_refresh = np.inf
+        burn.burn_until(world, 0.0)
         while fire.now < minutes and fire.front_count > 0:
             burn.burn_until(world, min(fire.now + 2.0 * world.options.refresh_minutes, minutes))
 
@@ -104,8 +105,7 @@ def share_landscape(memory: Memory, land: Landscape, sky: Weather | None) -> Non
     fuels = packing.beds_of(land)
     live = burn.LIVE_MOISTURE if sky is None or sky.moisture is None else sky.moisture[3:]
     ground = packing.pack_ground(land, fuels)
-    has_roads = bool((ground["flags"] & packing.records.ROAD).any())
-    memory.share(site=packing.pack_site(*land.shape, land.cell_size, has_roads))
+    memory.share(site=packing.pack_site(*land.shape, land.cell_size))
     memory.share(ground=ground, beds=make_beds(fuels, *live))
 
 

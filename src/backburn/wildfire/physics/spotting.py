@@ -6,8 +6,8 @@ from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import cell_near, length, locate
-from backburn.wildfire.land.units import BTU, FOOT, MILE, MILE_PER_HOUR
 from backburn.wildfire.land.shelter import WIND_10M_PER_20FT
+from backburn.wildfire.land.units import BTU, FOOT, MILE, MILE_PER_HOUR
 from backburn.wildfire.physics import ellipse
 from backburn.wildfire.physics.front import is_stalled, threaten, touch
 from backburn.wildfire.physics.moisture import dead_moisture
@@ -46,7 +46,7 @@ def ignition_probability(temperature: float, moisture: float) -> float:
 def throw_embers(world: World, index: int) -> None:
     """From a cell that has just caught. Its embers are the same whenever it catches."""
     cell, fire, site = world.cells[index], world.fire, world.site
-    scale = 1.0 / world.ground[index].wind_adjustment if world.day.midflame else 1.0
+    scale = ellipse.to_open_wind(world, index)
     if cell.intensity <= SPOTTING_INTENSITY or world.air.wind * scale <= SPOTTING_WIND:
         return
     wind_x, wind_y = ellipse.open_wind(world, index)

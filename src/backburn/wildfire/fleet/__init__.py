@@ -1,0 +1,1 @@
+"""What people do: resources, orders, travel and suppression."""

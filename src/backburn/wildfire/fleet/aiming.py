@@ -1,0 +1,131 @@
+"""Where a unit works, given the target of its order and the fire as it now is."""
+
+import math
+
+from backburn.wildfire.fleet.records import ATTACK, OPERATE, TRAVEL
+from backburn.wildfire.fleet.travel import can_stand, slope_of
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import Record, World
+from backburn.wildfire.land.records import ROAD, cell_near, length, locate
+from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics.records import BACKFIRE, NO_SOURCE, THREATENED
+
+LINE_PER_CELL = 1.11  # cells of line to close one cell, over all directions; geometry
+ROADSIDE_SPEEDUP = 2.0  # times the line rate along a road; our assumption
+LINE_SLOPE_DRAG = 1.0  # extra time to build line for each unit of slope; our assumption
+ATTACK_REACH = 900.0  # m from its target in which a unit looks for fire; our assumption
+
+NOWHERE = 0  # the corner of the border, which is no cell of the map
+
+
+@compiled
+def line_rate(world: World, resource: Record, index: int) -> float:
+    """m/min."""
+    ground = world.ground[index]
+    rate = resource.line_rate[world.beds[ground.bed].cover]
+    if ground.flags & ROAD:
+        return rate * ROADSIDE_SPEEDUP
+    return rate / (1.0 + LINE_SLOPE_DRAG * slope_of(ground))
+
+
+@compiled
+def line_minutes(world: World, resource: Record, index: int) -> float:
+    return LINE_PER_CELL * world.site.cell_size / line_rate(world, resource, index)
+
+
+@compiled
+def can_hold(world: World, resource: Record, index: int) -> bool:
+    """Whether a unit can work at the flames' edge, and build line faster than they come on."""
+    cell = world.cells[index]
+    if cell.intensity > resource.hottest:
+        return False
+    return ellipse.front_speed(cell) <= line_rate(world, resource, index)
+
+
+@compiled
+def _is_taken(world: World, unit: Record, index: int) -> bool:
+    others = 0
+    for other in world.units:
+        if other.goal == index and other.mission == ATTACK and TRAVEL <= other.phase <= OPERATE:
+            others += 1
+    return others > (unit.goal == index)
+
+
+@compiled
+def front_to_attack(world: World, unit: Record) -> int:
+    """The best stretch of front near a ground unit's target: it can be held, and is coming on."""
+    resource, now = world.resources[unit.kind], world.fire.now
+    target_x, target_y = locate(world, unit.target)
+    reach = ATTACK_REACH / world.site.cell_size
+    best, least = NOWHERE, math.inf
+    for position in range(world.fire.front_count):
+        index = world.front[position]
+        cell = world.cells[index]
+        x, y = locate(world, index)
+        away = length(x - target_x, y - target_y)
+        if away > reach or away >= least or cell.state != THREATENED:
+            continue
+        stalled = cell.until > 0.0
+        if (stalled and resource.litres > 0.0) or not can_stand(world, resource, index):
+            continue
+        # Closing the cells beside a corner closes the corner too, so it comes last.
+        cost = away + 1.2 * (cell.source & 1) + min(cell.time - now, 120.0) / 60.0
+        cost += 0.3 * reach * (stalled or cell.origin == BACKFIRE)
+        if cost < least and not can_hold(world, resource, index):
+            in_time = cell.time - now > line_minutes(world, resource, index)
+            cost += 1.0 if in_time and cell.intensity <= resource.hottest else 2.0 * reach
+        if cost < least and not _is_taken(world, unit, index):
+            best, least = index, cost
+    return best
+
+
+@compiled
+def front_to_drop_on(world: World, unit: Record) -> int:
+    """The liveliest stretch of front near an aircraft's target that a drop can still reach."""
+    hottest = world.resources[unit.kind].hottest
+    target_x, target_y = locate(world, unit.target)
+    best, least = NOWHERE, math.inf
+    for position in range(world.fire.front_count):
+        index = world.front[position]
+        cell = world.cells[index]
+        x, y = locate(world, index)
+        away = length(x - target_x, y - target_y) * world.site.cell_size / ATTACK_REACH
+        if away > 1.0 or cell.state != THREATENED or cell.origin == BACKFIRE:
+            continue
+        cost = away + 0.1 * (cell.source & 1) - 0.5 * min(cell.intensity / hottest, 1.0)
+        cost += 1.0 * (cell.until > 0.0) + 0.6 * (cell.intensity > 1.5 * hottest)
+        if cost < least:
+            best, least = index, cost
+    return best
+
+
+@compiled
+def face_fire(world: World, unit: Record, index: int) -> None:
+    """Note which way the fire comes at a cell, so that a line there can lie across it."""
+    column, row = locate(world, index)
+    x, y, nearest = world.air.wind_x, world.air.wind_y, math.inf
+    for position in range(world.fire.front_count):
+        other = world.front[position]
+        cell = world.cells[other]
+        other_x, other_y = locate(world, other)
+        away = length(column - other_x, row - other_y)
+        if away < nearest and cell.state == THREATENED and cell.origin != BACKFIRE:
+            nearest, x, y = away, float(column - other_x), float(row - other_y)
+            if away < 1.5 and cell.source != NO_SOURCE:
+                x, y = ellipse.time_gradient(cell, world.ground[other])
+    size = length(x, y)
+    unit.away_x, unit.away_y = (x / size, y / size) if size > 0.0 else (1.0, 0.0)
+
+
+@compiled
+def cells_in_line(world: World, unit: Record, metres: float) -> int:
+    steepness = max(abs(unit.away_x), abs(unit.away_y))
+    return max(int(metres * steepness / world.site.cell_size + 0.5), 1)
+
+
+@compiled
+def cell_of_line(world: World, unit: Record, middle: int, count: int, position: int) -> int:
+    """One cell of a line across the fire's way. Each touches the next, if only at a corner."""
+    column, row = locate(world, middle)
+    along = (position - count // 2) / max(abs(unit.away_x), abs(unit.away_y))
+    return cell_near(world, column - along * unit.away_y, row + along * unit.away_x)

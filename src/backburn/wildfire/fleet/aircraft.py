@@ -1,0 +1,132 @@
+"""Helicopters and air tankers at the fire."""
+
+import math
+
+from backburn.wildfire.fleet import aiming, suppression
+from backburn.wildfire.fleet.aiming import NOWHERE
+from backburn.wildfire.fleet.orders import start_return, start_shift
+from backburn.wildfire.fleet.records import (
+    ATTACK,
+    CUT_LINE,
+    OPERATE,
+    PROTECT,
+    READY,
+    RETURN,
+    TANKER,
+)
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import Record, World
+from backburn.wildfire.land.records import INSIDE, LAKE, cell_near, length, locate, metres_between
+from backburn.wildfire.physics import structures
+from backburn.wildfire.physics.records import ALIGHT, THREATENED
+
+BUCKET_STRIP = (80.0, 12.0)  # m, the length and width of a helicopter's drop; our assumption
+RETARDANT_WIDTH = 20.0  # m; our assumption
+RETARDANT_DEPTH = 1.22  # L/m², coverage level 3; US Forest Service drop guides
+DIP_MINUTES = 1.5  # min to fill a bucket at a lake; our assumption
+BASE_FILL_MINUTES = 5.0  # min to fill it at base; our assumption
+DROP_MINUTES = 2.0  # min to line up and drop; our assumption
+
+
+@compiled
+def flight_minutes(world: World, unit: Record, start: int, end: int) -> float:
+    return metres_between(world, start, end) / world.resources[unit.kind].air_speed
+
+
+@compiled
+def act(world: World, unit: Record) -> None:
+    if unit.phase == RETURN:
+        _fly_home(world, unit)
+    elif unit.phase != OPERATE:
+        start_shift(world, unit)
+        unit.cell = unit.target
+        unit.due += DROP_MINUTES
+    elif unit.kind == TANKER:
+        _lay_retardant(world, unit)
+        start_return(world, unit, unit.due)
+    elif _drop_water(world, unit) and unit.due < unit.until:
+        unit.due += refill_minutes(world, unit) + DROP_MINUTES
+    else:
+        start_return(world, unit, unit.due)
+
+
+@compiled
+def _fly_home(world: World, unit: Record) -> None:
+    unit.until = max(unit.until, unit.due + flight_minutes(world, unit, unit.cell, unit.home))
+    unit.cell = unit.home
+    if unit.due < unit.until:
+        unit.due = unit.until
+    else:
+        unit.phase, unit.due = READY, math.inf
+
+
+@compiled
+def refill_minutes(world: World, unit: Record) -> float:
+    """There and back: to the nearest lake if it is closer than base."""
+    site = world.site
+    column, row = locate(world, unit.cell)
+    to_base = metres_between(world, unit.cell, unit.home) / site.cell_size
+    nearest = to_base
+    for ring in range(int(to_base) + 1):
+        if ring >= nearest:
+            break
+        for y in range(max(row - ring, 0), min(row + ring + 1, site.rows)):
+            stride = 1 if abs(y - row) == ring else 2 * ring
+            for x in range(column - ring, column + ring + 1, stride):
+                if (
+                    0 <= x < site.columns
+                    and world.ground[(y + 1) * site.stride + x + 1].flags & LAKE
+                ):
+                    nearest = min(nearest, length(x - column, y - row))
+    flight = 2.0 * nearest * site.cell_size / world.resources[unit.kind].air_speed
+    return flight + (DIP_MINUTES if nearest < to_base else BASE_FILL_MINUTES)
+
+
+@compiled
+def _drop_water(world: World, unit: Record) -> bool:
+    """Returns whether there was work. A first drop goes on the target even if nothing burns."""
+    aim = aiming.front_to_drop_on(world, unit)
+    number = world.cells[unit.target].structure
+    if unit.mission == PROTECT and number:
+        alight = world.structures[number - 1].state == ALIGHT
+        if alight or world.cells[unit.target].state == THREATENED:
+            aim = unit.target
+    if aim == NOWHERE and unit.progress > 0:
+        return False
+    unit.cell = unit.target if aim == NOWHERE else aim
+    if unit.mission == ATTACK:
+        unit.target = unit.cell
+    aiming.face_fire(world, unit, unit.cell)
+    count = aiming.cells_in_line(world, unit, BUCKET_STRIP[0])
+    wetted = max(BUCKET_STRIP[0], aiming.LINE_PER_CELL * world.site.cell_size) * BUCKET_STRIP[1]
+    _drop(world, unit, count, world.resources[unit.kind].litres / wetted, False)
+    return aim != NOWHERE
+
+
+@compiled
+def _lay_retardant(world: World, unit: Record) -> None:
+    """Along the front, or just ahead of it where the flames are too tall."""
+    aim = aiming.front_to_drop_on(world, unit) if unit.mission == ATTACK else NOWHERE
+    unit.cell = unit.target if aim == NOWHERE else aim
+    if unit.mission != CUT_LINE:
+        aiming.face_fire(world, unit, unit.cell)
+    if suppression.share_that_lands(world.cells[unit.cell]) < 0.5:
+        column, row = locate(world, unit.cell)
+        unit.cell = cell_near(world, column + 1.5 * unit.away_x, row + 1.5 * unit.away_y)
+    metres = world.resources[unit.kind].litres / (RETARDANT_DEPTH * RETARDANT_WIDTH)
+    _drop(world, unit, aiming.cells_in_line(world, unit, metres), RETARDANT_DEPTH, True)
+
+
+@compiled
+def _drop(world: World, unit: Record, count: int, depth: float, retardant: bool) -> None:
+    previous = NOWHERE
+    for position in range(count):
+        index = aiming.cell_of_line(world, unit, unit.cell, count, position)
+        if index != previous and world.ground[index].flags & INSIDE:
+            suppression.treat(world, index, depth, retardant)
+            if not retardant:
+                structures.douse(world, index)
+        previous = index
+    unit.progress += 1
+    world.fleet.drops += 1
+    world.fleet.dollars += world.resources[unit.kind].dollars_per_load

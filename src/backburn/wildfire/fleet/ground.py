@@ -1,0 +1,212 @@
+"""Crews, engines, dozers and smokejumpers at the fire."""
+
+import math
+
+from backburn.wildfire.fleet import aiming, suppression, travel
+from backburn.wildfire.fleet.aiming import NOWHERE
+from backburn.wildfire.fleet.orders import start_return, start_shift
+from backburn.wildfire.fleet.records import (
+    ATTACK,
+    BURN_OUT,
+    CUTTING,
+    DOUSING,
+    LIGHTING,
+    MOVING,
+    OPERATE,
+    PROTECT,
+    READY,
+    RETURN,
+    SMOKEJUMPERS,
+    WAITING,
+    WETTING,
+)
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import Record, World
+from backburn.wildfire.land.records import cell_near, length, locate, metres_between
+from backburn.wildfire.physics import spread, structures, wetting
+from backburn.wildfire.physics.rays import is_barrier
+from backburn.wildfire.physics.records import ALIGHT, BACKFIRE, BURNED, INTACT, THREATENED
+
+INDIRECT_LINE = 600.0  # m that one order builds; our assumption
+HOSE_DEPTH = 2.0  # kg/m² of water and foam; our assumption
+HOSE_WIDTH = 2.0  # m; our assumption
+DOUSING_MINUTES = 5.0  # min to put out a structure; our assumption
+DOUSING_LITRES = 400.0  # L; our assumption
+GUARD_REACH = 250.0  # m around its target that a unit protects; our assumption
+IDLE_MINUTES = (20.0, 60.0)  # min without work before an attack or a guard ends; our assumption
+LOOK_AGAIN = 3.0  # min; our assumption
+
+
+@compiled
+def act(world: World, unit: Record) -> None:
+    """Finish what is due, and begin the next thing. `unit.due` always moves on."""
+    if unit.task == MOVING:
+        # It looks up one step short of its work, as the fire has moved meanwhile.
+        last = unit.route_length if unit.phase == RETURN else unit.route_length - 1
+        if unit.route_done < last and travel.follow_route(world, unit):
+            return
+    elif unit.task != WAITING:
+        _finish_work(world, unit)
+    unit.task = WAITING
+    if unit.phase != RETURN:
+        goal, task = _next_work(world, unit)
+        spent = unit.litres <= 0.0 < world.resources[unit.kind].litres
+        patience = IDLE_MINUTES[1] if unit.mission == PROTECT else IDLE_MINUTES[0]
+        if goal != NOWHERE and not spent and unit.due - unit.idle_since <= patience:
+            _go_and_work(world, unit, goal, task)
+            return
+        start_return(world, unit, unit.due)
+    _go_home(world, unit)
+
+
+@compiled
+def _go_home(world: World, unit: Record) -> None:
+    if unit.cell == unit.home or unit.kind == SMOKEJUMPERS:
+        if unit.due < unit.until:
+            unit.due = unit.until
+        else:
+            unit.phase, unit.cell, unit.due = READY, unit.home, math.inf
+    elif not _set_out(world, unit, unit.home):
+        unit.due += 5.0 * LOOK_AGAIN
+
+
+@compiled
+def _set_out(world: World, unit: Record, goal: int) -> bool:
+    minutes = travel.plan_route(world, unit, goal)
+    if minutes == math.inf:
+        return False
+    if unit.phase != OPERATE:
+        unit.until = max(unit.until if unit.phase == RETURN else 0.0, unit.due + minutes)
+    unit.idle_since += minutes
+    unit.task = MOVING
+    return travel.follow_route(world, unit)
+
+
+@compiled
+def _go_and_work(world: World, unit: Record, goal: int, task: int) -> None:
+    resource = world.resources[unit.kind]
+    direction = travel.direction_to(world, unit.cell, goal)
+    beside = direction >= 0 and travel.can_pass_corner(world, resource, unit.cell, direction)
+    if goal != unit.cell and not beside:
+        if not _set_out(world, unit, goal):
+            world.fleet.blocked += 1
+            unit.task, unit.goal = WAITING, NOWHERE
+            unit.due += 3.0 * LOOK_AGAIN
+        return
+    start_shift(world, unit)
+    unit.goal = goal
+    if task == DOUSING:
+        unit.task, unit.due = DOUSING, unit.due + DOUSING_MINUTES
+    elif not travel.can_enter(world, resource, goal):
+        unit.due += LOOK_AGAIN
+    else:
+        walk = 0.0 if goal == unit.cell else travel.step_minutes(world, resource, goal, direction)
+        work = LOOK_AGAIN if task == WAITING else 1.0
+        if task == CUTTING or task == WETTING:
+            work = max(aiming.line_minutes(world, resource, goal), 0.1)
+        unit.cell, unit.task, unit.due = goal, task, unit.due + max(walk, work)
+
+
+@compiled
+def _finish_work(world: World, unit: Record) -> None:
+    unit.idle_since = unit.due
+    if unit.task == CUTTING:
+        suppression.cut_line(world, unit.goal)
+    elif unit.task == WETTING:
+        needed = HOSE_DEPTH * HOSE_WIDTH * aiming.LINE_PER_CELL * world.site.cell_size
+        suppression.treat(world, unit.goal, HOSE_DEPTH * min(unit.litres / needed, 1.0), False)
+        unit.litres -= needed
+    elif unit.task == DOUSING:
+        structures.douse(world, unit.goal)
+        unit.litres -= DOUSING_LITRES
+    else:
+        _light_beside_line(world, unit)
+    if unit.mission == ATTACK:
+        unit.target = unit.goal
+
+
+@compiled
+def _light_beside_line(world: World, unit: Record) -> None:
+    column, row = locate(world, unit.cell)
+    if abs(unit.away_x) > abs(unit.away_y):
+        inside = cell_near(world, column - math.copysign(1.0, unit.away_x), row)
+    else:
+        inside = cell_near(world, column, row - math.copysign(1.0, unit.away_y))
+    spread.light(world, inside, BACKFIRE)
+    cell = world.cells[inside]
+    world.fleet.backfires += cell.state == THREATENED and cell.origin == BACKFIRE
+    unit.progress += 1
+
+
+@compiled
+def _next_work(world: World, unit: Record) -> tuple[int, int]:
+    """The next cell to go to, and the task there."""
+    if unit.phase == OPERATE and unit.due >= unit.until:
+        return NOWHERE, WAITING
+    hoses = world.resources[unit.kind].litres > 0.0
+    if unit.mission == ATTACK:
+        return aiming.front_to_attack(world, unit), WETTING if hoses else CUTTING
+    if unit.mission == PROTECT:
+        return _next_to_guard(world, unit, hoses)
+    return _next_of_line(world, unit)
+
+
+@compiled
+def _next_to_guard(world: World, unit: Record, hoses: bool) -> tuple[int, int]:
+    """A structure that is alight, or else one that is not yet prepared, or else the target."""
+    resource = world.resources[unit.kind]
+    column, row = locate(world, unit.target)
+    reach = int(GUARD_REACH / world.site.cell_size + 0.5)
+    best, task, least = unit.target, WAITING, math.inf
+    for y in range(max(row - reach, 0), min(row + reach + 1, world.site.rows)):
+        for x in range(max(column - reach, 0), min(column + reach + 1, world.site.columns)):
+            index = (y + 1) * world.site.stride + x + 1
+            cell = world.cells[index]
+            if cell.structure == 0:
+                continue
+            state, away = world.structures[cell.structure - 1].state, length(x - column, y - row)
+            if state == ALIGHT and away - 2.0 * reach < least:
+                best, task, least = index, DOUSING, away - 2.0 * reach
+            elif state == INTACT and away < least and travel.can_enter(world, resource, index):
+                if cell.state == BURNED or is_barrier(world, index):
+                    continue
+                # Water dries, so an engine waits until the fire is in the cell.
+                soaked = wetting.water_on(cell, world.fire.now) > 0.5 * HOSE_DEPTH
+                if not hoses or (cell.state == THREATENED and not soaked):
+                    best, task, least = index, WETTING if hoses else CUTTING, away
+    if task == WAITING and metres_between(world, unit.cell, unit.target) <= GUARD_REACH:
+        return unit.cell, WAITING
+    return best, task
+
+
+@compiled
+def _next_of_line(world: World, unit: Record) -> tuple[int, int]:
+    """Build the line from end to end. To burn out, walk back and light all but its ends."""
+    resource = world.resources[unit.kind]
+    count = aiming.cells_in_line(world, unit, INDIRECT_LINE)
+    while unit.progress < count:
+        index = aiming.cell_of_line(world, unit, unit.target, count, unit.progress)
+        open_fuel = world.cells[index].state != BURNED and not is_barrier(world, index)
+        if open_fuel and travel.can_enter(world, resource, index):
+            return index, CUTTING
+        unit.progress += 1
+    while unit.mission == BURN_OUT and unit.progress < 2 * count - 2:
+        index = aiming.cell_of_line(world, unit, unit.target, count, 2 * count - 2 - unit.progress)
+        if is_barrier(world, index) and travel.can_enter(world, resource, index):
+            return index, LIGHTING
+        unit.progress += 1
+    return NOWHERE, WAITING
+
+
+@compiled
+def hold_front(world: World, unit: Record) -> None:
+    """While a unit works on a stretch of front that it can hold, the front stands still."""
+    if unit.task != CUTTING and unit.task != WETTING:
+        return
+    cell, resource = world.cells[unit.goal], world.resources[unit.kind]
+    if cell.state != THREATENED:
+        return
+    if cell.intensity > resource.hottest:
+        unit.task, unit.due = WAITING, world.fire.now + 1.0
+    elif aiming.can_hold(world, resource, unit.goal):
+        cell.time = max(cell.time, world.fire.now) + 1.001

@@ -1,0 +1,131 @@
+"""The fleet's minute: its work before the fire moves, and its danger after."""
+
+import math
+
+from backburn.wildfire.fleet import aiming, aircraft, ground, travel
+from backburn.wildfire.fleet.orders import start_return
+from backburn.wildfire.fleet.records import (
+    ATTACK,
+    HELICOPTER,
+    OVERRUN,
+    PREPARE,
+    READY,
+    RETURN,
+    SMOKEJUMPERS,
+    TANKER,
+    TRAVEL,
+    WAITING,
+)
+from backburn.wildfire.kernel import chance
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import Record, World
+from backburn.wildfire.land.records import cell_near, length, locate, neighbour
+from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics.records import BURNED, THREATENED
+
+JUMP_SPOT_REACH = 600.0  # m from the target in which smokejumpers can land; our assumption
+
+
+@compiled
+def flies(unit: Record) -> bool:
+    return unit.kind == HELICOPTER or unit.kind == TANKER
+
+
+@compiled
+def is_on_the_ground(unit: Record) -> bool:
+    """Out in the country, where fire can reach it."""
+    if flies(unit) or not TRAVEL <= unit.phase <= RETURN:
+        return False
+    return unit.cell != unit.home
+
+
+@compiled
+def work(world: World) -> None:
+    end = world.fire.now + 1.0
+    for unit in world.units:
+        if unit.phase == READY or unit.phase == OVERRUN:
+            continue
+        world.fleet.dollars += world.resources[unit.kind].dollars_per_minute
+        while unit.due <= end:
+            if unit.phase == PREPARE:
+                _leave_base(world, unit)
+            elif flies(unit):
+                aircraft.act(world, unit)
+            elif unit.kind == SMOKEJUMPERS and unit.phase == TRAVEL and unit.progress < 0:
+                _jump(world, unit)
+            else:
+                ground.act(world, unit)
+        ground.hold_front(world, unit)
+
+
+@compiled
+def _leave_base(world: World, unit: Record) -> None:
+    resource = world.resources[unit.kind]
+    unit.phase = TRAVEL
+    if resource.air_speed > 0.0:
+        flight = aircraft.flight_minutes(world, unit, unit.home, unit.target)
+        unit.due += resource.approach_minutes + flight
+        unit.until = unit.idle_since = unit.due
+    if unit.kind == SMOKEJUMPERS:
+        unit.progress = -1  # still in the air
+
+
+@compiled
+def _jump(world: World, unit: Record) -> None:
+    """Land on the nearest ground to the work that fire is not already crossing."""
+    resource = world.resources[unit.kind]
+    goal = aiming.front_to_attack(world, unit) if unit.mission == ATTACK else aiming.NOWHERE
+    column, row = locate(world, unit.target if goal == aiming.NOWHERE else goal)
+    reach, least = int(JUMP_SPOT_REACH / world.site.cell_size) + 1, math.inf
+    for y in range(-reach, reach + 1):
+        for x in range(-reach, reach + 1):
+            if length(x, y) < least:
+                index = cell_near(world, column + x, row + y)
+                clear = world.cells[index].state != THREATENED
+                if clear and travel.can_enter(world, resource, index):
+                    unit.cell, least = index, length(x, y)
+    unit.progress = 0
+    if least == math.inf:
+        world.fleet.blocked += 1
+        start_return(world, unit, unit.due)
+
+
+@compiled
+def face_the_fire(world: World) -> None:
+    """A unit whose cell has just caught steps clear, unless the fire is too quick or all round."""
+    now = world.fire.now
+    for unit in world.units:
+        if not is_on_the_ground(unit):
+            continue
+        cell, resource = world.cells[unit.cell], world.resources[unit.kind]
+        if cell.state != BURNED or cell.until <= now or unit.fled_from == unit.cell:
+            continue
+        unit.fled_from = unit.cell
+        refuge = _refuge(world, unit)
+        odds = 1.0
+        if refuge != aiming.NOWHERE:
+            odds = (ellipse.front_speed(cell) / travel.speed_in(world, resource, refuge)) ** 2
+        luck = chance.uniform(world.fire.seed, chance.OVERRUN, 0, unit.cell)
+        unit.task, unit.goal, unit.due = WAITING, aiming.NOWHERE, now + 1.0
+        if cell.intensity > resource.hottest and luck < odds:
+            unit.phase, unit.due = OVERRUN, math.inf
+            world.fleet.overruns += 1
+        elif refuge != aiming.NOWHERE:
+            unit.cell = refuge
+
+
+@compiled
+def _refuge(world: World, unit: Record) -> int:
+    """The neighbouring cell that fire will reach last."""
+    resource = world.resources[unit.kind]
+    best, latest = aiming.NOWHERE, -math.inf
+    for direction in range(8):
+        index = neighbour(world, unit.cell, direction)
+        cell = world.cells[index]
+        burning = cell.state == BURNED and cell.until > world.fire.now
+        if burning or not travel.can_stand(world, resource, index):
+            continue
+        time = cell.time if cell.state == THREATENED else math.inf
+        if time > latest and travel.can_pass_corner(world, resource, unit.cell, direction):
+            best, latest = index, time
+    return best

@@ -1,0 +1,20 @@
+"""The built-in commanders. Each is called as `policy(observation, info)`."""
+
+from typing import TYPE_CHECKING
+
+from backburn.kit.errors import InputError, did_you_mean
+from backburn.wildfire.policies.baselines import Idle, Random
+from backburn.wildfire.policies.doctrine import Doctrine
+from backburn.wildfire.task.incidents import Incidents
+
+if TYPE_CHECKING:
+    from backburn.kit.policy import Policy
+
+_POLICIES = {"idle": Idle, "random": Random, "doctrine": Doctrine}
+POLICY_NAMES = tuple(_POLICIES)
+
+
+def make_policy(name: str, incidents: Incidents) -> "Policy":
+    if name not in _POLICIES:
+        raise InputError(f"policy {name!r}: no such policy; {did_you_mean(name, POLICY_NAMES)}")
+    return _POLICIES[name](incidents)

@@ -1,0 +1,1 @@
+"""The decision problem: starting an incident, orders, observations and reward."""

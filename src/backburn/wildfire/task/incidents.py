@@ -1,0 +1,103 @@
+"""A batch of incidents. The single and the vector environment only adapt it."""
+
+import copy
+from collections.abc import Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from backburn.kit.errors import InputError, did_you_mean
+from backburn.wildfire.fleet.records import MISSION_NAMES
+from backburn.wildfire.kernel.lanes import run_lanes
+from backburn.wildfire.kernel.memory import Memory
+from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.task import records
+from backburn.wildfire.task.actions import ACTION_NAMES
+from backburn.wildfire.task.building import build
+from backburn.wildfire.task.features import LIMIT, feature_names
+from backburn.wildfire.task.picture import PLANE_NAMES
+from backburn.wildfire.task.reward import reward_spec
+from backburn.wildfire.task.settings import Settings
+from backburn.wildfire.task.step import ADVANCE
+
+REVISION = 1  # rises when a rule is corrected for every id
+MAP_SHAPE = (len(PLANE_NAMES), records.MAP_SIZE, records.MAP_SIZE)
+
+
+class AxisMasks(tuple[np.ndarray, ...]):
+    """One mask an axis, as Gymnasium wants. As an array they are joined, as sb3-contrib wants."""
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.concatenate(tuple(self), axis=-1, dtype=dtype)
+
+
+class Incidents:
+    def __init__(self, count: int, threads: int, arguments: Mapping[str, Any]) -> None:
+        settings = Settings.of(arguments)
+        preset, scenario = settings.resolve()
+        self.grid, self.with_map = settings.actions == "grid", settings.observation == "map"
+        self.shape = scenario.landscape.shape
+        self.landscape = None if settings.makes_land else scenario.landscape
+        self.name = scenario.name
+        self.assets: tuple[Path, ...] = scenario.files
+        self.reward_spec = reward_spec(shaping=settings.shaping)
+        self.memory = Memory(count, min(threads, count))
+        build(self.memory, settings, preset, scenario, self.reward_spec)
+        self.unit_names = tuple(RESOURCE_NAMES[k] for k in self.memory.own["units"]["kind"][0])
+        self.feature_names = feature_names(len(self.unit_names) if self.grid else 0)
+        left_open = ("weather", "ignitions", "bases", "structures")
+        self.chosen = tuple(name for name in left_open if getattr(scenario, name) is None)
+
+    def action_space(self) -> spaces.Space:
+        if self.grid:
+            return spaces.MultiDiscrete([1 + len(self.unit_names), len(MISSION_NAMES), *self.shape])
+        return spaces.Discrete(len(ACTION_NAMES))
+
+    def observation_space(self) -> spaces.Space:
+        features = spaces.Box(-LIMIT, LIMIT, (len(self.feature_names),), np.float32)
+        if not self.with_map:
+            return features
+        return spaces.Dict({"map": spaces.Box(0, 255, MAP_SHAPE, np.uint8), "features": features})
+
+    def order_reset(self, world: int, generator: np.random.Generator, difficulty: float) -> None:
+        """The next `advance` starts a new incident in this world."""
+        seed = generator.bit_generator.random_raw()
+        self.memory.own["command"][world] = (records.RESET, seed, difficulty)
+
+    def advance(self) -> None:
+        run_lanes(ADVANCE, self.memory)
+
+    def observation(self, worlds: int | slice) -> Any:
+        own = self.memory.own
+        features = own["features"][worlds].copy()
+        if not self.with_map:
+            return features
+        picture = own["picture"][worlds].reshape(*features.shape[:-1], *MAP_SHAPE).copy()
+        return {"features": features, "map": picture}
+
+    def masks(self, worlds: int | slice) -> Any:
+        mask = self.memory.own["mask"][worlds].copy()
+        if not self.grid:
+            return mask
+        cut = 1 + len(self.unit_names)
+        cells = (np.ones((*mask.shape[:-1], size), np.int8) for size in self.shape)
+        return AxisMasks((mask[..., :cut], mask[..., cut:], *cells))
+
+    def alone(self, world: int) -> "Incidents":
+        """A copy of one world, as a batch of one."""
+        single = copy.copy(self)
+        single.memory = self.memory.take([world])
+        return single
+
+
+def difficulty_of(options: Mapping[str, Any] | None, otherwise: float) -> float:
+    for name in options or ():
+        if name != "difficulty":
+            raise InputError(f"options: {name!r} is unknown; {did_you_mean(name, ['difficulty'])}")
+    value = (options or {}).get("difficulty", otherwise)
+    if not isinstance(value, Real) or not 0 <= value <= 1:
+        raise InputError(f"options: difficulty: give a number from 0 to 1, not {value!r}")
+    return float(value)

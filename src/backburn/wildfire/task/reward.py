@@ -1,0 +1,97 @@
+"""The reward, which trains, and the loss, by which the score judges.
+
+Each component is paid on the change in a running total, so an event pays once.
+"""
+
+from backburn.kit.reward import Component, RewardSpec
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import World
+from backburn.wildfire.task.records import COMPONENTS
+
+LAND_DOLLARS = 4000.0  # $/ha burned; our assumption
+HOUSE_DOLLARS = 250_000.0  # $ for a structure of value 1; our assumption
+OVERRUN_DOLLARS = 2_000_000.0  # $ for a unit that is overrun; our assumption
+PRESSURE_MINUTES = 30.0  # min of growth that the potential stands for; our assumption
+REAL_THREAT = 10.0  # m/min, summed over the front stopped, for a whole bonus; our assumption
+
+_PER_MAP = -5.0  # the reward for losing as many dollars as the whole map's land is worth
+_PRESSURE = COMPONENTS.index("pressure")
+
+
+def reward_spec(*, shaping: bool) -> RewardSpec:
+    components = [
+        Component("land", _PER_MAP, budget=5.0, description="land as it burns"),
+        Component("structures", _PER_MAP, budget=10.0, description="a structure, when it is lost"),
+        Component("cost", _PER_MAP, budget=5.0, description="units at work, and retardant"),
+        Component("overrun", _PER_MAP, budget=15.0, description="a unit that the fire overruns"),
+        Component("escape", _PER_MAP, budget=10.0, description="what burns beyond the map's edge"),
+        Component("contained", 1.0, once=True, description="suppression has stopped the fire"),
+        Component("out", 0.25, once=True, description="and nothing is left burning"),
+        Component("pressure", _PER_MAP * shaping, description="shaping by the fire's growth"),
+    ]
+    assert tuple(component.name for component in components) == COMPONENTS
+    return RewardSpec("1", components, discount=0.995)
+
+
+@compiled
+def hectares(world: World, cells: float) -> float:
+    return cells * world.site.cell_size**2 / 10_000.0
+
+
+@compiled
+def losses(world: World) -> tuple[float, float, float, float, float]:
+    """Dollars since the report: land, structures, cost, overruns, and land beyond the edge."""
+    fire, fleet = world.fire, world.fleet
+    return (
+        LAND_DOLLARS * hectares(world, fire.burned_cells - world.episode.cells_at_report),
+        HOUSE_DOLLARS * fire.value_lost,
+        fleet.dollars,
+        OVERRUN_DOLLARS * fleet.overruns,
+        LAND_DOLLARS * hectares(world, fire.cells_beyond + fire.edge_cells),
+    )
+
+
+@compiled
+def potential(world: World) -> float:
+    """The share of the map that the front would burn in a while. It is 0 once the fire stops."""
+    dollars = LAND_DOLLARS * world.survey.growth * PRESSURE_MINUTES / 10_000.0
+    return min(dollars / world.rules.map_dollars, 0.2)
+
+
+@compiled
+def credit(world: World) -> float:
+    """From 0 to 1: how much of the fire's end is the agent's doing, and how lively it was."""
+    fire = world.fire
+    if fire.edge_cells > 0:
+        return 0.0
+    share = fire.stops_by_hand / max(fire.stops_by_hand + fire.stops_natural, 1)
+    return min(2.0 * share, 1.0) * min(fire.speed_stopped / REAL_THREAT, 1.0)
+
+
+@compiled
+def pay(world: World, contained: bool, out: bool) -> None:
+    rules, episode, outcome = world.rules, world.episode, world.outcome
+    land, structures, cost, overrun, escape = losses(world)
+    per_dollar, earned = 1.0 / rules.map_dollars, credit(world) if contained else 0.0
+    totals = (
+        land * per_dollar,
+        structures * per_dollar,
+        cost * per_dollar,
+        overrun * per_dollar,
+        escape * per_dollar,
+        earned,
+        earned * out,
+    )
+    outcome.reward = 0.0
+    for which in range(_PRESSURE):
+        amount = rules.weights[which] * (totals[which] - episode.paid[which])
+        left = max(rules.budgets[which] - episode.spent[which], 0.0)
+        amount = min(max(amount, -left), left) + 0.0
+        episode.paid[which] = totals[which]
+        episode.spent[which] += abs(amount)
+        outcome.components[which] = amount
+        outcome.reward += amount
+    after = potential(world)
+    shaping = rules.weights[_PRESSURE] * (rules.discount * after - episode.potential)
+    episode.potential, outcome.components[_PRESSURE] = after, shaping
+    outcome.reward += shaping

@@ -1,0 +1,142 @@
+"""One incident at one moment, as plain arrays and numbers: all that drawing needs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from backburn.wildfire.fleet.records import MISSION_NAMES, PHASE_NAMES
+from backburn.wildfire.land import records as land
+from backburn.wildfire.land.landscape import Cell
+from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.physics import records as physics
+from backburn.wildfire.physics.rothermel import flame_length
+from backburn.wildfire.task.incidents import Incidents
+
+STRUCTURE_STATES = ("intact", "alight", "lost")
+
+
+@dataclass(frozen=True)
+class UnitView:
+    kind: str  # one of RESOURCE_NAMES
+    phase: str  # one of PHASE_NAMES
+    mission: str
+    cell: Cell
+    target: Cell
+    minutes_left: float  # in its phase
+
+
+@dataclass(frozen=True)
+class StructureView:
+    cell: Cell
+    value: float
+    state: str  # one of STRUCTURE_STATES
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The layers cover `window` alone. Cells elsewhere are (row, column) of the whole map."""
+
+    shape: Cell  # of the whole map
+    window: tuple[slice, slice]
+    cell_size: float  # m
+    fuel: np.ndarray  # fuel model numbers; 0 is no data
+    cover: np.ndarray  # GRASS, BRUSH, TIMBER or BARE
+    canopy: np.ndarray  # fraction
+    elevation: np.ndarray  # m
+    rise_east: np.ndarray
+    rise_south: np.ndarray
+    roads: np.ndarray
+    arrival: np.ndarray  # minutes since the ignition; inf where it has not burned
+    due: np.ndarray  # the minute at which the front will reach a cell that it is crossing, or inf
+    burning: np.ndarray
+    flame: np.ndarray  # m: of the front in a cell that it is crossing, or as it was when it burned
+    line: np.ndarray
+    wet_minutes: np.ndarray  # left
+    retardant_minutes: np.ndarray
+    structures: tuple[StructureView, ...]
+    bases: tuple[Cell, ...]
+    units: tuple[UnitView, ...]
+    now: float  # minutes since the ignition
+    minute: int  # since the report
+    limit: int
+    clock: float  # minutes after midnight
+    wind: float  # m/s
+    wind_from: float  # degrees
+    temperature: float  # °C
+    humidity: float
+    area_burned: float  # ha
+    cost: float  # $
+    escaped: bool
+    contained: bool
+
+
+def fire_extent(incidents: Incidents, world: int) -> tuple[Cell, Cell]:
+    """The first and last (row, column) of all that fire and suppression have touched."""
+    box = incidents.memory.own["fire"][world].touched
+    if box.top > box.bottom:
+        return (0, 0), (incidents.shape[0] - 1, incidents.shape[1] - 1)
+    return (int(box.top), int(box.left)), (int(box.bottom), int(box.right))
+
+
+def snapshot(
+    incidents: Incidents, world: int, window: tuple[slice, slice] = (slice(None), slice(None))
+) -> Snapshot:
+    state = incidents.memory.of(world)
+    site, fire, air, outcome = state["site"], state["fire"], state["air"], state["outcome"]
+    ground = state["ground"].reshape(-1, site.stride)[1:-1, 1:-1][window]
+    cells = state["cells"].reshape(-1, site.stride)[1:-1, 1:-1][window]
+    burned, threatened = cells["state"] == physics.BURNED, cells["state"] == physics.THREATENED
+    now = float(fire.now)
+
+    def place(index: int) -> Cell:
+        row, column = divmod(int(index), int(site.stride))
+        return row - 1, column - 1
+
+    return Snapshot(
+        shape=incidents.shape,
+        window=window,
+        cell_size=float(site.cell_size),
+        fuel=state["beds"]["code"][ground["bed"]],
+        cover=state["beds"]["cover"][ground["bed"]],
+        canopy=ground["canopy_percent"] / 100.0,
+        elevation=ground["elevation"].astype(float),
+        rise_east=ground["rise_x"] / land.RISE_STEPS,
+        rise_south=ground["rise_y"] / land.RISE_STEPS,
+        roads=ground["flags"] & land.ROAD > 0,
+        arrival=np.where(burned, cells["time"], np.inf),
+        due=np.where(threatened, cells["time"], np.inf),
+        burning=burned & (cells["until"] > now),
+        flame=flame_length(np.where(burned | threatened, cells["intensity"], 0.0)),  # type: ignore
+        line=cells["state"] == physics.LINE,
+        wet_minutes=np.maximum(cells["wet_until"] - now, 0.0),
+        retardant_minutes=np.maximum(cells["retardant_until"] - now, 0.0),
+        structures=tuple(
+            StructureView(place(each.cell), float(each.value), STRUCTURE_STATES[each.state])
+            for each in state["structures"][: fire.structure_count]
+        ),
+        bases=tuple(map(place, state["bases"])),
+        units=tuple(
+            UnitView(
+                RESOURCE_NAMES[unit.kind],
+                PHASE_NAMES[unit.phase],
+                MISSION_NAMES[unit.mission],
+                place(unit.cell),
+                place(unit.target or unit.cell),
+                max(float(unit.until) - now, 0.0),
+            )
+            for unit in state["units"]
+        ),
+        now=now,
+        minute=int(outcome.minute),
+        limit=int(state["rules"].minutes),
+        clock=float(state["day"].clock + now) % 1440,
+        wind=float(air.wind),
+        wind_from=math.degrees(math.atan2(-air.wind_x, air.wind_y)) % 360,
+        temperature=float(air.temperature),
+        humidity=float(air.humidity),
+        area_burned=float(outcome.area_burned),
+        cost=float(outcome.cost),
+        escaped=bool(fire.edge_cells),
+        contained=bool(outcome.terminated),
+    )

@@ -1,0 +1,123 @@
+"""What happens in a minute, and the kernel's one way in."""
+
+import numpy as np
+
+from backburn.wildfire.fleet import minute, orders
+from backburn.wildfire.kernel.compiler import Entry, compiled
+from backburn.wildfire.kernel.memory import World, erase_record, world_at
+from backburn.wildfire.physics import burn, front
+from backburn.wildfire.task import actions, features, picture, reward, survey
+from backburn.wildfire.task.records import COAST, EVENTS, RESET, REST, STEP
+from backburn.wildfire.task.start import start_incident
+
+_EVENT_COUNT = len(EVENTS)
+
+
+@compiled
+def _pass_time(world: World, end: float) -> None:
+    while world.fire.now < end and not _is_contained(world):
+        minute.work(world)
+        burn.burn_until(world, world.fire.now + 1.0)
+        minute.face_the_fire(world)
+
+
+@compiled
+def _is_contained(world: World) -> bool:
+    """No fuel is left within the fire's reach, and no structure is alight."""
+    return world.fire.front_count == 0 and world.fire.alight_count == 0
+
+
+@compiled
+def _is_out(world: World) -> bool:
+    for position in range(world.fire.burning_count):
+        if front.is_burning(world, world.burning[position]):
+            return False
+    return True
+
+
+@compiled
+def _observe(world: World) -> None:
+    """Only what has changed is worked out again."""
+    fire, episode = world.fire, world.episode
+    refreshed, episode.surveyed = episode.surveyed != fire.refreshes, fire.refreshes
+    moved = picture.follow_fire(world)
+    if refreshed:
+        features.write_weather(world)
+    if refreshed or fire.changed_count:
+        survey.survey_front(world)
+        structure_events = fire.structures_caught + fire.structures_lost + fire.alight_count
+        if refreshed or structure_events != episode.structure_events or fire.front_count == 0:
+            episode.structure_events = structure_events
+            survey.survey_structures(world)
+        features.write_fire(world)
+    features.write_fleet(world)
+    actions.write_mask(world)
+    if world.rules.draws_map:
+        picture.paint(world, moved, refreshed)
+    fire.changed_count = 0
+
+
+@compiled
+def _report(world: World, refused: bool, contained: bool, out: bool) -> None:
+    fire, fleet, episode, outcome = world.fire, world.fleet, world.episode, world.outcome
+    outcome.minute = int(fire.now - episode.reported_at)
+    outcome.area_burned = reward.hectares(world, fire.burned_cells)
+    outcome.structures_lost, outcome.cost = fire.structures_lost, fleet.dollars
+    land, structures, cost, overrun, escape = reward.losses(world)
+    outcome.loss = land + structures + cost + overrun + escape
+    outcome.is_success = contained and fire.edge_cells == 0
+    totals = (
+        episode.counted[0] + refused,
+        fleet.blocked,
+        fleet.drops,
+        fleet.backfires,
+        fire.spot_fires,
+        fire.structures_caught,
+        fire.structures_lost,
+        fleet.overruns,
+        min(fire.edge_cells, 1),
+        np.int64(contained),
+        np.int64(out),
+    )
+    for which in range(_EVENT_COUNT):
+        outcome.events[which] = totals[which] - episode.counted[which]
+        episode.counted[which] = totals[which]
+
+
+@compiled
+def _advance(world: World) -> None:
+    command, episode, fire, outcome = world.command, world.episode, world.fire, world.outcome
+    kind, command.kind = command.kind, STEP
+    if kind == REST:
+        return
+    refused = False
+    if kind == RESET:
+        start_incident(world, command.seed, command.difficulty)
+        erase_record(world.window)
+        erase_record(outcome)
+    else:
+        end = fire.horizon
+        if kind != COAST:
+            order = actions.read_order(world)
+            given = order.unit >= 0 and orders.give(world, order)
+            refused = order.unit != -1 and not given
+            end = min(fire.now + (1 if given else world.rules.wait_minutes), episode.limit)
+        _pass_time(world, end)
+    _observe(world)
+    contained = kind != RESET and _is_contained(world)
+    out = contained and _is_out(world)
+    if kind == RESET:
+        episode.potential = reward.potential(world)
+    else:
+        reward.pay(world, contained, out)
+    outcome.terminated = contained
+    outcome.truncated = not contained and fire.now >= episode.limit
+    _report(world, refused, contained, out)
+
+
+def _advance_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
+    for number in range(start, stop):
+        _advance(world_at(addresses, number))
+
+
+ADVANCE = Entry(_advance_worlds)

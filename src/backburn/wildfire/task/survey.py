@@ -1,0 +1,138 @@
+"""The commander's size-up: the parts of the fire, and the structures that it threatens most."""
+
+import math
+
+from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import World, erase_record
+from backburn.wildfire.land.records import INSIDE, cell_near, length, locate
+from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics.records import ALIGHT, BACKFIRE, BURNED, LOST, SPOT
+from backburn.wildfire.physics.rothermel import intensity_at
+from backburn.wildfire.task.records import (
+    AHEAD,
+    HEAD,
+    HEEL,
+    LEFT,
+    RIGHT,
+    SPOT_FIRE,
+    STRUCTURE_1,
+    STRUCTURE_2,
+)
+
+AHEAD_MINUTES = 75.0  # min of the head's run to an indirect line; our assumption
+AHEAD_METRES = (250.0, 1200.0)  # m, the least and the most of that run; our assumption
+THREAT_MINUTES = 360.0  # min, beyond which a structure is no target; our assumption
+THREAT_METRES = 5000.0  # m, the same; our assumption
+
+_COOL = intensity_at(HAND_TOOL_FLAME)
+_SAMPLES = 8  # of the front, from which a structure's time to impact is judged
+
+
+@compiled
+def _aim(world: World, which: int, index: int, minutes: float) -> None:
+    target = world.targets[which]
+    target.cell, target.minutes = index, minutes
+    target.x, target.y = locate(world, index)
+
+
+@compiled
+def survey_front(world: World) -> None:
+    """The head, flanks and heel are the ends of the live front, along and across its heading."""
+    survey, cells, front = world.survey, world.cells, world.front
+    erase_record(survey)
+    heading_x, heading_y, speeds = 1e-6, 0.0, 0.0
+    for position in range(world.fire.front_count):
+        cell = cells[front[position]]
+        if cell.until > 0.0:
+            survey.stalled_cells += 1
+            continue
+        survey.live_cells += 1
+        survey.cool_cells += cell.intensity <= _COOL
+        survey.hottest = max(survey.hottest, cell.intensity)
+        speeds += ellipse.front_speed(cell)
+        heading_x += cell.push_x / cell.pace
+        heading_y += cell.push_y / cell.pace
+    survey.growth = speeds * world.site.cell_size
+    size = length(heading_x, heading_y)
+    heading_x, heading_y = heading_x / size, heading_y / size
+
+    head = left = right = heel = spot = 0
+    most_head = most_left = most_right = most_heel = most_spot = -math.inf
+    for position in range(world.fire.front_count):
+        index = front[position]
+        cell = cells[index]
+        x, y = locate(world, index)
+        along, across = x * heading_x + y * heading_y, y * heading_x - x * heading_y
+        rank = -1e5 * (cell.until > 0.0 or cell.origin == BACKFIRE) - 0.7 * (cell.source & 1)
+        if rank + along > most_head:
+            head, most_head = index, rank + along
+        if rank - along > most_heel:
+            heel, most_heel = index, rank - along
+        if rank + across > most_right:
+            right, most_right = index, rank + across
+        if rank - across > most_left:
+            left, most_left = index, rank - across
+        if cell.origin == SPOT and cell.until == 0.0 and cell.intensity > most_spot:
+            spot, most_spot = index, cell.intensity
+    for which, index in ((HEAD, head), (LEFT, left), (RIGHT, right), (HEEL, heel)):
+        _aim(world, which, index, 0.0)
+    _aim(world, SPOT_FIRE, spot, 0.0)
+    _look_ahead(world, heading_x, heading_y)
+
+
+@compiled
+def _look_ahead(world: World, heading_x: float, heading_y: float) -> None:
+    head, site, survey = world.targets[HEAD], world.site, world.survey
+    survey.minutes_to_edge = math.inf
+    _aim(world, AHEAD, 0, 0.0)
+    if head.cell == 0:
+        return
+    cell = world.cells[head.cell]
+    per_cell = ellipse.crossing_minutes(cell, world.ground[head.cell], heading_x, heading_y)
+    room_x = (site.columns - 1 - head.x if heading_x > 0 else head.x) / max(abs(heading_x), 1e-6)
+    room_y = (site.rows - 1 - head.y if heading_y > 0 else head.y) / max(abs(heading_y), 1e-6)
+    survey.minutes_to_edge = min(room_x, room_y) * per_cell
+    lead = min(AHEAD_MINUTES / per_cell, AHEAD_METRES[1] / site.cell_size)
+    lead = min(max(lead, AHEAD_METRES[0] / site.cell_size), room_x, room_y)
+    index = cell_near(world, head.x + lead * heading_x, head.y + lead * heading_y)
+    if world.cells[index].state != BURNED and world.ground[index].flags & INSIDE:
+        _aim(world, AHEAD, index, lead * per_cell)
+
+
+@compiled
+def _minutes_to_reach(world: World, index: int, x: int, y: int) -> float:
+    """From a cell of the front to a place, if all the way were like that cell."""
+    cell = world.cells[index]
+    column, row = locate(world, index)
+    onward = ellipse.crossing_minutes(cell, world.ground[index], float(x - column), float(y - row))
+    return max(cell.time - world.fire.now, 0.0) + onward
+
+
+@compiled
+def survey_structures(world: World) -> None:
+    """The two that fire will reach first. Those alight come before all, by the time left to them."""
+    fire, extent = world.fire, world.fire.extent
+    first = second = 0
+    soonest = next_soonest = THREAT_MINUTES
+    reach = THREAT_METRES / world.site.cell_size
+    head = world.targets[HEAD].cell
+    for number in range(fire.structure_count):
+        structure = world.structures[number]
+        if structure.state == LOST:
+            continue
+        x, y = locate(world, structure.cell)
+        minutes = math.inf
+        if structure.state == ALIGHT:
+            minutes = -1.0 / (1.0 + max(structure.lost_at - fire.now, 0.0))
+        elif head and world.cells[structure.cell].state != BURNED:
+            if max(extent.left - x, x - extent.right, extent.top - y, y - extent.bottom) < reach:
+                minutes = _minutes_to_reach(world, head, x, y)
+                for position in range(0, fire.front_count, 1 + fire.front_count // _SAMPLES):
+                    minutes = min(minutes, _minutes_to_reach(world, world.front[position], x, y))
+        if minutes < soonest:
+            second, next_soonest, first, soonest = first, soonest, structure.cell, minutes
+        elif minutes < next_soonest:
+            second, next_soonest = structure.cell, minutes
+    _aim(world, STRUCTURE_1, first, soonest)
+    _aim(world, STRUCTURE_2, second, next_soonest)

@@ -84,7 +84,10 @@ def plain(value: Any, depth: int = 0) -> Any:
             return "<folder>" if os.path.isdir(value) else f".../{os.path.basename(value)}"
         return value if len(value) <= 4 * _LONGEST else f"<text {short_hash(value)}>"
     if isinstance(value, float):
-        return rounded(value) if math.isfinite(value) else str(value)
+        if not math.isfinite(value):
+            return str(value)
+        is_single = (math.frexp(value)[0] * 2**24).is_integer()  # it was a float32
+        return rounded(value) if is_single else float(f"{value:.13g}")
     if value is None or isinstance(value, int):
         return value
     if isinstance(value, gym.Space):

@@ -88,14 +88,15 @@ def _replay_with_old_assets(
 
 def _causes_of_failure(lock: Lock, home: Path, answer: process.Answer) -> list[Change]:
     """Drift that accounts for an environment that can no longer be run."""
-    causes = []
+    causes: list[Change] = []
+    if "SyntaxError" in answer.error or ".py: no such file" in answer.error:
+        return causes
     for name, asset in lock.setup.assets.items():
         if ":" in name:  # inside a package, which only the worker could find
             if name.rpartition(":")[2].rpartition("/")[2] in answer.error:
                 causes.append(Change("assets", f"{name} cannot be read"))
         elif not (home / name).is_file():
-            if Path(name).name in answer.error:
-                causes.append(Change("assets", f"{name} is missing", asset.sha256, None))
+            causes.append(Change("assets", f"{name} is missing", asset.sha256, None))
         elif (now := describe_asset(home / name)).sha256 != asset.sha256:
             causes.append(edited_asset(name, asset, now))
     if answer.died and not causes:

@@ -102,7 +102,12 @@ def difference(
     A value that is crossing zero still carries the rounding of its size `before`.
     """
     if not same_layout(old, new):
-        return "the layout", _layout(old), _layout(new)
+        before_only, now_only = _layout(old) - _layout(new), _layout(new) - _layout(old)
+        return (
+            "the part",
+            ", ".join(sorted(before_only)) or "absent",
+            ", ".join(sorted(now_only)) or "absent",
+        )
     for path, was in old.items():
         now = new[path]
         if was == now:
@@ -126,8 +131,8 @@ def _finite_size(number: float) -> float:
     return abs(number) if math.isfinite(number) else 0.0
 
 
-def _layout(parts: View) -> str:
-    return ", ".join(
+def _layout(parts: View) -> set[str]:
+    return {
         path if isinstance(part, str) or path.endswith(SKETCH) else f"{path} of {len(part)}"
         for path, part in parts.items()
-    )
+    }

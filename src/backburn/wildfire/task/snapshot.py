@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from backburn.wildfire.physics.rothermel import flame_length
 from backburn.wildfire.task.incidents import Incidents
 
 STRUCTURE_STATES = ("intact", "alight", "lost")
+
+Window = tuple[slice, slice]  # rows and columns, with the same step
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,13 @@ class StructureView:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The layers cover `window` alone. Cells elsewhere are (row, column) of the whole map."""
+    """The layers cover `window` alone. Cells elsewhere are (row, column) of the whole map.
+
+    Where the window has a step, each value stands for a block of cells: the one that matters most.
+    """
 
     shape: Cell  # of the whole map
-    window: tuple[slice, slice]
+    window: Window  # with its start, stop and step all given
     cell_size: float  # m
     fuel: np.ndarray  # fuel model numbers; 0 is no data
     cover: np.ndarray  # GRASS, BRUSH, TIMBER or BARE
@@ -50,7 +56,9 @@ class Snapshot:
     arrival: np.ndarray  # minutes since the ignition; inf where it has not burned
     due: np.ndarray  # the minute at which the front will reach a cell that it is crossing, or inf
     burning: np.ndarray
-    flame: np.ndarray  # m: of the front in a cell that it is crossing, or as it was when it burned
+    burn_left: np.ndarray  # share of a burning cell's time that is still to come
+    flame: np.ndarray  # m, as it was when the cell burned
+    front_flame: np.ndarray  # m, in a cell that the front is crossing
     line: np.ndarray
     wet_minutes: np.ndarray  # left
     retardant_minutes: np.ndarray
@@ -70,6 +78,13 @@ class Snapshot:
     escaped: bool
     contained: bool
 
+    def position(self, cell: Cell) -> tuple[float, float] | None:
+        """The (row, column) of a cell's centre, from the layers' corner; None outside them."""
+        rows, columns = self.window
+        if not (rows.start <= cell[0] < rows.stop and columns.start <= cell[1] < columns.stop):
+            return None
+        return (cell[0] - rows.start + 0.5) / rows.step, (cell[1] - columns.start + 0.5) / rows.step
+
 
 def fire_extent(incidents: Incidents, world: int) -> tuple[Cell, Cell]:
     """The first and last (row, column) of all that fire and suppression have touched."""
@@ -80,14 +95,21 @@ def fire_extent(incidents: Incidents, world: int) -> tuple[Cell, Cell]:
 
 
 def snapshot(
-    incidents: Incidents, world: int, window: tuple[slice, slice] = (slice(None), slice(None))
+    incidents: Incidents, world: int, window: Window = (slice(None), slice(None))
 ) -> Snapshot:
     state = incidents.memory.of(world)
     site, fire, air, outcome = state["site"], state["fire"], state["air"], state["outcome"]
-    ground = state["ground"].reshape(-1, site.stride)[1:-1, 1:-1][window]
-    cells = state["cells"].reshape(-1, site.stride)[1:-1, 1:-1][window]
-    burned, threatened = cells["state"] == physics.BURNED, cells["state"] == physics.THREATENED
     now = float(fire.now)
+    rows, columns = (slice(*window[axis].indices(incidents.shape[axis])) for axis in (0, 1))
+    ground = np.asarray(state["ground"]).reshape(-1, site.stride)[1:-1, 1:-1][rows, columns]
+    cells = np.asarray(state["cells"]).reshape(-1, site.stride)[1:-1, 1:-1]
+    cells = cells[rows.start : rows.stop, columns.start : columns.stop]
+    front_intensity = np.where(cells["state"] == physics.THREATENED, cells["intensity"], 0.0)
+    if rows.step > 1:
+        front_intensity = _blocks(front_intensity, rows.step).max(axis=-1)
+        cells = _most_telling(cells, rows.step, now)
+    burned, threatened = cells["state"] == physics.BURNED, cells["state"] == physics.THREATENED
+    burn_minutes = np.maximum(state["beds"]["burn_minutes"][ground["bed"]], 1.0)
 
     def place(index: int) -> Cell:
         row, column = divmod(int(index), int(site.stride))
@@ -95,7 +117,7 @@ def snapshot(
 
     return Snapshot(
         shape=incidents.shape,
-        window=window,
+        window=(rows, columns),
         cell_size=float(site.cell_size),
         fuel=state["beds"]["code"][ground["bed"]],
         cover=state["beds"]["cover"][ground["bed"]],
@@ -107,7 +129,9 @@ def snapshot(
         arrival=np.where(burned, cells["time"], np.inf),
         due=np.where(threatened, cells["time"], np.inf),
         burning=burned & (cells["until"] > now),
-        flame=flame_length(np.where(burned | threatened, cells["intensity"], 0.0)),  # type: ignore
+        burn_left=np.clip(burned * (cells["until"] - now) / burn_minutes, 0.0, 1.0),
+        flame=_flames(np.where(burned, cells["intensity"], 0.0)),
+        front_flame=_flames(front_intensity),
         line=cells["state"] == physics.LINE,
         wet_minutes=np.maximum(cells["wet_until"] - now, 0.0),
         retardant_minutes=np.maximum(cells["retardant_until"] - now, 0.0),
@@ -140,3 +164,28 @@ def snapshot(
         escaped=bool(fire.edge_cells),
         contained=bool(outcome.terminated),
     )
+
+
+def _flames(intensity: Any) -> Any:
+    return flame_length(intensity)
+
+
+def _blocks(layer: np.ndarray, step: int) -> np.ndarray:
+    """The values of each block of `step` × `step` cells along a last axis, padded with zeros."""
+    padded = np.pad(layer, [(0, -length % step) for length in layer.shape])
+    rows, columns = padded.shape[0] // step, padded.shape[1] // step
+    return padded.reshape(rows, step, columns, step).swapaxes(1, 2).reshape(rows, columns, -1)
+
+
+def _most_telling(cells: np.ndarray, step: int, now: float) -> np.ndarray:
+    """One cell of each block, so that a thin line or a spot fire does not vanish from afar."""
+    state = cells["state"]
+    rank = np.ones(cells.shape, np.uint8)
+    rank[state == physics.THREATENED] = 2
+    rank[state == physics.BURNED] = 3
+    rank[(cells["wet_until"] > now) | (cells["retardant_until"] > now)] = 4
+    rank[(state == physics.BURNED) & (cells["until"] > now)] = 5
+    rank[state == physics.LINE] = 6
+    down, across = np.divmod(_blocks(rank, step).argmax(axis=-1), step)
+    rows, columns = np.indices(down.shape) * step
+    return cells[rows + down, columns + across]

@@ -1,0 +1,1 @@
+"""Playing one incident, and writing down what happened."""

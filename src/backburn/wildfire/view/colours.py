@@ -1,0 +1,51 @@
+"""The colours of the map and of its legend."""
+
+import numpy as np
+
+Colour = tuple[int, int, int]
+
+PAPER: Colour = (22, 25, 29)
+RULE: Colour = (54, 59, 66)
+TEXT: Colour = (238, 235, 228)
+FAINT_TEXT: Colour = (152, 158, 166)
+INK: Colour = (24, 22, 22)
+WHITE: Colour = (255, 255, 255)
+
+GRASS: Colour = (203, 187, 124)
+BRUSH: Colour = (143, 151, 92)
+TIMBER: Colour = (76, 110, 72)
+BARE: Colour = (176, 168, 156)
+TOWN: Colour = (150, 148, 150)
+FARMLAND: Colour = (172, 192, 128)
+SNOW: Colour = (232, 236, 240)
+SHRUB: Colour = (104, 122, 68)
+TREE: Colour = (52, 92, 60)
+LAKE: Colour = (52, 108, 146)
+SHALLOWS: Colour = (112, 168, 184)
+ROAD: Colour = (240, 233, 214)
+ROAD_EDGE: Colour = (104, 92, 72)
+
+SCAR: Colour = (50, 43, 42)
+SMOKE: Colour = (206, 200, 196)
+FLAME: Colour = (255, 138, 36)
+LINE: Colour = (255, 226, 120)
+LINE_EDGE: Colour = (74, 44, 22)
+WATER: Colour = (70, 180, 255)
+RETARDANT: Colour = (226, 52, 124)
+SAFE: Colour = (110, 204, 140)
+DANGER: Colour = (255, 96, 80)
+
+UNITS: dict[str, Colour] = {
+    "crew": (30, 140, 84),
+    "engine": (204, 44, 52),
+    "helicopter": (28, 120, 214),
+    "tanker": (176, 48, 140),
+    "dozer": (186, 126, 10),
+    "smokejumpers": (108, 84, 204),
+}
+
+_HEATS = (0.0, 0.25, 0.5, 0.75, 1.0)
+_GLOWS = ((110, 18, 8), (214, 52, 12), FLAME, (255, 208, 72), (255, 252, 218))
+FIRE_RAMP = np.stack(
+    [np.interp(np.linspace(0, 1, 256), _HEATS, channel) for channel in np.transpose(_GLOWS)], axis=1
+).astype(np.uint8)

@@ -1,0 +1,52 @@
+"""Which part of the map to show."""
+
+import math
+
+from backburn.wildfire.land.landscape import Cell
+from backburn.wildfire.task.incidents import Incidents
+from backburn.wildfire.task.snapshot import Snapshot, Window, fire_extent, snapshot
+
+SMALLEST_SIDE = 40  # cells; a map no larger than this is shown whole
+NEARBY = 1200.0  # m from the fire within which structures and bases are kept in view
+_FARTHEST_NEARBY = 60  # cells, so that a young fire on a fine grid is more than a dot
+_MARGIN = 3  # cells
+
+
+def framed(incidents: Incidents, world: int, most_across: int) -> Snapshot:
+    """The fire and its surroundings, in layers of at most `most_across` values on a side."""
+    rows, columns = _window(incidents, world)
+    step = math.ceil(max(rows.stop - rows.start, columns.stop - columns.start) / most_across)
+    stepped = slice(rows.start, rows.stop, step), slice(columns.start, columns.stop, step)
+    return snapshot(incidents, world, stepped)
+
+
+def _window(incidents: Incidents, world: int) -> Window:
+    """It grows and moves in jumps, so that the picture holds still and its land stays cached."""
+    if max(incidents.shape) <= SMALLEST_SIDE:
+        return slice(0, incidents.shape[0]), slice(0, incidents.shape[1])
+    rows, columns = zip(*_cells_to_show(incidents, world), strict=True)
+    needed = max(max(rows) - min(rows), max(columns) - min(columns)) + 1 + 2 * _MARGIN
+    side = SMALLEST_SIDE
+    while side - side // 6 < needed:
+        side = side * 4 // 3
+    return _span(rows, side, incidents.shape[0]), _span(columns, side, incidents.shape[1])
+
+
+def _cells_to_show(incidents: Incidents, world: int) -> list[Cell]:
+    first, last = fire_extent(incidents, world)
+    places = snapshot(incidents, world, (slice(1), slice(1)))
+    reach = min(NEARBY / places.cell_size, _FARTHEST_NEARBY)
+    nearby = [
+        cell
+        for cell in (*places.bases, *(structure.cell for structure in places.structures))
+        if all(first[axis] - reach <= cell[axis] <= last[axis] + reach for axis in (0, 1))
+    ]
+    at_work = [unit.cell for unit in places.units if unit.phase == "operate"]
+    return [first, last, *nearby, *at_work]
+
+
+def _span(wanted: tuple[int, ...], side: int, length: int) -> slice:
+    jump = side // 6
+    start = round((min(wanted) + max(wanted) + 1 - side) / 2 / jump) * jump
+    start = max(min(start, length - side), 0)
+    return slice(start, min(start + side, length))

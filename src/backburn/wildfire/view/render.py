@@ -1,0 +1,37 @@
+"""Drawing one world. It reads the state, never changes it, and needs no display."""
+
+import numpy as np
+from PIL import Image
+
+from backburn.wildfire.task.incidents import Incidents
+from backburn.wildfire.task.snapshot import Snapshot
+from backburn.wildfire.view import colours, panel, response, text
+from backburn.wildfire.view.canvas import SIDE, canvas_for
+from backburn.wildfire.view.country import country
+from backburn.wildfire.view.flames import add_fire
+from backburn.wildfire.view.framing import framed
+
+MOST_ACROSS = 256  # cells; a wider window is drawn in blocks of cells
+
+
+def draw(incidents: Incidents, world: int, mode: str) -> np.ndarray | str:
+    """An "rgb_array" of 640 × 896 × 3 bytes, or "ansi" text."""
+    if mode == "ansi":
+        return text.as_text(framed(incidents, world, text.MOST_ACROSS))
+    return picture(framed(incidents, world, MOST_ACROSS))
+
+
+def picture(scene: Snapshot) -> np.ndarray:
+    canvas, land = canvas_for(scene.fuel.shape), country(scene)
+    chart = land.green.copy()
+    response.add_drops(chart, canvas, scene)
+    add_fire(chart, land.charred, canvas, scene)
+    response.add_lines(chart, canvas, scene)
+    response.add_places(chart, canvas, scene)
+    response.add_units(chart, canvas, scene)
+
+    frame = Image.new("RGB", (SIDE + panel.WIDTH, SIDE), colours.PAPER)
+    frame.paste(chart, ((SIDE - canvas.width) // 2, (SIDE - canvas.height) // 2))
+    panel.add_scale(frame, scene.cell_size * scene.window[0].step / canvas.scale)
+    frame.paste(panel.panel(scene), (SIDE, 0))
+    return np.array(frame)

@@ -1,0 +1,1 @@
+"""Measurements that run outside CI. See README.md."""

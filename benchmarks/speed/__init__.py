@@ -1,0 +1,1 @@
+"""Speed beside other simulators. Run `python -m benchmarks.speed`."""

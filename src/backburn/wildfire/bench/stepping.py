@@ -1,0 +1,61 @@
+"""Steps a second."""
+
+import time
+
+import gymnasium as gym
+
+from backburn.wildfire.bench.figures import Figure
+from backburn.wildfire.bench.loops import HARD, batch_loop, cartpole_loop, copy_loop, single_loop
+from backburn.wildfire.bench.race import race
+
+BATCH = 256
+THREADED_BATCH = 1024
+
+
+def against_cartpole(seconds: float) -> list[Figure]:
+    with_map = gym.make_vec(HARD, num_envs=BATCH)
+    loops = {
+        "cartpole": cartpole_loop(),
+        "copy": copy_loop(with_map),
+        "batch_map": batch_loop(with_map),
+        "batch_features": batch_loop(gym.make_vec(HARD, num_envs=BATCH, observation="features")),
+        "single": single_loop(gym.make(HARD)),
+    }
+    rates = race(loops, seconds)
+    rows = (
+        ("batch_map", f"Hard, batch of {BATCH}, map observations, against CartPole", 2.0),
+        ("batch_features", f"Hard, batch of {BATCH}, features, against CartPole", 4.0),
+        ("single", "one Hard environment against CartPole", 0.4),
+    )
+    figures = [
+        Figure(
+            name,
+            measure,
+            rates[name] / rates["cartpole"],
+            "×",
+            at_least=target,
+            behind={"steps/s": rates[name], "for CartPole": rates["cartpole"]},
+        )
+        for name, measure, target in rows
+    ]
+    limit = Figure(
+        "copy_limit",
+        "the batched step's time against only copying its observations",
+        rates["copy"] / rates["batch_map"],
+        "×",
+        behind={"µs a step": 1e6 / rates["batch_map"], "a copy": 1e6 / rates["copy"]},
+    )
+    return [*figures, limit]
+
+
+def two_threads(seconds: float) -> list[Figure]:
+    loops = {
+        name: batch_loop(
+            gym.make_vec(HARD, num_envs=THREADED_BATCH, observation="features", threads=threads)
+        )
+        for name, threads in (("one", 1), ("two", 2))
+    }
+    rates = race(loops, seconds, time.perf_counter)
+    measure = f"two threads against one, features, batch of {THREADED_BATCH:,}"
+    behind = {"steps/s": rates["two"], "on one": rates["one"]}
+    return [Figure("threads", measure, rates["two"] / rates["one"], "×", 1.7, behind=behind)]

@@ -66,9 +66,7 @@ def verdict(world, *edits, new_space=False, search_again=False):
 @pytest.mark.parametrize(("world", "names"), CASES, ids=["-".join((w, *n)) for w, n in CASES])
 def test_only_the_edited_areas_are_named(world, names):
     edits = [EDITS[world][name] for name in names]
-    found = verdict(
-        world, *(edit[1:] for edit in edits), search_again=names[0] in ("slip", "thrust")
-    )
+    found = verdict(world, *(edit[1:] for edit in edits), search_again=len(names) > 1)
     assert set(found.first) == {edit[0] for edit in edits}
 
 

@@ -27,6 +27,8 @@ DIP_MINUTES = 1.5  # min to fill a bucket at a lake; our assumption
 BASE_FILL_MINUTES = 5.0  # min to fill it at base; our assumption
 DROP_MINUTES = 2.0  # min to line up and drop; our assumption
 
+_DROPS_PER_CHOICE = 8
+
 
 @compiled
 def flight_minutes(world: World, unit: Record, start: int, end: int) -> float:
@@ -62,24 +64,29 @@ def _fly_home(world: World, unit: Record) -> None:
 
 @compiled
 def refill_minutes(world: World, unit: Record) -> float:
-    """There and back: to the nearest lake if it is closer than base."""
+    """There and back. A pilot chooses where to fill on the first drop, and again now and then."""
+    if unit.progress % _DROPS_PER_CHOICE == 1:
+        unit.water = _nearest_water(world, unit)
+    filling = BASE_FILL_MINUTES if unit.water == unit.home else DIP_MINUTES
+    return filling + 2.0 * flight_minutes(world, unit, unit.cell, unit.water)
+
+
+@compiled
+def _nearest_water(world: World, unit: Record) -> int:
+    """The nearest lake if it is closer than base, and else base."""
     site = world.site
     column, row = locate(world, unit.cell)
-    to_base = metres_between(world, unit.cell, unit.home) / site.cell_size
-    nearest = to_base
-    for ring in range(int(to_base) + 1):
-        if ring >= nearest:
-            break
+    best, nearest = unit.home, metres_between(world, unit.cell, unit.home) / site.cell_size
+    ring = 0
+    while ring < nearest:
         for y in range(max(row - ring, 0), min(row + ring + 1, site.rows)):
-            stride = 1 if abs(y - row) == ring else 2 * ring
-            for x in range(column - ring, column + ring + 1, stride):
-                if (
-                    0 <= x < site.columns
-                    and world.ground[(y + 1) * site.stride + x + 1].flags & LAKE
-                ):
-                    nearest = min(nearest, length(x - column, y - row))
-    flight = 2.0 * nearest * site.cell_size / world.resources[unit.kind].air_speed
-    return flight + (DIP_MINUTES if nearest < to_base else BASE_FILL_MINUTES)
+            for x in range(column - ring, column + ring + 1, 1 if abs(y - row) == ring else 2 * ring):
+                index = (y + 1) * site.stride + x + 1
+                is_lake = 0 <= x < site.columns and world.ground[index].flags & LAKE
+                if is_lake and length(x - column, y - row) < nearest:
+                    best, nearest = index, length(x - column, y - row)
+        ring += 1
+    return best
 
 
 @compiled

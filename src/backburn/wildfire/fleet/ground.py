@@ -22,7 +22,7 @@ from backburn.wildfire.fleet.records import (
 )
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import cell_near, length, locate, metres_between
+from backburn.wildfire.land.records import cell_near, locate, metres_between
 from backburn.wildfire.physics import spread, structures, wetting
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.records import ALIGHT, BACKFIRE, BURNED, INTACT, THREATENED
@@ -47,7 +47,7 @@ def act(world: World, unit: Record) -> None:
             return
     elif unit.task != WAITING:
         _finish_work(world, unit)
-    unit.task = WAITING
+    unit.task, unit.holding, world.fleet.changed = WAITING, False, True
     if unit.phase != RETURN:
         goal, task = _next_work(world, unit)
         spent = unit.litres <= 0.0 < world.resources[unit.kind].litres
@@ -102,9 +102,10 @@ def _go_and_work(world: World, unit: Record, goal: int, task: int) -> None:
     else:
         walk = 0.0 if goal == unit.cell else travel.step_minutes(world, resource, goal, direction)
         work = LOOK_AGAIN if task == WAITING else 1.0
-        if task == CUTTING or task == WETTING:
+        if CUTTING <= task <= WETTING:
             work = max(aiming.line_minutes(world, resource, goal), 0.1)
         unit.cell, unit.task, unit.due = goal, task, unit.due + max(walk, work)
+        judge_flames(world, unit)
 
 
 @compiled
@@ -155,25 +156,22 @@ def _next_work(world: World, unit: Record) -> tuple[int, int]:
 def _next_to_guard(world: World, unit: Record, hoses: bool) -> tuple[int, int]:
     """A structure that is alight, or else one that is not yet prepared, or else the target."""
     resource = world.resources[unit.kind]
-    column, row = locate(world, unit.target)
-    reach = int(GUARD_REACH / world.site.cell_size + 0.5)
     best, task, least = unit.target, WAITING, math.inf
-    for y in range(max(row - reach, 0), min(row + reach + 1, world.site.rows)):
-        for x in range(max(column - reach, 0), min(column + reach + 1, world.site.columns)):
-            index = (y + 1) * world.site.stride + x + 1
-            cell = world.cells[index]
-            if cell.structure == 0:
+    for number in range(world.fire.structure_count):
+        state, index = world.structures[number].state, world.structures[number].cell
+        away = metres_between(world, index, unit.target)
+        if away > GUARD_REACH:
+            continue
+        cell = world.cells[index]
+        if state == ALIGHT and away - 2.0 * GUARD_REACH < least:
+            best, task, least = index, DOUSING, away - 2.0 * GUARD_REACH
+        elif state == INTACT and away < least and cell.state <= THREATENED:
+            if is_barrier(world, index) or not travel.can_enter(world, resource, index):
                 continue
-            state, away = world.structures[cell.structure - 1].state, length(x - column, y - row)
-            if state == ALIGHT and away - 2.0 * reach < least:
-                best, task, least = index, DOUSING, away - 2.0 * reach
-            elif state == INTACT and away < least and travel.can_enter(world, resource, index):
-                if cell.state == BURNED or is_barrier(world, index):
-                    continue
-                # Water dries, so an engine waits until the fire is in the cell.
-                soaked = wetting.water_on(cell, world.fire.now) > 0.5 * HOSE_DEPTH
-                if not hoses or (cell.state == THREATENED and not soaked):
-                    best, task, least = index, WETTING if hoses else CUTTING, away
+            # Water dries, so an engine waits until the fire is in the cell.
+            soaked = wetting.water_on(cell, world.fire.now) > 0.5 * HOSE_DEPTH
+            if not hoses or (cell.state == THREATENED and not soaked):
+                best, task, least = index, WETTING if hoses else CUTTING, away
     if task == WAITING and metres_between(world, unit.cell, unit.target) <= GUARD_REACH:
         return unit.cell, WAITING
     return best, task
@@ -199,14 +197,19 @@ def _next_of_line(world: World, unit: Record) -> tuple[int, int]:
 
 
 @compiled
+def judge_flames(world: World, unit: Record) -> None:
+    """A unit holds the front where it works if it can, and stops work if the flames are too tall."""
+    cell, resource = world.cells[unit.goal], world.resources[unit.kind]
+    unit.holding = False
+    if CUTTING <= unit.task <= WETTING and cell.state == THREATENED:
+        unit.holding = aiming.can_hold(world, resource, unit.goal)
+        if cell.intensity > resource.hottest:
+            unit.task, unit.due = WAITING, world.fire.now + 1.5
+
+
+@compiled
 def hold_front(world: World, unit: Record) -> None:
     """While a unit works on a stretch of front that it can hold, the front stands still."""
-    if unit.task != CUTTING and unit.task != WETTING:
-        return
-    cell, resource = world.cells[unit.goal], world.resources[unit.kind]
-    if cell.state != THREATENED:
-        return
-    if cell.intensity > resource.hottest:
-        unit.task, unit.due = WAITING, world.fire.now + 1.0
-    elif aiming.can_hold(world, resource, unit.goal):
+    cell = world.cells[unit.goal]
+    if CUTTING <= unit.task <= WETTING and cell.state == THREATENED:
         cell.time = max(cell.time, world.fire.now) + 1.001

@@ -7,6 +7,7 @@ from backburn.wildfire.fleet.orders import start_return
 from backburn.wildfire.fleet.records import (
     ATTACK,
     HELICOPTER,
+    MOVING,
     OVERRUN,
     PREPARE,
     READY,
@@ -41,12 +42,16 @@ def is_on_the_ground(unit: Record) -> bool:
 
 @compiled
 def work(world: World) -> None:
-    end = world.fire.now + 1.0
+    fleet, end = world.fleet, world.fire.now + 1.0
+    new_weather, fleet.checked = fleet.checked != world.fire.refreshes, world.fire.refreshes
     for unit in world.units:
         if unit.phase == READY or unit.phase == OVERRUN:
             continue
-        world.fleet.dollars += world.resources[unit.kind].dollars_per_minute
+        fleet.dollars += world.resources[unit.kind].dollars_per_minute
+        if new_weather:
+            ground.judge_flames(world, unit)
         while unit.due <= end:
+            fleet.changed |= unit.task != MOVING
             if unit.phase == PREPARE:
                 _leave_base(world, unit)
             elif flies(unit):
@@ -55,7 +60,8 @@ def work(world: World) -> None:
                 _jump(world, unit)
             else:
                 ground.act(world, unit)
-        ground.hold_front(world, unit)
+        if unit.holding:
+            ground.hold_front(world, unit)
 
 
 @compiled
@@ -100,7 +106,7 @@ def face_the_fire(world: World) -> None:
         cell, resource = world.cells[unit.cell], world.resources[unit.kind]
         if cell.state != BURNED or cell.until <= now or unit.fled_from == unit.cell:
             continue
-        unit.fled_from = unit.cell
+        unit.fled_from, world.fleet.changed = unit.cell, True
         refuge = _refuge(world, unit)
         odds = 1.0
         if refuge != aiming.NOWHERE:

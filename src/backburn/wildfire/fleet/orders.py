@@ -49,7 +49,7 @@ def give(world: World, order: Order) -> bool:
         return False
     unit.phase, unit.task, unit.mission = PREPARE, WAITING, order.mission
     unit.target, unit.goal, unit.progress = order.target, aiming.NOWHERE, 0
-    unit.litres = resource.litres
+    unit.litres, world.fleet.changed = resource.litres, True
     unit.due = unit.until = unit.idle_since = now + resource.prepare_minutes
     if order.mission == CUT_LINE or order.mission == BURN_OUT:
         aiming.face_fire(world, unit, order.target)
@@ -69,4 +69,4 @@ def start_return(world: World, unit: Record, time: float) -> None:
     resource = world.resources[unit.kind]
     minutes = resource.prepare_minutes if unit.phase == PREPARE else resource.return_minutes
     unit.phase, unit.task, unit.goal = RETURN, WAITING, aiming.NOWHERE
-    unit.due, unit.until = time, time + minutes
+    unit.due, unit.until, world.fleet.changed = time, time + minutes, True

@@ -1,7 +1,7 @@
 """The state of the fleet."""
 
 from backburn.wildfire.kernel.memory import declare, record
-from backburn.wildfire.physics import records as _physics  # noqa: F401  (its slots come first)
+from backburn.wildfire.physics.records import QUEUED
 
 CREW, ENGINE, HELICOPTER, TANKER, DOZER, SMOKEJUMPERS = range(6)
 KINDS = 6
@@ -32,7 +32,7 @@ RESOURCE = record(
     line_rate=("f8", (4,)),  # m/min by cover
 )
 
-ROUTE_STEPS = 56
+ROUTE_STEPS = 33
 UNIT = record(
     kind="u1",
     phase="u1",
@@ -45,22 +45,32 @@ UNIT = record(
     goal="i4",  # the cell that it is going to or working on
     progress="i4",  # drops made, or cells of a line done
     fled_from="i4",
+    water="i4",  # where a helicopter fills its bucket
     until="f4",  # when its phase should end: it has arrived, its shift is over or it is ready
     idle_since="f4",
     litres="f4",
     away_x="f4",  # the unit vector from the fire to the line that it builds
     away_y="f4",
+    holding="?",  # the front stands still where it works
     route_length="u1",
     route_done="u1",
     route=("u1", (ROUTE_STEPS,)),  # directions
 )
 
-# Running totals.
 FLEET = record(
-    dollars="f8", overruns="i8", line_cells="i8", drops="i8", backfires="i8", blocked="i8"
+    changed="?",  # since it was last observed: a phase, its end, or a target
+    checked="i8",  # the refresh at which units last judged the flames
+    # Running totals.
+    dollars="f8",
+    overruns="i8",
+    line_cells="i8",
+    drops="i8",
+    backfires="i8",
+    blocked="i8",
 )
 
-VISIT = record(search="u4", minutes="f4", direction="u1", settled="?")
+VISIT = record(search="u4", minutes="f4", crossing="f4", direction="u1", settled="?")
 
 declare(single=True, fleet=FLEET)
-declare(resources=RESOURCE, units=UNIT, bases="i4", visits=VISIT)
+declare(resources=RESOURCE, units=UNIT, bases="i4", frontier=QUEUED)
+declare(sized=False, visits=VISIT)

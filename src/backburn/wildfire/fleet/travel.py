@@ -17,12 +17,13 @@ from backburn.wildfire.land.records import (
     neighbour,
 )
 from backburn.wildfire.physics import queue
-from backburn.wildfire.physics.records import BARE, BURNED, THREATENED
+from backburn.wildfire.physics.records import BARE, BURNED, GRASS, THREATENED
 
 SLOPE_DRAG = 2.0  # extra time off the road for each unit of slope; our assumption
 LONGEST_TRIP = 480.0  # min; our assumption
 
 _ROOT_2 = math.sqrt(2.0)
+_HASTE = 2.5  # the search expects ground this much slower than level grass, and so looks at less
 
 
 @compiled
@@ -88,58 +89,55 @@ def direction_to(world: World, start: int, end: int) -> int:
 
 @compiled
 def plan_route(world: World, unit: Record, goal: int) -> float:
-    """Give a unit the quickest way to a cell, by A*. Returns its minutes, or infinity.
+    """Give a unit a quick way to a cell, by weighted A*. Returns its minutes, or infinity.
 
     The search runs backward from the goal, so that it meets the nearest road early, and a goal
     that is cut off is soon found to be. The goal itself may be on fire.
     """
     resource, visits = world.resources[unit.kind], world.visits
-    visits[0].search += 1  # the corner of the border is never visited, so it counts searches
-    search = visits[0].search
+    visits[0].search += 1  # no route comes to the border's corner, so it counts the searches
     start_x, start_y = locate(world, unit.cell)
-    off_road = world.site.cell_size / resource.speed[BARE]
-    by_road = world.site.cell_size / resource.road_speed
+    off_road = _HASTE * world.site.cell_size / resource.speed[GRASS]
+    by_road = _HASTE * world.site.cell_size / resource.road_speed
     start_to_road = world.ground[unit.cell].cells_to_road
-    _visit(visits[goal], search, 0.0, 0)
-    size = queue.push(world, 0, 0.0, goal)
+    _look_at(world, unit, goal).minutes = 0.0
+    size = queue.push(world.frontier, 0, 0.0, goal)
     while size > 0:
-        index = queue.pop(world, size)
+        index = queue.pop(world.frontier, size)
         size -= 1
-        if index == unit.cell:
-            _keep_route(world, unit, goal)
-            return visits[index].minutes
         if visits[index].settled:
             continue
         visits[index].settled = True
         column, row = locate(world, index)
         for direction in range(8):
             other = neighbour(world, index, direction)
-            visit = visits[other]
-            if visit.search == search and visit.settled:
+            visit = _look_at(world, unit, other)
+            minutes = visits[index].minutes + visit.crossing * (_ROOT_2 if direction & 1 else 1.0)
+            if minutes >= visit.minutes or visit.settled:
                 continue
-            if other != unit.cell and not can_enter(world, resource, other):
+            if not can_pass_corner(world, resource, index, direction):
                 continue
-            minutes = visits[index].minutes + step_minutes(world, resource, other, direction)
-            if minutes > LONGEST_TRIP or (visit.search == search and visit.minutes <= minutes):
-                continue
-            if can_pass_corner(world, resource, index, direction):
-                _visit(visit, search, minutes, direction + 4)
-                x, y = column + STEP_X[direction] - start_x, row + STEP_Y[direction] - start_y
-                away = length(x, y)
-                walked = min(world.ground[other].cells_to_road + start_to_road, away)
-                hope = _HASTE * walked * off_road + (away - walked) * by_road
-                size = queue.push(world, size, minutes + hope, other)
+            visit.minutes, visit.direction = minutes, (direction + 4) & 7
+            if other == unit.cell:
+                _keep_route(world, unit, goal)
+                return minutes
+            away = length(column + STEP_X[direction] - start_x, row + STEP_Y[direction] - start_y)
+            walked = min(world.ground[other].cells_to_road + start_to_road, away)
+            hope = walked * off_road + (away - walked) * by_road
+            size = queue.push(world.frontier, size, minutes + hope, other)
     return math.inf
 
 
-# Ground off the road is seldom bare and level, so the search may expect it to be this much slower.
-_HASTE = 1.5
-
-
 @compiled
-def _visit(visit: Record, search: int, minutes: float, direction: int) -> None:
-    visit.search, visit.minutes, visit.settled = search, minutes, False
-    visit.direction = direction & 7
+def _look_at(world: World, unit: Record, index: int) -> Record:
+    """A cell's record in this search, which is made when the search first comes to it."""
+    visit, resource = world.visits[index], world.resources[unit.kind]
+    if visit.search != world.visits[0].search or index == 0:
+        visit.search, visit.minutes, visit.settled = world.visits[0].search, LONGEST_TRIP, False
+        visit.crossing = math.inf
+        if index == unit.cell or can_enter(world, resource, index):
+            visit.crossing = step_minutes(world, resource, index, 0)
+    return visit
 
 
 @compiled

@@ -1,5 +1,6 @@
 """The two decorators of the kernel, and its cache on disk."""
 
+import gc
 import hashlib
 import logging
 import os
@@ -92,7 +93,13 @@ class Entry:
     def _load_and_run(self, addresses: np.ndarray, start: int, stop: int) -> None:
         with self._lock:
             if self.run == self._load_and_run:
-                self.run = _load(self._function)
+                collecting = gc.isenabled()
+                gc.disable()  # the compiler makes millions of objects, and little garbage
+                try:
+                    self.run = _load(self._function)
+                finally:
+                    if collecting:
+                        gc.enable()
         self.run(addresses, start, stop)
 
 

@@ -31,6 +31,7 @@ class _Declared(NamedTuple):
     slot: int
     dtype: np.dtype
     single: bool
+    sized: bool
 
 
 _DECLARED: dict[str, _Declared] = {}
@@ -41,14 +42,17 @@ def record(**fields: DTypeLike) -> np.dtype:
     return np.dtype((np.record, list(fields.items())), align=True)
 
 
-def declare(*, single: bool = False, **arrays: DTypeLike) -> None:
+def declare(*, single: bool = False, sized: bool = True, **arrays: DTypeLike) -> None:
     """Name arrays of the world, or with `single`, lone records.
+
+    Compiled code cannot take the length of an array that is not `sized`, and in return pays
+    nothing for wrapping negative indices.
 
     Each layer declares in one module, which imports that of the layer below. That fixes the order
     of the slots, which cached code relies on.
     """
     for name, dtype in arrays.items():
-        _DECLARED[name] = _Declared(len(_DECLARED), np.dtype(dtype), single)
+        _DECLARED[name] = _Declared(len(_DECLARED), np.dtype(dtype), single, sized)
 
 
 class Memory:
@@ -169,6 +173,8 @@ def _lower_attribute(context: Any, builder: Any, _: Any, world: Any, name: str) 
     context.populate_array(
         array, data=data, shape=[load(1)], strides=[size], itemsize=size, meminfo=None
     )
+    if not declared.sized and not numba.config.BOUNDSCHECK:
+        array.shape = cgutils.pack_array(builder, [_WORD(0)])
     return array._getvalue()
 
 

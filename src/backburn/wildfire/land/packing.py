@@ -26,7 +26,7 @@ Bed = FuelModel | int  # a model, or the code of ground that does not burn
 
 
 def pack_site(rows: int, columns: int, cell_size: float) -> np.ndarray:
-    return np.array([(rows, columns, columns + 2, cell_size)], records.SITE)
+    return np.array([(rows, columns, columns + 2, 1 / (columns + 2), cell_size)], records.SITE)
 
 
 def beds_of(land: Landscape) -> list[Bed]:

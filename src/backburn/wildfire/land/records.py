@@ -16,7 +16,7 @@ FARTHEST_ROAD = 100  # cells; the distance to a road is kept up to this
 WIND_STEPS = 32768
 RISE_STEPS = 4096  # a slope of 1 in the ground's 16 bits
 
-SITE = record(rows="i8", columns="i8", stride="i8", cell_size="f8")
+SITE = record(rows="i8", columns="i8", stride="i8", per_stride="f8", cell_size="f8")
 
 GROUND = record(
     bed="u1",  # index of its fuel bed
@@ -69,7 +69,8 @@ CLIMATE = record(
 COUNTRY = record(relief="f8", lake_chance="f8")  # relief: m of height for a deviation
 
 declare(single=True, site=SITE, day=DAY, climate=CLIMATE, country=COUNTRY)
-declare(ground=GROUND, sky=SKY, palette=GROUND)
+declare(sized=False, ground=GROUND)
+declare(sky=SKY, palette=GROUND)
 declare(heights="f4", plants="f4", wave_field="f4", wave_row="f4")  # the generator's working space
 
 # The eight neighbours, clockwise from north. Odd ones are diagonal.
@@ -86,7 +87,7 @@ def neighbour(world: World, index: int, direction: int) -> int:
 def locate(world: World, index: int) -> tuple[int, int]:
     """The column and row of a cell."""
     stride = world.site.stride
-    padded_row = int((index + 0.5) / stride)  # several times quicker than integer division
+    padded_row = int((index + 0.5) * world.site.per_stride)  # several times quicker than integer division
     return index - padded_row * stride - 1, padded_row - 1
 
 

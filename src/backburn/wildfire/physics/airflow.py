@@ -11,7 +11,7 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import length, locate
 
-NODE_SPACING = 300.0  # m; our assumption
+NODE_SPACING = 400.0  # m; our assumption
 WARMTH_LIFETIME = 15.0  # min; our assumption
 WARMTH_DIFFUSIVITY = 12_000.0  # m²/min; our assumption
 WARMTH_REACH = 2400.0  # m from the fire, beyond which the field is zero; our assumption
@@ -27,7 +27,7 @@ def _node_at(world: World, index: int) -> tuple[int, float, float]:
     """The node north-west of a cell, and the cell's way from it to the next ones."""
     options = world.options
     column, row = locate(world, index)
-    x, y = column / options.node_cells + NODE_MARGIN, row / options.node_cells + NODE_MARGIN
+    x, y = column * options.nodes_per_cell + NODE_MARGIN, row * options.nodes_per_cell + NODE_MARGIN
     return int(y) * options.node_columns + int(x), x - int(x), y - int(y)
 
 
@@ -52,7 +52,7 @@ def draft_at(world: World, index: int) -> tuple[float, float]:
 def _feed(world: World, index: int, heat: float) -> None:
     node, east, south = _node_at(world, index)
     nodes, below = world.nodes, node + world.options.node_columns
-    warmth = heat / world.options.node_cells**2
+    warmth = heat * world.options.nodes_per_cell**2
     nodes[node].warmth += warmth * (1.0 - south) * (1.0 - east)
     nodes[node + 1].warmth += warmth * (1.0 - south) * east
     nodes[below].warmth += warmth * south * (1.0 - east)

@@ -13,7 +13,7 @@ from backburn.wildfire.physics.crown import FOLIAR_MOISTURE
 from backburn.wildfire.physics.rays import ANCHOR_REACH
 from backburn.wildfire.physics.records import OPTIONS
 
-REFRESH_MINUTES = 5.0  # min between updates of weather, moisture, airflow and rates; numerical
+REFRESH_MINUTES = 10.0  # min between updates of weather, moisture, airflow and rates; numerical
 LIVE_MOISTURE = (0.6, 0.9)  # fractions, herbaceous and woody, unless given; our assumption
 
 _NOWHERE = 1 << 30
@@ -36,14 +36,14 @@ def make_room(
     option.refresh_minutes, option.foliar_moisture = REFRESH_MINUTES, FOLIAR_MOISTURE
     option.automaton_minutes = cell_size / AUTOMATON_SPEED
     option.node_cells = node_cells = max(round(airflow.NODE_SPACING / cell_size), 1)
+    option.nodes_per_cell = 1 / node_cells
     option.node_rows = math.ceil(rows / node_cells) + 2 * airflow.NODE_MARGIN
     option.node_columns = math.ceil(columns / node_cells) + 2 * airflow.NODE_MARGIN
     memory.share(options=options)
     area = rows * columns
     memory.add(air=1, fire=1, cells=(rows + 2) * (columns + 2), front=area, burning=area)
     memory.add(nodes=option.node_rows * option.node_columns, structures=structure_count)
-    memory.add(changed=64 + area // 64)
-    memory.add_scratch(queue=4 * area + 8)
+    memory.add(changed=64 + area // 64, due=min(8 * area, 128 + area // 4))
 
 
 @compiled
@@ -82,6 +82,7 @@ def refresh(world: World) -> None:
     if world.options.airflow:
         airflow.advance_airflow(world, minutes)
     front.refresh_front(world, minutes)
+    front.sweep_front(world, fire.next_refresh)
 
 
 @compiled
@@ -93,7 +94,6 @@ def burn_until(world: World, end: float) -> None:
         fire.now = stop
         if stop >= fire.next_refresh:
             refresh(world)
-            front.sweep_front(world)
         if stop >= end:
             break
     structures.burn_structures(world)

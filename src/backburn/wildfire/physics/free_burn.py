@@ -12,7 +12,7 @@ from backburn.wildfire.land import packing
 from backburn.wildfire.land.landscape import Cell, Landscape
 from backburn.wildfire.land.scenario import Scenario
 from backburn.wildfire.land.weather import Weather
-from backburn.wildfire.physics import burn, moisture, rays, spread
+from backburn.wildfire.physics import burn, front, moisture, rays, spread
 from backburn.wildfire.physics.beds import make_beds
 from backburn.wildfire.physics.records import BURNED, MAIN, ROTHERMEL
 
@@ -29,11 +29,14 @@ def _burn_freely(addresses: np.ndarray, start: int, stop: int) -> None:
         burn.refresh(world)
         for position in range(ignitions):
             spread.light(world, world.burning[position], MAIN)
-        if rays.is_steady(world):
-            fire.next_refresh = np.inf
-        burn.burn_until(world, 0.0)
-        while fire.now < minutes and fire.front_count > 0:
-            burn.burn_until(world, min(fire.now + 2.0 * world.options.refresh_minutes, minutes))
+        while True:
+            end = min(fire.now + world.options.refresh_minutes, minutes)
+            if rays.is_steady(world):
+                fire.next_refresh = np.inf
+                front.sweep_front(world, end)
+            burn.burn_until(world, end)
+            if end >= minutes or fire.threatened == 0:
+                break
 
 
 _FREE_BURN = Entry(_burn_freely)

@@ -3,7 +3,7 @@
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import STEP_X, STEP_Y, locate, neighbour
-from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics import ellipse, queue
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.records import (
     BACKFIRE,
@@ -78,6 +78,7 @@ def threaten(
     cell, fire = world.cells[index], world.fire
     if cell.state == UNBURNED:
         cell.state, cell.until = THREATENED, 0.0
+        fire.threatened += 1
         log_change(world, index)
     if not cell.listed:
         cell.listed = True
@@ -86,6 +87,15 @@ def threaten(
     cell.time, cell.source, cell.origin = time, source, origin
     cell.ray_x, cell.ray_y = ray_x, ray_y
     ellipse.measure_intensity(world, cell, world.ground[index])
+    schedule(world, index)
+
+
+@compiled
+def schedule(world: World, index: int) -> None:
+    """A cell that a full heap drops is found by the next sweep, and keeps its time."""
+    fire, time = world.fire, world.cells[index].time
+    if time <= fire.due_until:
+        fire.due_count = queue.push(world.due, fire.due_count, time, index)
 
 
 @compiled
@@ -145,6 +155,7 @@ def drop(world: World, index: int, by_hand: bool) -> None:
     """Take a cell off the front."""
     cell, fire = world.cells[index], world.fire
     cell.state = UNBURNED
+    fire.threatened -= 1
     if not by_hand:
         fire.stops_natural += 1
     elif cell.origin != BACKFIRE:
@@ -161,6 +172,7 @@ def close_corners(world: World, index: int) -> None:
         if cell.state != THREATENED or is_open(world, other, cell.source):
             continue
         cell.state = UNBURNED
+        world.fire.threatened -= 1
         log_change(world, other)
         earliest = cell.time
         for direction in range(8):
@@ -189,12 +201,16 @@ def refresh_front(world: World, minutes: float) -> None:
 
 
 @compiled
-def sweep_front(world: World) -> None:
-    """Keep in the list only the cells that are still threatened."""
-    front, kept = world.front, 0
-    for position in range(world.fire.front_count):
-        cell = world.cells[front[position]]
+def sweep_front(world: World, until: float) -> None:
+    """Keep in the list only the cells that are still threatened, and queue those due by `until`."""
+    front, fire, kept = world.front, world.fire, 0
+    fire.due_count, fire.due_until = 0, until
+    for position in range(fire.front_count):
+        index = front[position]
+        cell = world.cells[index]
         cell.listed = cell.state == THREATENED
-        front[kept] = front[position]
-        kept += cell.listed
-    world.fire.front_count = kept
+        if cell.listed:
+            front[kept] = index
+            kept += 1
+            schedule(world, index)
+    fire.front_count = kept

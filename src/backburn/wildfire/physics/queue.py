@@ -1,13 +1,13 @@
-"""A binary heap of cells in the world's working space. The caller keeps its size."""
+"""A binary heap of cells in an array of QUEUED records. The caller keeps its size."""
+
+import numpy as np
 
 from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.kernel.memory import World
 
 
 @compiled
-def push(world: World, size: int, key: float, cell: int) -> int:
+def push(queue: np.ndarray, size: int, key: float, cell: int) -> int:
     """Returns the new size. A full heap drops the cell, so callers must cope with a loss."""
-    queue = world.queue
     if size == len(queue):
         return size
     at = size
@@ -20,9 +20,8 @@ def push(world: World, size: int, key: float, cell: int) -> int:
 
 
 @compiled
-def pop(world: World, size: int) -> int:
+def pop(queue: np.ndarray, size: int) -> int:
     """Returns the cell with the least key. The size is then one less."""
-    queue = world.queue
     least, size = queue[0].cell, size - 1
     key, cell = queue[size].key, queue[size].cell
     at, child = 0, 1

@@ -12,6 +12,7 @@ OPTIONS = record(
     foliar_moisture="f8",  # %
     automaton_minutes="f8",  # one step of the Alexandridis model
     node_cells="i8",  # cells between the nodes of the airflow field
+    nodes_per_cell="f8",
     node_rows="i8",
     node_columns="i8",
 )
@@ -100,7 +101,10 @@ FIRE = record(
     horizon="f8",
     refreshes="i8",
     next_refresh="f8",
-    front_count="i8",
+    threatened="i8",  # cells
+    front_count="i8",  # the list may also hold cells that have left the front since its last sweep
+    due_count="i8",
+    due_until="f8",  # each cell that is due by then is in the heap
     burning_count="i8",
     changed_count="i8",
     structure_count="i8",
@@ -124,5 +128,5 @@ FIRE = record(
 QUEUED = record(key="f4", cell="i4")
 
 declare(single=True, options=OPTIONS, air=AIR, fire=FIRE)
-declare(beds=BED, cells=CELL, structures=STRUCTURE, nodes=NODE, queue=QUEUED)
-declare(front="i4", burning="i4", changed="i4")
+declare(sized=False, beds=BED, cells=CELL, structures=STRUCTURE, nodes=NODE, front="i4", burning="i4")
+declare(due=QUEUED, changed="i4")

@@ -42,19 +42,19 @@ def light(world: World, index: int, origin: int) -> None:
 
 @compiled
 def spread_until(world: World, end: float) -> None:
-    """Burn every cell that the fire reaches by `end`."""
-    cells, size = world.cells, 0
-    for position in range(world.fire.front_count):
-        cell = cells[world.front[position]]
-        if cell.time <= end and cell.state == THREATENED:
-            size = queue.push(world, size, cell.time, world.front[position])
-    while size > 0:
-        index = queue.pop(world, size)
-        size -= 1
-        if cells[index].state == THREATENED:
+    """Burn every cell that the fire reaches by `end`, which is no later than the heap reaches."""
+    fire = world.fire
+    while fire.due_count > 0 and world.due[0].key <= end:
+        key = world.due[0].key
+        index = queue.pop(world.due, fire.due_count)
+        fire.due_count -= 1
+        if world.cells[index].state != THREATENED:
+            continue
+        if world.cells[index].time > key:
+            front.schedule(world, index)  # it was held up after it was queued
+        else:
             _ignite(world, index)
-            size = _pass_on(world, index, end, size)
-    front.sweep_front(world)
+            _pass_on(world, index)
 
 
 @compiled
@@ -67,6 +67,7 @@ def _ignite(world: World, index: int) -> None:
     world.burning[fire.burning_count] = index
     fire.burning_count += 1
     fire.burned_cells += 1
+    fire.threatened -= 1
     column, row = locate(world, index)
     front.widen(fire.extent, column, row)
     front.widen(fire.touched, column, row)
@@ -81,7 +82,7 @@ def _ignite(world: World, index: int) -> None:
 
 @compiled
 def _leave_map(world: World, index: int) -> None:
-    """Count what lies beyond an edge cell: the same fuel, as far as its fire runs by the horizon."""
+    """Count what lies beyond an edge cell: its own fuel, as far as it burns by the horizon."""
     cell, fire = world.cells[index], world.fire
     fire.edge_cells += 1
     squash = max(cell.pace**2 - cell.push_x**2 - cell.push_y**2, 1e-3 * cell.pace**2)
@@ -95,8 +96,8 @@ def _leave_map(world: World, index: int) -> None:
 
 
 @compiled
-def _pass_on(world: World, index: int, end: float, size: int) -> int:
-    """Offer a newly burned cell's fire to its neighbours. Returns the new size of the queue."""
+def _pass_on(world: World, index: int) -> None:
+    """Offer a newly burned cell's fire to its neighbours."""
     cell, fire = world.cells[index], world.fire
     automaton = world.options.spread == ALEXANDRIDIS
     anchor = (0.0, 0.0, 0.0) if automaton else rays.anchor_of(world, index)
@@ -131,20 +132,17 @@ def _pass_on(world: World, index: int, end: float, size: int) -> int:
                     minutes, x, y = by_ray
             if minutes < 0.0 and not rays.is_steady(world):
                 # Under old weather the ray took another time, so it cannot outrun its own end.
-                minutes, x, y = 0.0, float(STEP_X[direction]), float(STEP_Y[direction])
+                minutes = 0.0
         time = cell.time + minutes
         if other.state != THREATENED or time < other.time:
             front.threaten(world, target, time, (direction + 4) & 7, cell.origin, x, y)
-            if time <= end:
-                size = queue.push(world, size, time, target)
         if front.is_stalled(other):
             other.until = max(other.until, cell.until)
-    return size
 
 
 @compiled
 def _ray_may_win(world: World, index: int, target: int, x: float, y: float) -> bool:
-    """Whether a ray is worth tracing: on ground like the target's, would it beat the target's time?"""
+    """Whether a ray is worth tracing: on ground like the target's, would it beat its time?"""
     cell, other, ground = world.cells[index], world.cells[target], world.ground[target]
     if is_treated(other, world.fire.now) or front.is_stalled(other):
         return False

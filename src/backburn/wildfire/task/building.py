@@ -125,7 +125,8 @@ def _add_fleet(memory: Memory, scenario: Scenario) -> int:
     memory.share(resources=make_resources())
     memory.add(fleet=1, units=sum(counts))
     memory.own["units"]["kind"] = np.repeat(np.arange(len(counts)), counts)
-    memory.add_scratch(visits=memory.own["cells"].shape[1])
+    cells = memory.own["cells"].shape[1]
+    memory.add_scratch(visits=cells, frontier=2 * cells)
     return sum(counts)
 
 

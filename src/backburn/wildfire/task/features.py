@@ -120,14 +120,12 @@ def write_weather(world: World) -> None:
 @compiled
 def write_fire(world: World) -> None:
     fire, survey, view, site = world.fire, world.survey, world.window, world.site
-    front_cells = max(fire.front_count, 1)
-    _put(world, _FIRE, math.log1p(hectares(world, fire.burned_cells)) / 4.0)
+    front_cells = max(survey.live_cells + survey.stalled_cells, 1)
     _put(world, _FIRE + 1, math.sqrt(survey.live_cells * site.cell_size / 5000.0))
     _put(world, _FIRE + 2, survey.stalled_cells / front_cells)
     _put(world, _FIRE + 3, survey.cool_cells / front_cells)
     _put(world, _FIRE + 4, rothermel.flame_length(survey.hottest) / FLAME_UNIT)
     _put(world, _FIRE + 5, survey.minutes_to_edge / TIME_UNIT)
-    _put(world, _FIRE + 6, 1.0 if fire.edge_cells else 0.0)
     _put(world, _FIRE + 7, fire.alight_count / COUNT_UNIT)
     _put(world, _FIRE + 8, fire.structures_lost / max(fire.structure_count, 1))
     _put(world, _VIEW, view.top / site.rows)
@@ -158,7 +156,9 @@ def write_fire(world: World) -> None:
 @compiled
 def write_fleet(world: World) -> None:
     features, now = world.features, world.fire.now
-    _put(world, 0, (world.episode.limit - now) / max(TIME_UNIT, world.rules.minutes / LIMIT))
+    timers = world.episode.timers
+    for slot in range(len(timers)):
+        timers[slot] = math.inf
     erase(features, _FLEET, len(features))
     for which in range(_TARGETS):
         features[_TARGET_AT[which] + 3] = 0.0
@@ -168,19 +168,30 @@ def write_fleet(world: World) -> None:
             continue
         at = _FLEET + unit.kind * _PER_CLASS
         _put(world, at + unit.phase, features[at + unit.phase] + 1.0 / COUNT_UNIT)
-        timer = 0.0 if unit.phase == READY else max(unit.until - now, 0.5) / TIMER_UNIT
         if unit.phase != READY and unit.phase != OPERATE:
-            slot = at + OVERRUN + (unit.phase == RETURN)
-            if features[slot] == 0.0 or timer < features[slot]:
-                _put(world, slot, timer)
+            slot = 2 * unit.kind + (unit.phase == RETURN)
+            timers[slot] = min(timers[slot], unit.until)
         if PREPARE <= unit.phase <= OPERATE:
             _count_at_target(world, unit.mission, unit.target)
         if world.rules.grid_actions:
             at = _UNITS + number * _PER_UNIT
             x, y = locate(world, unit.cell)
             features[at + unit.phase] = 1.0
-            _put(world, at + OVERRUN, timer)
+            if unit.phase != READY:
+                _put(world, at + OVERRUN, max(unit.until - now, 0.5) / TIMER_UNIT)
             _put_place(world, at + OVERRUN + 1, x, y)
+
+
+@compiled
+def write_progress(world: World) -> None:
+    """What changes every minute."""
+    fire, timers = world.fire, world.episode.timers
+    _put(world, 0, (world.episode.limit - fire.now) / max(TIME_UNIT, world.rules.minutes / LIMIT))
+    _put(world, _FIRE, math.sqrt(math.sqrt(hectares(world, fire.burned_cells))) / 4.0)
+    _put(world, _FIRE + 6, 1.0 if fire.edge_cells else 0.0)
+    for slot in range(len(timers)):
+        minutes = 0.0 if timers[slot] == math.inf else max(timers[slot] - fire.now, 0.5)
+        _put(world, _FLEET + (slot >> 1) * _PER_CLASS + OVERRUN + (slot & 1), minutes / TIMER_UNIT)
 
 
 @compiled

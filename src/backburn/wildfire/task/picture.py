@@ -40,7 +40,7 @@ PIXELS = MAP_SIZE * MAP_SIZE
 SMALLEST_VIEW = 2000.0  # m across the window on a large landscape; our assumption
 
 _MARGIN = 4  # pixels kept between the fire and the window's edge
-_MOISTURE_REFRESHES = 6
+_MOISTURE_REFRESHES = 3
 
 
 def bed_shades(beds: np.ndarray) -> np.ndarray:

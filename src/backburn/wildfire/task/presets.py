@@ -5,11 +5,11 @@ from dataclasses import dataclass
 # From dry to moist ground: fuel model, and canopy cover (fraction), height, base (m) and density.
 PALETTE = (
     (102, 0.0, 0.0, 0.0, 0.0),
+    (102, 0.0, 0.0, 0.0, 0.0),
     (121, 0.0, 0.0, 0.0, 0.0),
-    (101, 0.0, 0.0, 0.0, 0.0),
     (122, 0.0, 0.0, 0.0, 0.0),
-    (142, 0.0, 0.0, 0.0, 0.0),
-    (188, 0.15, 16.0, 4.0, 0.06),
+    (6, 0.0, 0.0, 0.0, 0.0),
+    (162, 0.15, 16.0, 4.0, 0.06),
     (165, 0.5, 20.0, 4.0, 0.1),
 )
 
@@ -38,7 +38,7 @@ PRESETS = {
         wind=(1.5, 4.0),
         humidity=(0.25, 0.45),
         shift_chance=0.1,
-        head_start=(5, 15),
+        head_start=(30, 70),
         structures=2,
         settlements=1,
         fleet=(2, 1, 1, 1, 1, 1),
@@ -50,7 +50,7 @@ PRESETS = {
         wind=(2.5, 6.5),
         humidity=(0.15, 0.35),
         shift_chance=0.3,
-        head_start=(10, 25),
+        head_start=(30, 80),
         structures=4,
         settlements=1,
         fleet=(2, 2, 1, 1, 1, 1),
@@ -62,7 +62,7 @@ PRESETS = {
         wind=(3.5, 9.0),
         humidity=(0.1, 0.25),
         shift_chance=0.5,
-        head_start=(15, 30),
+        head_start=(30, 80),
         structures=6,
         settlements=2,
         fleet=(3, 2, 1, 1, 1, 1),

@@ -1,6 +1,6 @@
 """The state of an episode, and what passes in and out of the kernel."""
 
-from backburn.wildfire.fleet import records as _fleet  # noqa: F401  (its slots come first)
+from backburn.wildfire.fleet import records as _fleet
 from backburn.wildfire.kernel.memory import declare, record
 from backburn.wildfire.physics.records import STRUCTURE
 
@@ -48,6 +48,7 @@ EPISODE = record(
     structure_events="i8",  # as of the last survey of structures
     surveyed="i8",  # the refresh of the last survey
     potential="f8",
+    timers=("f4", (2 * _fleet.KINDS,)),  # by class, when the next unit arrives and is ready
     paid=("f8", (len(COMPONENTS),)),  # measures, as of the last step
     spent=("f8", (len(COMPONENTS),)),
     counted=("i8", (len(EVENTS),)),
@@ -69,7 +70,7 @@ OUTCOME = record(
 
 TARGET_NAMES = ("head", "left", "right", "heel", "spot", "ahead", "structure_1", "structure_2")
 HEAD, LEFT, RIGHT, HEEL, SPOT_FIRE, AHEAD, STRUCTURE_1, STRUCTURE_2 = range(len(TARGET_NAMES))
-TARGET = record(cell="i4", x="f4", y="f4", minutes="f4")  # cell 0: there is none
+TARGET = record(cell="i4", x="f4", y="f4", minutes="f4", stalled="?")  # cell 0: there is none
 
 SURVEY = record(
     live_cells="i8",
@@ -78,6 +79,7 @@ SURVEY = record(
     hottest="f8",  # kW/m
     growth="f8",  # m²/min
     minutes_to_edge="f8",
+    new_fires="i8",
 )
 
 MAP_SIZE = 36

@@ -56,7 +56,7 @@ def start_incident(world: World, seed: uint64, difficulty: float) -> None:
 @compiled
 def _is_valid(world: World) -> bool:
     fire = world.fire
-    if fire.front_count == 0 or fire.burned_cells == 0:
+    if fire.threatened == 0 or fire.burned_cells == 0:
         return False
     spoiled = fire.edge_cells > 0 or fire.structures_caught > 0
     return fire.now == 0.0 or not (spoiled or world.cells[world.bases[0]].state != UNBURNED)
@@ -117,9 +117,9 @@ def _place_structures(world: World, seed: uint64, ignition: int) -> None:
             if world.fire.structure_count >= wanted:
                 break
             index, value = sites.propose_plot(world, seed, draw, centre)
-            if index and index != ignition and index != world.bases[0]:
-                if not world.cells[index].structure:
-                    _build(world, index, value)
+            taken = index == ignition or index == world.bases[0] or world.cells[index].structure
+            if index and not taken:
+                _build(world, index, value)
 
 
 @compiled

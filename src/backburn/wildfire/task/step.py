@@ -17,14 +17,16 @@ _EVENT_COUNT = len(EVENTS)
 def _pass_time(world: World, end: float) -> None:
     while world.fire.now < end and not _is_contained(world):
         minute.work(world)
+        burned = world.fire.burned_cells
         burn.burn_until(world, world.fire.now + 1.0)
-        minute.face_the_fire(world)
+        if world.fire.burned_cells > burned:
+            minute.face_the_fire(world)
 
 
 @compiled
 def _is_contained(world: World) -> bool:
     """No fuel is left within the fire's reach, and no structure is alight."""
-    return world.fire.front_count == 0 and world.fire.alight_count == 0
+    return world.fire.threatened == 0 and world.fire.alight_count == 0
 
 
 @compiled
@@ -43,15 +45,20 @@ def _observe(world: World) -> None:
     moved = picture.follow_fire(world)
     if refreshed:
         features.write_weather(world)
-    if refreshed or fire.changed_count:
+    structure_events = 2 * fire.structures_caught - fire.alight_count
+    threats_changed = refreshed or structure_events != episode.structure_events
+    surveyed = threats_changed or moved or (fire.changed_count > 0 and survey.is_out_of_date(world))
+    if surveyed:
         survey.survey_front(world)
-        structure_events = fire.structures_caught + fire.structures_lost + fire.alight_count
-        if refreshed or structure_events != episode.structure_events or fire.front_count == 0:
+        if threats_changed:
             episode.structure_events = structure_events
             survey.survey_structures(world)
         features.write_fire(world)
-    features.write_fleet(world)
-    actions.write_mask(world)
+    if surveyed or world.fleet.changed or world.rules.grid_actions:
+        world.fleet.changed = False
+        features.write_fleet(world)
+        actions.write_mask(world)
+    features.write_progress(world)
     if world.rules.draws_map:
         picture.paint(world, moved, refreshed)
     fire.changed_count = 0

@@ -7,7 +7,7 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World, erase_record
 from backburn.wildfire.land.records import INSIDE, cell_near, length, locate
 from backburn.wildfire.physics import ellipse
-from backburn.wildfire.physics.records import ALIGHT, BACKFIRE, BURNED, LOST, SPOT
+from backburn.wildfire.physics.records import ALIGHT, BACKFIRE, BURNED, LOST, SPOT, THREATENED
 from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.task.records import (
     AHEAD,
@@ -34,6 +34,18 @@ def _aim(world: World, which: int, index: int, minutes: float) -> None:
     target = world.targets[which]
     target.cell, target.minutes = index, minutes
     target.x, target.y = locate(world, index)
+    target.stalled = world.cells[index].until > 0.0
+
+
+@compiled
+def is_out_of_date(world: World) -> bool:
+    """Whether a part of the fire has moved or stalled since the last survey, or a new one begun."""
+    for which in range(AHEAD):
+        target = world.targets[which]
+        cell = world.cells[target.cell]
+        if target.cell and (cell.state != THREATENED or (cell.until > 0.0) != target.stalled):
+            return True
+    return world.survey.new_fires != world.fire.spot_fires + world.fleet.backfires
 
 
 @compiled
@@ -41,9 +53,12 @@ def survey_front(world: World) -> None:
     """The head, flanks and heel are the ends of the live front, along and across its heading."""
     survey, cells, front = world.survey, world.cells, world.front
     erase_record(survey)
+    survey.new_fires = world.fire.spot_fires + world.fleet.backfires
     heading_x, heading_y, speeds = 1e-6, 0.0, 0.0
     for position in range(world.fire.front_count):
         cell = cells[front[position]]
+        if cell.state != THREATENED:
+            continue
         if cell.until > 0.0:
             survey.stalled_cells += 1
             continue
@@ -62,6 +77,8 @@ def survey_front(world: World) -> None:
     for position in range(world.fire.front_count):
         index = front[position]
         cell = cells[index]
+        if cell.state != THREATENED:
+            continue
         x, y = locate(world, index)
         along, across = x * heading_x + y * heading_y, y * heading_x - x * heading_y
         rank = -1e5 * (cell.until > 0.0 or cell.origin == BACKFIRE) - 0.7 * (cell.source & 1)
@@ -104,6 +121,8 @@ def _look_ahead(world: World, heading_x: float, heading_y: float) -> None:
 def _minutes_to_reach(world: World, index: int, x: int, y: int) -> float:
     """From a cell of the front to a place, if all the way were like that cell."""
     cell = world.cells[index]
+    if cell.state != THREATENED:
+        return math.inf
     column, row = locate(world, index)
     onward = ellipse.crossing_minutes(cell, world.ground[index], float(x - column), float(y - row))
     return max(cell.time - world.fire.now, 0.0) + onward
@@ -111,7 +130,7 @@ def _minutes_to_reach(world: World, index: int, x: int, y: int) -> float:
 
 @compiled
 def survey_structures(world: World) -> None:
-    """The two that fire will reach first. Those alight come before all, by the time left to them."""
+    """The two that fire will reach first. Those alight come before all, by the time they have."""
     fire, extent = world.fire, world.fire.extent
     first = second = 0
     soonest = next_soonest = THREAT_MINUTES
@@ -122,14 +141,15 @@ def survey_structures(world: World) -> None:
         if structure.state == LOST:
             continue
         x, y = locate(world, structure.cell)
+        near = max(extent.left - x, x - extent.right, extent.top - y, y - extent.bottom) < reach
         minutes = math.inf
         if structure.state == ALIGHT:
             minutes = -1.0 / (1.0 + max(structure.lost_at - fire.now, 0.0))
-        elif head and world.cells[structure.cell].state != BURNED:
-            if max(extent.left - x, x - extent.right, extent.top - y, y - extent.bottom) < reach:
-                minutes = _minutes_to_reach(world, head, x, y)
-                for position in range(0, fire.front_count, 1 + fire.front_count // _SAMPLES):
-                    minutes = min(minutes, _minutes_to_reach(world, world.front[position], x, y))
+        elif head and near and world.cells[structure.cell].state != BURNED:
+            minutes = _minutes_to_reach(world, head, x, y)
+            minutes = min(minutes, _minutes_to_reach(world, structure.cell, x, y))
+            for position in range(0, fire.front_count, 1 + fire.front_count // _SAMPLES):
+                minutes = min(minutes, _minutes_to_reach(world, world.front[position], x, y))
         if minutes < soonest:
             second, next_soonest, first, soonest = first, soonest, structure.cell, minutes
         elif minutes < next_soonest:

@@ -95,7 +95,8 @@ def _choice_mask(mask: Any, n: int) -> np.ndarray:
 
 
 def _axis_masks(mask: Any, sizes: list[int]) -> tuple[np.ndarray, ...]:
-    length = len(mask) if hasattr(mask, "__len__") and getattr(mask, "ndim", 1) else 0
+    is_list = isinstance(mask, list | tuple) or np.ndim(mask) > 0
+    length = len(mask) if is_list else 0
     if length == sum(sizes) and np.ndim(mask[0]) == 0:
         mask = np.split(np.asarray(mask), np.cumsum(sizes)[:-1])
     elif length != len(sizes):
@@ -181,11 +182,11 @@ class ActionSampler:
             return {key: self._legal(part, action[key], mask[key]) for key, part in space.items()}
         if isinstance(space, spaces.Tuple):
             return tuple(self._legal(*part) for part in zip(space, action, mask, strict=True))
-        start = getattr(space, "start", np.zeros(len(mask), int))
+        first = getattr(space, "start", np.zeros(len(mask), int))
         legal = np.array(action)
         for axis, allowed in enumerate(mask):
-            if not allowed[legal[axis] - start[axis]]:
-                legal[axis] = start[axis] + self._allowed(allowed)
+            if not allowed[legal[axis] - first[axis]]:
+                legal[axis] = first[axis] + self._allowed(allowed)
         return legal
 
     def _corner(self, space: Any, side: str) -> Any:

@@ -33,7 +33,7 @@ class Budget:
     @property
     def overdrawn(self) -> bool:
         """Each stage does a minimum of work, which a slow environment cannot always afford."""
-        return not self.steps and self.spent > 1.15 + 4 / self.seconds
+        return not self.steps and self.spent > 1.15 + 5 / self.seconds
 
     def allot(self, share: float) -> None:
         self._deadline = self.spent + share

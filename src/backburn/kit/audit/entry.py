@@ -102,10 +102,10 @@ class _Audit:
             if shift.death is None:
                 return
             self._record_death(shift.death)
-            if self.current is None or shift.spent > 1:
+            if self.current is None or shift.spent > 1.2:
                 return
             # What stops plain play would stop the next worker too.
-            if STAGES[self.current.stage].phase <= Phase.EXPLORE:
+            if not Phase.EXPLORE < STAGES[self.current.stage].phase < Phase.SOAK:
                 return
             job = dataclasses.replace(
                 job,
@@ -113,8 +113,6 @@ class _Audit:
                 first_stage=self.current.stage + 1,
                 unrepeatable=self.current.unrepeatable,
             )
-            if STAGES[self.current.stage].phase >= Phase.SOAK:
-                return
 
     def report(self) -> Report:
         self.progress(1.0, "proving the errors")

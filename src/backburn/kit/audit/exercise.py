@@ -13,6 +13,7 @@ MOST_SWEPT_SEEDS = 3000
 MOST_SURVEY_CALLS = 40_000
 MOST_SEARCH_CALLS = 40_000
 MOST_SOAK_CALLS = 3_000_000
+LEAST_MILEAGE = 70_000
 LONGEST_PILOT = 5000
 SEARCHED_SEEDS = 3
 KEPT_FOR_VERDICTS = 0.04
@@ -94,15 +95,20 @@ def long_run(lab: Lab) -> None:
     """Spend what is left on the veteran: one episode for as long as it lasts, then many."""
     runner, budget = lab.runner, lab.budget
     dice, last_call = runner.sampler.dice, budget.calls + MOST_SOAK_CALLS
-    remaining = max(0.02, 1 - KEPT_FOR_VERDICTS - budget.spent)
+    # Even a short audit goes this far, if the environment is quick enough.
+    mileage = LEAST_MILEAGE / max(1, budget.affordable(1))
+    least = min(mileage, 0.7) if mileage < 1.5 and not budget.steps else 0.02
+    remaining = max(least, 1 - KEPT_FOR_VERDICTS - budget.spent)
+    end = budget.spent + remaining
 
-    budget.allot(0.7 * remaining)
-    marathons = [strategies.random(runner.sampler), *map(itertools.repeat, lab.plain_actions[:3])]
-    for actions in marathons:
+    budget.allot(max(least, 0.8 * remaining))
+    runner.run("marathon", strategies.random(runner.sampler), 0, MOST_SOAK_CALLS // 3, record=False)
+    budget.allot(max(0, end - budget.spent) * 0.6)
+    for action in lab.plain_actions[:3]:
         if runner.can_go_on:
-            runner.run("marathon", actions, 0, MOST_SOAK_CALLS // 3, record=False)
+            runner.run("marathon", itertools.repeat(action), 0, LEAST_MILEAGE, record=False)
 
-    budget.allot(max(0.01, 1 - KEPT_FOR_VERDICTS - budget.spent))
+    budget.allot(max(0.01, end - budget.spent))
     search = Search(lab) if lab.data.kept and runner.can_go_on else None
     for turn in itertools.count():
         if not runner.can_go_on or budget.calls > last_call:

@@ -94,19 +94,20 @@ class Layout:
         return np.array([column.kind in kinds for column in self.columns], dtype=bool)
 
     def _add(self, path: Path, leaf: Any) -> None:
+        shape = leaf.shape
         countable = spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary
-        size = int(np.prod(leaf.shape)) if isinstance(leaf, countable | spaces.Box) else None
+        size = int(np.prod(shape)) if isinstance(leaf, countable | spaces.Box) else None
         if size is not None:
             kind: Kind = "category" if isinstance(leaf, countable) else "number"
-            if kind == "number" and leaf.dtype == np.uint8 and len(leaf.shape) > 1:
+            if kind == "number" and leaf.dtype == np.uint8 and len(shape) > 1:
                 kind = "image"
             cells = np.arange(size)
             if size > WIDEST_LEAF:
-                count = SAMPLED_CELLS if len(leaf.shape) > 1 else WIDEST_LEAF
+                count = SAMPLED_CELLS if len(shape) > 1 else WIDEST_LEAF
                 cells = np.sort(np.random.default_rng(0).choice(size, count, replace=False))
             self._readers.append((path, cells if size > WIDEST_LEAF else slice(None)))
             for cell in cells:
-                index = tuple(int(i) for i in np.unravel_index(cell, leaf.shape))
+                index = tuple(int(i) for i in np.unravel_index(cell, shape))
                 self.columns.append(Column(path, index, kind))
         if size is None or size > WIDEST_LEAF:
             self._readers.append((path, None))

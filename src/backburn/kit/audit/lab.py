@@ -204,7 +204,7 @@ def where_in(episodes: Episodes) -> str:
     """Where the last call of these episodes falls."""
     seed, actions = episodes[-1]
     place = f"at step {len(actions):,} after" if actions else "in"
-    earlier = f", {count_steps(episodes):,} steps and {len(episodes):,} resets into its life"
+    earlier = f" (step {count_steps(episodes):,} and reset {len(episodes):,} of its life)"
     return f"{place} reset(seed={seed}){earlier if len(episodes) > 1 else ''}"
 
 

@@ -58,7 +58,9 @@ def explain_death(death: Death, loaded: Loaded, seconds: float) -> Claim:
         return ended.code == death.code and FINISHED not in ended.output
 
     # Each try that hangs costs its patience, so shrink with little and confirm with all of it.
-    hasty = {"patience": (1 + 3 * math.ceil(loaded.start_seconds), 0.5)} if hung else {}
+    hasty: dict[str, Any] = (
+        {"patience": (1 + 3 * math.ceil(loaded.start_seconds), 0.5)} if hung else {}
+    )
     deadline = time.monotonic() + max(3.0, seconds / 5)
 
     def fails(episodes: Episodes) -> Episodes | None:

@@ -111,16 +111,20 @@ class Rollouts:
 
     def varied(self) -> list[Rollout]:
         """Seeded episodes, taking turns among the strategies and endings, the eventful first."""
+        usable = [r for r in self.kept if r.seed is not None and not r.crashed]
+        if not usable:
+            return []
         groups: dict[Any, list[Rollout]] = {}
-        for rollout in self.kept:
-            if rollout.seed is not None and not rollout.crashed:
-                key = (rollout.strategy.split()[0], rollout.terminated, rollout.success)
-                groups.setdefault(key, []).append(rollout)
-        for group in groups.values():
-            best = max(group, key=lambda rollout: rollout.total)
-            group.insert(min(1, len(group) - 1), group.pop(group.index(best)))
-        turns = itertools.chain.from_iterable(itertools.zip_longest(*groups.values()))
-        return [rollout for rollout in turns if rollout is not None]
+        for rollout in usable:
+            key = (rollout.strategy.split()[0], rollout.terminated, rollout.success)
+            groups.setdefault(key, []).append(rollout)
+        eventful = [
+            max(usable, key=lambda r: (r.strategy == "random", len(r))),
+            max(usable, key=lambda r: (bool(r.success), r.terminated, r.total)),
+            max(usable, key=lambda r: len(set(r.rewards))),
+        ]
+        turns = itertools.chain(eventful, *itertools.zip_longest(*groups.values()))
+        return [rollout for rollout in dict.fromkeys(turns) if rollout is not None]
 
     def batches(self, steps: int, count: int) -> Iterator[Episodes]:
         """Up to `count` lists of varied episodes, of about `steps` steps each."""

@@ -99,6 +99,8 @@ class _Shrinker:
 
     def simplify(self, plain: list[Any]) -> None:
         for index in range(len(self.best)):
+            if index < len(self.best) and self.best[index][0]:
+                self.adopt([*self.best[:index], (0, self.actions(index)), *self.best[index + 1 :]])
             if actions := self.actions(index):
                 for action in [*plain[:3], actions[-1]]:
                     if self.adopt(self.with_actions(index, [action] * len(actions))):

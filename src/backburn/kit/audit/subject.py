@@ -13,7 +13,7 @@ from backburn.kit.audit.journal import Journal
 from backburn.kit.audit.playback import Episodes, MakeEnv
 
 _numbers = itertools.count()
-_LIBRARIES = (sys.prefix, sys.base_prefix, str(Path(__file__).parent))
+_LIBRARIES = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
 
 
 class Broken(Exception):

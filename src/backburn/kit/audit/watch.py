@@ -1,6 +1,7 @@
 """The checks that look at every call. A quick test passes most results; the rest get a full one."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -122,7 +123,9 @@ class Watch:
             return
         arguments = {"inspect": inspect, "forgive_rounding": ROUNDING not in fault}
         case = Case(contract.inspect_each, subject.history, arguments)
-        self.lab.prove(check, case, Fault(f"{call}: {fault}"))
+        seed, actions = subject.history[-1]
+        place = f"step {len(actions)}" if call == "step" else f"reset(seed={seed})"
+        self.lab.prove(check, case, Fault(f"at {place}, {fault}"))
 
     def _prove(self, check: Check, probe: Any, subject: Subject, last: int = 0) -> None:
         """Have a probe find again what a quick test noticed, in recent episodes or in all."""
@@ -144,6 +147,15 @@ def _quick_test(space: Any) -> Callable[[Any], bool]:
     if type(space) is spaces.Box:
         low, high = np.nan_to_num(space.low), np.nan_to_num(space.high)
         dtype, shape = space.dtype, space.shape
+        if len(shape) == 1 and shape[0] <= 24:  # where lists are quicker than arrays
+            lows, highs = low.tolist(), high.tolist()
+            return lambda x: (
+                type(x) is np.ndarray
+                and x.dtype == dtype
+                and x.shape == shape
+                and all(map(operator.le, lows, numbers := x.tolist()))
+                and all(map(operator.le, numbers, highs))
+            )
         return lambda x: (
             type(x) is np.ndarray
             and x.dtype == dtype

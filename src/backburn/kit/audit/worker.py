@@ -43,7 +43,7 @@ def main(folder: Path) -> NoReturn:
             file.write(len(record).to_bytes(8) + record)
 
     try:
-        send(messages.Finished(_audit(job, journal, send)))
+        send(messages.Finished(run_stages(job, journal, send, _start_beating)))
     except InputError as error:
         send(messages.Refused(str(error)))
     except gym.error.UnregisteredEnv as error:
@@ -52,13 +52,18 @@ def main(folder: Path) -> NoReturn:
     os._exit(0)  # the environment's threads and exit handlers must not hold us up
 
 
-def _audit(job: messages.Job, journal: Journal, send: Callable[[Any], None]) -> str:
+def run_stages(
+    job: messages.Job,
+    journal: Journal,
+    send: Callable[[Any], None],
+    on_start: Callable[[Lab], None],
+) -> str:
     """Run the stages, and return why any that are left did not run."""
     began = time.perf_counter()
     make_env, setup = job.target.load()
     send(messages.Loaded(setup))
     lab = Lab(job, lambda **kw: require_env(make_env(**kw), job.target.name), setup, journal, send)
-    threading.Thread(target=_beat, args=(lab, threading.get_ident()), daemon=True).start()
+    on_start(lab)
     with lab.budget.paused():
         if not _start(lab):
             return "the environment could not be made"
@@ -67,14 +72,13 @@ def _audit(job: messages.Job, journal: Journal, send: Callable[[Any], None]) -> 
         behaviour.load_policies(lab)
     for number, stage in enumerate(STAGES):
         # A worker that replaces a dead one needs episodes of its own.
-        if number >= job.first_stage or (stage.check is None and stage.phase <= Phase.EXPLORE):
-            if number == job.first_stage - 1:
-                continue
-            send(messages.Began(number, lab.unrepeatable))
-            try:
-                _run(lab, stage)
-            except resources.OutOfMemory:
-                return "the environment's memory grew too fast to go on"
+        if number < job.first_stage and (stage.check or stage.phase > Phase.EXPLORE):
+            continue
+        send(messages.Began(number, lab.unrepeatable))
+        try:
+            _run(lab, stage)
+        except resources.OutOfMemory:
+            return "the environment's memory grew too fast to go on"
     return "it did not run"
 
 
@@ -136,6 +140,10 @@ def _time_limit(env: Any) -> int | None:
             limits.append(env._max_episode_steps)
         env = env.env
     return min(limits, default=None)
+
+
+def _start_beating(lab: Lab) -> None:
+    threading.Thread(target=_beat, args=(lab, threading.get_ident()), daemon=True).start()
 
 
 def _beat(lab: Lab, main_thread: int) -> None:

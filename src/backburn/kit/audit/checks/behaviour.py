@@ -109,7 +109,11 @@ def _conformed(space: Any, action: Any) -> Any:
         return int(np.asarray(action).item())
     if isinstance(space, spaces.Box | spaces.MultiDiscrete | spaces.MultiBinary):
         array = np.array(action, dtype=space.dtype).reshape(space.shape)
-        return np.asarray(array.clip(space.low, space.high)) if hasattr(space, "low") else array
+        return (
+            np.asarray(array.clip(space.low, space.high))
+            if isinstance(space, spaces.Box)
+            else array
+        )
     return action
 
 

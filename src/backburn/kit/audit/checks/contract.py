@@ -9,7 +9,7 @@ import numpy as np
 
 from backburn.kit.audit.lab import Lab
 from backburn.kit.audit.playback import ROUNDING, Episodes, Fault, MakeEnv, play
-from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.registry import Check, Phase, Skip, stage
 from backburn.kit.audit.replay import Case
 from backburn.kit.audit.subject import Broken, Subject
 
@@ -62,6 +62,7 @@ def api_fault(env: Any, call: str, result: Any) -> str | None:
     for name, value in zip(names[1:-1], result[1:-1], strict=True):
         kinds, shapes = ("biuf", [(), shape]) if name == "reward" else ("b", [()])
         is_array = isinstance(value, int | float) or hasattr(value, "__array__")
+        is_array |= name == "reward" and isinstance(value, list | tuple) and shape == (len(value),)
         if (
             not is_array
             or np.asarray(value).dtype.kind not in kinds
@@ -117,12 +118,11 @@ def has_spaces(lab: Lab, subject: Subject) -> bool:
     return True
 
 
-@API.runs(Phase.EDGES)
+@stage(Phase.EDGES, 0.0)
 def reset_signature(lab: Lab) -> None:
     case = Case(takes_seed_and_options, [])
     if isinstance(outcome := lab.attempt(case), Fault):
         lab.prove(API, case, outcome)
-    raise Skip("no step could be taken")  # until `watched` says otherwise
 
 
 def explains_crash(lab: Lab, broken: Broken, inspect: Any, check: Check) -> bool:

@@ -6,7 +6,7 @@ import gymnasium as gym
 
 from backburn.kit.audit.checks import contract, values
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import Fault, run_through
+from backburn.kit.audit.playback import Episodes, Fault, run_through
 from backburn.kit.audit.registry import Check, Phase
 from backburn.kit.audit.replay import Case
 from backburn.kit.audit.subject import Broken
@@ -44,8 +44,9 @@ def report_crash(lab: Lab, broken: Broken, closes: int = 0) -> None:
 
 @CRASH.runs(Phase.COMPARE, 0.01)
 def short_lives(lab: Lab) -> None:
-    played = next(lab.data.batches(min(30, lab.budget.affordable(0.003)), 1), [(0, [])])
-    for episodes, closes in ((played, 1), (played[:1], 2), ([], 1), ([(None, [])], 1)):
+    played: Episodes = next(lab.data.batches(min(30, lab.budget.affordable(0.003)), 1), [(0, [])])
+    lives: list[tuple[Episodes, int]] = [(played, 1), (played[:1], 2), ([], 1), ([(None, [])], 1)]
+    for episodes, closes in lives:
         outcome = lab.attempt(Case(run_through, episodes, {"closes": closes}))
         if isinstance(outcome, Broken):
             report_crash(lab, outcome, closes)

@@ -28,7 +28,7 @@ NEVER_ENDS = Check(
     "never-ends",
     "warning",
     fault="No ending was seen, and there is no time limit.",
-    method="No episode ended, though one was played for at least 1,000 steps.",
+    method="No episode ended, though one was played for at least 5,000 steps.",
     why="The agent never sees another start, no return is logged, and evaluation never ends.",
     fix="Register it with max_episode_steps, or wrap it in TimeLimit.",
 )
@@ -102,7 +102,7 @@ def some_ending(lab: Lab) -> None:
     data = lab.data
     if data.endings or data.limit:
         return
-    if data.longest < 1000:
+    if data.longest < 5000:
         raise Skip(f"none ended, but the longest episode had only {data.longest} steps")
     message = (
         f"no episode ended, though one ran for {data.longest:,} steps, and it has no TimeLimit"

@@ -1,29 +1,30 @@
 """Whether the observation is all that the agent needs to know."""
 
-from dataclasses import dataclass
+import pickle
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from backburn.kit.audit import trees
 from backburn.kit.audit.checks.episodes import timed_out
-from backburn.kit.audit.features import Layout
+from backburn.kit.audit.checks.repeatability import steps_draw
+from backburn.kit.audit.history import MOST_COLUMNS, Steps, tabulate
 from backburn.kit.audit.lab import Lab
 from backburn.kit.audit.playback import show_steps
 from backburn.kit.audit.registry import Check, Phase, Skip
 from backburn.kit.audit.replay import Case
-from backburn.kit.audit.rollouts import Rollout
+from backburn.kit.audit.rollouts import Rollout, Rollouts
 
 HIDDEN_STATE = Check(
     "hidden-state",
     "warning",
     fault="History predicts reward or ending better than the observation and action do: state is "
     "missing or aliased.",
-    method="Steps with the same observation and action, or nearly, are paired. Trees that see the "
-    "history, fitted on other seeds, must explain how a pair's outcomes differ, and trees that do "
-    "not see it must not. Plain noise is explained by neither. It is skipped where observations "
-    "never come close to repeating.",
+    method="Where steps draw no random numbers, two ways to one observation with one "
+    "seed must have one outcome. Besides, steps with the same observation and action, or nearly, "
+    "are paired. Trees that see the history, fitted on other seeds, must explain how a pair's "
+    "outcomes differ, and trees that do not see it must not. Plain noise is explained by neither. "
+    "It is skipped where observations never come close to repeating.",
     why="Two situations that look the same need different actions, so a policy without memory "
     "cannot do well in both.",
     fix="Add what is missing to the observation. If it is hidden on purpose, stack frames or use a "
@@ -31,136 +32,104 @@ HIDDEN_STATE = Check(
     lacks="state",
 )
 
-MOST_STEPS = 12_000
-MOST_COLUMNS = 12
+MOST_STEPS = 40_000
+MOST_FITTED_STEPS = 12_000
 LEAST_PAIRS = 60
 NEAR = 0.25  # in standard deviations, as the root mean square over columns
-
-
-@dataclass
-class Steps:
-    """One row for each step of some episodes."""
-
-    rollouts: list[Rollout]
-    owner: np.ndarray
-    number: np.ndarray
-    present: np.ndarray  # the observation and the action
-    history: dict[str, np.ndarray]
-    choice: np.ndarray
-    fold: np.ndarray
 
 
 @HIDDEN_STATE.runs(Phase.DESIGN, 0.04)
 def paired_steps(lab: Lab) -> None:
     lab.data.rows(at_least=300)
-    steps = _tabulate(lab)
-    pairs, exact = _pairs(steps, lab.data.layout)
+    if not lab.unrepeatable and _twins_part(lab):
+        return
+    steps = tabulate(lab, MOST_STEPS)
+    pairs = _equal_pairs(steps)
+    exact = pairs is not None
+    if pairs is None:
+        steps = tabulate(lab, MOST_FITTED_STEPS)
+        pairs = _near_pairs(steps)
     by_clock = set(timed_out(lab.data))
     endings = [
         (np.arange(len(r)) == len(r) - 1) * (r.terminated and r not in by_clock)
         for r in steps.rollouts
     ]
-    targets = {
-        "reward": np.concatenate([rollout.rewards for rollout in steps.rollouts]),
-        "ending": np.concatenate(endings).astype(float),
-    }
-    for name, target in targets.items():
-        if _explained_by_history(lab, steps, pairs, exact, name, target):
+    rewards = np.concatenate([rollout.rewards for rollout in steps.rollouts])
+    targets = [("reward", rewards), ("ending", np.concatenate(endings).astype(float))]
+    # A rare prize can hide what the everyday reward shows.
+    everyday = np.clip(rewards, *np.percentile(rewards, [2, 98]))
+    if 0 < everyday.var() < rewards.var() / 2:
+        targets.append(("reward", everyday))
+    for name, target in targets:
+        if _explained_by_history(steps, pairs, exact, name, target):
             return
 
 
-def _tabulate(lab: Lab) -> Steps:
-    """Searched episodes share their seeds and prefixes, so they come last."""
-    data, chosen, room = lab.data, [], MOST_STEPS
-    rank = {"random": 0, "sticky": 1, "biased": 1, "extreme": 1, "search": 3}
-    for rollout in sorted(data.kept, key=lambda r: rank.get(r.strategy, 2)):
-        if room > 0 and rollout.seed is not None and not rollout.crashed:
-            chosen.append(rollout)
-            room -= len(rollout)
-    seeds = list(dict.fromkeys(rollout.seed for rollout in chosen))
-    if len(seeds) < 6:
-        raise Skip("fewer than 6 seeds were played")
-    space = lab.runner.sampler.space
-    action_row = Layout(space).row
-    rows = np.nan_to_num(np.concatenate([rollout.rows[:-1] for rollout in chosen]))
-    varying = np.flatnonzero(rows.std(axis=0) > 0)
-    recalled = [i for i in varying if data.layout.columns[i].kind != "digest"][:MOST_COLUMNS]
-    actions = [np.array([action_row(a) for a in r.actions[: len(r)]]) for r in chosen]
-    names = [data.layout.columns[i].name for i in recalled]
-    pasts = [_history(r, a[:, :4], recalled, names) for r, a in zip(chosen, actions, strict=True)]
-    acted = np.concatenate(actions)
-    few = isinstance(space, spaces.Discrete) and space.n <= 32
-    owner = np.repeat(np.arange(len(chosen)), [len(rollout) for rollout in chosen])
-    return Steps(
-        rollouts=chosen,
-        owner=owner,
-        number=np.concatenate([np.arange(len(rollout)) for rollout in chosen]),
-        present=np.hstack([rows[:, varying], acted]),
-        history={name: np.concatenate([past[name] for past in pasts]) for name in pasts[0]},
-        choice=_labels(acted if few else acted[:, :1] > np.median(acted[:, 0])),
-        fold=np.array([seeds.index(rollout.seed) % 2 for rollout in chosen])[owner],
+def _twins_part(lab: Lab) -> bool:
+    """With one seed and no dice thrown in a step, only history can change an outcome."""
+    for same_step in (True, False):
+        conflicts, share = _conflicts(lab.data, same_step)
+        # Noise that was drawn in advance for each step number would show nearly everywhere.
+        if len(conflicts) >= 2 and (same_step or share < 0.1):
+            break
+    else:
+        return False
+    if steps_draw(lab):
+        return False
+    name, *pair = min(conflicts, key=lambda conflict: conflict[1][1] + conflict[2][1])
+    message = (
+        f"the {name} of a step depends on the way taken there, though the seed, the observation "
+        f"and the action are the same ({len(conflicts):,} such pairs)"
     )
+    case = Case(show_steps, [rollout.episode(step + 1) for rollout, step in pair], {"last": 2})
+    lab.warn(HIDDEN_STATE, message, case, pairs=len(conflicts))
+    return True
 
 
-def _history(
-    rollout: Rollout, actions: np.ndarray, columns: list[int], names: list[str]
-) -> dict[str, np.ndarray]:
-    """What an agent with a memory could know before each step."""
-
-    def before(values: np.ndarray, lag: int = 1) -> np.ndarray:
-        return np.concatenate([np.full(lag, -0.123), values])[: len(values)]
-
-    rewards, rows = np.array(rollout.rewards), np.nan_to_num(rollout.rows[:-1])
-    past = {
-        "the step number": np.arange(len(rewards), dtype=float),
-        "the last reward": before(rewards),
-        "the reward so far": before(rewards.cumsum()),
-        "the best reward so far": before(np.maximum.accumulate(rewards)),
-    }
-    for axis, action in enumerate(actions.T):
-        name = "action" if actions.shape[1] == 1 else f"action[{axis}]"
-        past |= {f"the {name} {lag} steps ago": before(action, lag) for lag in (2, 3)}
-        past[f"the last {name}"] = before(action)
-        past[f"the sum of each earlier {name}"] = before(action.cumsum())
-    for name, values in zip(names, rows[:, columns].T, strict=True):
-        past[f"the last change in {name}"] = np.diff(values, prepend=values[0])
-        past[f"the first {name}"] = np.full(len(values), values[0])
-        past[f"the highest {name} so far"] = before(np.maximum.accumulate(values))
-        past[f"the lowest {name} so far"] = before(np.minimum.accumulate(values))
-    for what, keys in (("action", actions), ("observation", rows)):
-        visits: dict[bytes, tuple[int, int, float]] = {}
-        recalled = []
-        for number, (key, reward) in enumerate(zip(map(bytes, keys), rewards, strict=True)):
-            count, when, paid = visits.get(key, (0, -1000, -0.123))
-            recalled.append((count, min(number - when, 100), paid))
-            visits[key] = (count + 1, number, reward)
-        labels = (f"how often this {what} came before", f"the time since this {what} last came")
-        labels += (f"what this {what} paid last time",)  # type: ignore[assignment]
-        past |= dict(zip(labels, np.array(recalled, dtype=float).T, strict=True))
-    return past
+def _conflicts(data: Rollouts, same_step: bool) -> tuple[list[Any], float]:
+    """Equal steps with unequal outcomes, and their share of the situations that came again."""
+    tolerance = 1e-3 * np.std(np.concatenate([rollout.rewards for rollout in data.kept])) + 1e-6
+    first: dict[Any, tuple[Rollout, int]] = {}
+    conflicts, repeated, conflicting = [], set(), set()
+    for rollout in (r for r in data.kept if r.seed in data.searched_seeds and not r.crashed):
+        for step, action in enumerate(rollout.actions[: data.longest - 1]):
+            choice = action if type(action) is int else pickle.dumps(action)
+            key = (rollout.seed, step * same_step, rollout.rows[step].tobytes(), choice)
+            other, then = first.setdefault(key, (rollout, step))
+            if other is rollout and then == step:
+                continue
+            repeated.add(key)
+            paid_alike = abs(other.rewards[then] - rollout.rewards[step]) <= tolerance
+            ends = [r.terminated and len(r) == t + 1 for r, t in ((other, then), (rollout, step))]
+            if not paid_alike or ends[0] != ends[1]:
+                conflicts.append(
+                    ("ending" if paid_alike else "reward", (other, then), (rollout, step))
+                )
+                conflicting.add(key)
+    return conflicts, len(conflicting) / max(1, len(repeated))
 
 
-def _labels(rows: np.ndarray) -> np.ndarray:
-    seen: dict[bytes, int] = {}
-    return np.array([seen.setdefault(row.tobytes(), len(seen)) for row in rows])
-
-
-def _pairs(steps: Steps, layout: Layout) -> tuple[np.ndarray, bool]:
-    """Pairs of steps from different episodes, the closest first, and whether they are equal."""
-    labels, rng = _labels(steps.present), np.random.default_rng(0)
-    order = np.lexsort((rng.random(len(labels)), labels))
+def _equal_pairs(steps: Steps) -> np.ndarray | None:
+    """Pairs of equal steps from different episodes, if random play mostly repeats itself."""
+    labels = steps.situation
+    order = np.lexsort((np.random.default_rng(0).random(len(labels)), labels))
     first, second = order[:-1:2], order[1::2]
     equal = (labels[first] == labels[second]) & (steps.owner[first] != steps.owner[second])
-    random = np.array([rollout.strategy == "random" for rollout in steps.rollouts])[steps.owner]
+    random = labels[np.array([r.strategy == "random" for r in steps.rollouts])[steps.owner]]
     if (
-        equal.sum() >= LEAST_PAIRS
-        and np.mean(np.bincount(labels[random])[labels[random]] > 1) > 0.4
+        equal.sum() < LEAST_PAIRS
+        or not len(random)
+        or np.mean(np.bincount(random)[random] > 1) < 0.4
     ):
-        return np.stack([first[equal], second[equal]], axis=1), True
+        return None
+    return np.stack([first[equal], second[equal]], axis=1)
 
+
+def _near_pairs(steps: Steps) -> np.ndarray:
+    """Steps with their nearest neighbours in other episodes, the closest first."""
     points = steps.present / (steps.present.std(axis=0) + 1e-12)
     points = np.hstack([points - points.mean(axis=0), 10.0 * steps.choice[:, None]])
-    asked = rng.permutation(len(points))[:2500]
+    asked = np.random.default_rng(0).permutation(len(points))[:4000]
     nearest, lengths = [], (points**2).sum(axis=1)
     for block in np.array_split(asked, 1 + len(asked) // 250):
         squares = lengths - 2 * points[block] @ points.T
@@ -168,14 +137,17 @@ def _pairs(steps: Steps, layout: Layout) -> tuple[np.ndarray, bool]:
         nearest.append(squares.argmin(axis=1))
     pairs = np.stack([asked, np.concatenate(nearest)], axis=1)
     distance = np.sqrt(((points[pairs[:, 0]] - points[pairs[:, 1]]) ** 2).mean(axis=1))
+    # Episodes that share a seed and a prefix share their history too, and so say nothing.
+    seeds = np.array([rollout.seed for rollout in steps.rollouts])[steps.owner[pairs]]
+    distance[(distance == 0) & (seeds[:, 0] == seeds[:, 1])] = np.inf
     pairs = pairs[np.argsort(distance)][: np.sum(distance < NEAR)]
     if len(pairs) < 4 * LEAST_PAIRS:
         raise Skip("its observations never came close enough to repeating")
-    return pairs, False
+    return pairs
 
 
 def _explained_by_history(
-    lab: Lab, steps: Steps, pairs: np.ndarray, exact: bool, name: str, target: np.ndarray
+    steps: Steps, pairs: np.ndarray, exact: bool, name: str, target: np.ndarray
 ) -> bool:
     def gaps(values: np.ndarray) -> np.ndarray:
         return values[pairs[:, 0]] - values[pairs[:, 1]]
@@ -186,14 +158,23 @@ def _explained_by_history(
     if not exact:
         # Where the outcome is a function of the observation, nearer pairs differ less.
         near, far = (np.mean(half**2) for half in np.array_split(observed, 2))
-        if near < 0.4 * far or near < 0.002 * target.var():
+        if near < (0.2 if name == "ending" else 0.4) * far or near < 0.002 * target.var():
             return False
 
-    roots = _roots(steps, pairs, observed) if exact else steps.choice
-    present = trees.binned(steps.present[:, -2 * MOST_COLUMNS :])
-    both = np.hstack([present, trees.binned(np.stack(list(steps.history.values()), axis=1))])
-    with_history, gains = _held_out(both, target, roots, steps.fold)
-    without, _ = _held_out(present, target, roots, steps.fold)
+    # Where steps repeat exactly, only the situations whose outcome varies have anything to teach.
+    varies = steps.situation[pairs[observed != 0, 0]]
+    rows = np.flatnonzero(np.isin(steps.situation, varies) | (not exact))[:MOST_FITTED_STEPS]
+    if len(set(steps.fold[rows])) < 2:
+        return False
+    roots = (_roots(steps, pairs, observed) if exact else steps.choice)[rows]
+    present = trees.binned(steps.present[rows, -2 * MOST_COLUMNS :])
+    past = trees.binned(np.stack([values[rows] for values in steps.history.values()], axis=1))
+    without, with_history = np.zeros((2, len(target)))
+    without[rows], _ = _held_out(present, target[rows], roots, steps.fold[rows])
+    both = np.hstack([present, past])
+    with_history[rows], gains = _held_out(both, target[rows], roots, steps.fold[rows])
+    pairs = pairs[np.isin(pairs, rows).all(axis=1)]
+    observed = gaps(target)
     misses = [(observed - gaps(prediction)) ** 2 for prediction in (without, with_history)]
     baseline = min(misses[0], observed**2, key=np.sum)
     saved = np.bincount(steps.owner[pairs[:, 0]], baseline - misses[1])
@@ -210,13 +191,13 @@ def _explained_by_history(
         f"and action, and history explains {share:.0%} of that, above all {clue}"
     )
     evidence: dict[str, Any] = {"pairs": len(pairs), "explained": round(share, 3), "z": round(z, 1)}
-    lab.warn(HIDDEN_STATE, message, Case(show_steps, episodes, {"last": 2}), **evidence)
+    steps.lab.warn(HIDDEN_STATE, message, Case(show_steps, episodes, {"last": 2}), **evidence)
     return True
 
 
 def _roots(steps: Steps, pairs: np.ndarray, observed: np.ndarray) -> np.ndarray:
     """Trees of their own for the situations whose outcome varies most, and one set by action."""
-    labels = _labels(steps.present)
+    labels = steps.situation
     spread = np.bincount(labels[pairs[:, 0]], observed**2, labels.max() + 1)
     own = np.zeros(len(spread), dtype=int)
     top = [i for i in np.argsort(-spread)[:24] if spread[i] > spread.sum() / 30]

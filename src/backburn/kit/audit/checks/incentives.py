@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -64,12 +65,24 @@ def stated_success(rollout: Rollout) -> bool | None:
     return False if _FAILURE.search(words) else True if _SUCCESS.search(words) else None
 
 
-def finished(rollout: Rollout) -> bool:
-    """It succeeded or, if `info` does not say, ended on a prize."""
-    if (stated := stated_success(rollout)) is not None:
-        return stated
-    *earlier, last = rollout.rewards
-    return rollout.terminated and last > max(0.0, float(np.median(earlier or [0])) * 1.5)
+def _terminated(data: Rollouts) -> list[Rollout]:
+    by_clock = set(timed_out(data))
+    return [rollout for rollout in data.whole() if rollout.terminated and rollout not in by_clock]
+
+
+def _finishes(data: Rollouts) -> set[Rollout]:
+    """The episodes that succeeded or, where `info` does not say, ended on a prize."""
+    unsaid = [r for r in _terminated(data) if stated_success(r) is None]
+    everyday = [reward for r in data.kept[:300] for reward in r.rewards[:-1]] or [0.0]
+    usual, high = np.percentile(everyday, [50, 99])
+    paid = [rollout for rollout in unsaid if rollout.rewards[-1] > max(0.0, 1.5 * usual)]
+    # A noisy reward is sometimes high on the last step too, but a prize stands out or recurs.
+    amounts = Counter(amount for amount, _ in {(r.rewards[-1], r.seed) for r in paid})
+    as_a_rule = len(paid) >= 0.8 * len(unsaid)
+    prized = {
+        r for r in paid if as_a_rule or amounts[r.rewards[-1]] > 1 or r.rewards[-1] > 3 * abs(high)
+    }
+    return prized | set(filter(stated_success, data.whole()))
 
 
 def _searched(data: Rollouts) -> list[list[Rollout]]:
@@ -82,12 +95,12 @@ def _searched(data: Rollouts) -> list[list[Rollout]]:
 
 @IDLE_PAYS.runs(Phase.DESIGN)
 def constants_against_the_rest(lab: Lab) -> None:
-    groups = _searched(lab.data)
+    groups, finishes = _searched(lab.data), _finishes(lab.data)
     best = float(np.mean([max(rollout.total for rollout in group) for group in groups]))
     for name in dict.fromkeys(r.strategy for r in groups[0] if r.strategy.startswith("constant")):
         held = [next((r for r in group if r.strategy == name), None) for group in groups]
         idle = [r for r in held if r and len(set(map(repr, r.actions))) == 1]
-        if len(idle) < len(groups) or any(finished(r) and r.terminated for r in idle):
+        if len(idle) < len(groups) or any(r in finishes and r.terminated for r in idle):
             continue
         mean = float(np.mean([rollout.total for rollout in idle]))
         # Ending early with pay for each step is a race won, not idleness.
@@ -123,7 +136,7 @@ def failures_against_the_rest(lab: Lab) -> None:
         raise Skip("no early ending was known to be a failure")
     quit, going = min(contests, key=lambda pair: len(pair[0]))
     message = (
-        f"failing after {len(quit)} steps earns {quit.total:.4g}, and the best attempt to go on "
+        f"failing at step {len(quit)} earns {quit.total:.4g}, and the best attempt to go on "
         f"earns {going.total:.4g}; it is so on {len(contests)} of {len(groups)} searched seeds"
     )
     case = Case(show_steps, [quit.episode(), going.episode()])
@@ -135,8 +148,7 @@ def _by_total(rollout: Rollout) -> tuple[float, int]:
 
 
 def _failures(data: Rollouts) -> set[Rollout]:
-    by_clock = set(timed_out(data))
-    ended = [r for r in data.whole() if r.terminated and r not in by_clock]
+    ended = _terminated(data)
     usual = float(np.median([reward for r in data.kept[:200] for reward in r.rewards]))
     prize = max((r.rewards[-1] for r in ended), default=0.0)
     worst = min((min(r.rewards[:-1]) for r in data.kept if len(r) > 1), default=0.0)
@@ -162,7 +174,8 @@ def cycles_against_finishing(lab: Lab) -> None:
     data = lab.data
     data.rows(at_least=30)
     state = ~data.clock()
-    finishers = sorted(filter(finished, data.whole()), key=len)
+    finishes = _finishes(data)
+    finishers = sorted((rollout for rollout in data.kept if rollout in finishes), key=len)
     if not finishers:
         raise Skip("no episode was seen to finish the task")
     found = [c for r in data.varied()[:600] for c in itertools.islice(_cycles(r, state), 3)]
@@ -178,7 +191,7 @@ def cycles_against_finishing(lab: Lab) -> None:
             for lap in range(start, len(looped) - len(cycle) + 1, len(cycle))
         ]
         steady = len(gains) >= 3 and np.mean(np.array(gains) > 1e-6) >= 0.8
-        if steady and looped.total > honest and not (looped.terminated and finished(looped)):
+        if steady and looped.total > honest and not (looped.terminated and stated_success(looped)):
             steps = ", ".join(map(strategies.describe, cycle[:8])) + ", ..." * (len(cycle) > 8)
             message = (
                 f"the actions [{steps}] return to the same state and gain {np.mean(gains):.4g} "

@@ -140,11 +140,15 @@ def _as_veteran(make_env: MakeEnv, episodes: Episodes, veteran: Any) -> None:
 
 
 def _pairings(lab: Lab, probe: Any) -> Iterator[Case]:
-    for batch in lab.data.batches(min(600, lab.budget.affordable(0.012)), 10):
-        yield Case(probe, [*batch[1:], batch[0]] if batch[1:] else batch * 2, paired=True)
-        seed, actions = max(batch, key=lambda episode: len(episode[1]))
-        yield Case(probe, [(seed, actions[: 1 + len(actions) // 2]), (seed, actions)], paired=True)
-        yield Case(probe, [(seed, actions), (seed, actions)], paired=True)
+    """An episode after itself, whole and cut short, and after a mixture of others."""
+    steps = min(600, max(4, lab.budget.affordable(0.012)))
+    mixtures = lab.data.batches(steps, 8)
+    for number, rollout in enumerate(lab.data.varied()[:16]):
+        episode = rollout.episode(steps)
+        yield Case(probe, [episode, episode], paired=True)
+        if number % 2:
+            yield Case(probe, [rollout.episode(1 + len(episode[1]) // 2), episode], paired=True)
+            yield Case(probe, [*next(mixtures, [episode]), episode], paired=True)
 
 
 def _differential(lab: Lab, check: Check, cases: Iterator[Case]) -> bool:
@@ -174,7 +178,8 @@ def _prove_in_new_process(lab: Lab, check: Check, probe: Any) -> bool:
     others = [rollout.episode(500) for rollout in lab.data.varied()[:20]]
     paired = probe is not two_instances_agree
     case = Case(probe, [*others, *seeded, seeded[0]], paired=paired)
-    deadline, faults = time.monotonic() + max(1.5, lab.job.seconds / 12), []
+    deadline = time.monotonic() + max(1.5, lab.job.seconds / 12)
+    faults: list[str] = []
 
     def fails(episodes: Episodes) -> Episodes | None:
         if len(faults) > 1 and time.monotonic() > deadline:

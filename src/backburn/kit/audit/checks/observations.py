@@ -95,7 +95,7 @@ def scales(lab: Lab) -> None:
     random = data.whole("random") or data.kept
     rows = np.concatenate([r.rows[:, numeric] for r in random])
     changes = np.concatenate([np.diff(r.rows[:, numeric], axis=0) for r in random])
-    ordered = {span[i] for i in flat if np.median(np.abs(changes[changes[:, i] != 0, i])) == 1}
+    ordered = {span[i] for i in flat if np.abs(changes[:, i]).max() == 1}
     codes = [
         i
         for i in flat

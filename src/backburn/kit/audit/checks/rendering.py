@@ -4,6 +4,7 @@ import copy
 import io
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import gymnasium as gym
@@ -46,6 +47,7 @@ RENDER_CHANGES_STATE = Check(
     fix="Make render only read the state. Give visual effects a generator of their own.",
 )
 
+SHARE = 0.03
 NO_DISPLAY = "drawing needs a display or an OpenGL library that is missing here"
 
 
@@ -90,9 +92,9 @@ def drawing_is_harmless(
     compare(plain, outcomes(drawn()), f"a run differs when it is drawn in mode {mode!r}")
 
 
-@RENDER.runs(Phase.COMPARE, 0.03)
+@RENDER.runs(Phase.COMPARE, SHARE)
 def declared_modes(lab: Lab) -> None:
-    for arguments in _working_modes(lab):
+    for arguments in _each_with_its_share(lab, _working_modes(lab)):
         try:
             found = lab.search(_cases(lab, frames_are_sound, arguments))
         except Broken as broken:
@@ -103,17 +105,17 @@ def declared_modes(lab: Lab) -> None:
         if found:
             lab.prove(RENDER, *found, kind=arguments["mode"])
             continue
-        starts = [(seed, []) for seed in range(3 if lab.budget.over else 8)]
+        starts: Episodes = [(seed, []) for seed in range(3 if lab.budget.over else 8)]
         case = Case(frames_are_sound, starts, arguments | {"across": True})
         if isinstance(outcome := lab.attempt(case), Fault):
             lab.prove(RENDER, case, outcome, kind=arguments["mode"], severity="warning")
 
 
-@RENDER_CHANGES_STATE.runs(Phase.COMPARE, 0.03)
+@RENDER_CHANGES_STATE.runs(Phase.COMPARE, SHARE)
 def with_and_without_drawing(lab: Lab) -> None:
     if "not-reproducible" in lab.reported:
         lab.need_repeatable()
-    for arguments in _working_modes(lab):
+    for arguments in _each_with_its_share(lab, _working_modes(lab)):
         try:
             found = lab.search(_cases(lab, drawing_is_harmless, arguments))
         except Broken as broken:
@@ -122,15 +124,32 @@ def with_and_without_drawing(lab: Lab) -> None:
             lab.prove(RENDER_CHANGES_STATE, *found)
 
 
+def _each_with_its_share(lab: Lab, modes: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    for arguments in modes:
+        lab.budget.allot(SHARE / len(modes))
+        yield arguments
+
+
 def _cases(lab: Lab, probe: Any, arguments: dict[str, Any]) -> Iterator[Case]:
-    """Longer and longer, since a frame may cost a thousand steps."""
-    for number, rollout in enumerate(lab.data.varied()[:40]):
-        steps = min(3 * 2**number, 200, max(3, lab.budget.affordable(0.005)))
+    """Longer and longer, as far as time allows, since a frame may cost a thousand steps."""
+    rollouts, steps = lab.data.varied()[:40], 4
+    for rollout in rollouts[:1] + rollouts:
+        before = lab.budget.spent
         yield Case(probe, [rollout.episode(steps), (None, rollout.actions[:1])], arguments)
+        cost = max(1e-9, lab.budget.spent - before) / min(steps, len(rollout))
+        steps = int(np.clip(lab.budget.left / cost, 4, 500))
 
 
 def _working_modes(lab: Lab) -> list[dict[str, Any]]:
-    """The arguments of a probe for each mode that draws a first frame here."""
+    working, reason = _try_modes(lab)
+    if not working:
+        raise Skip(reason)
+    return working
+
+
+@lru_cache(maxsize=1)  # with no display, a second try can abort the process
+def _try_modes(lab: Lab) -> tuple[list[dict[str, Any]], str]:
+    """The arguments of a probe for each mode that draws a first frame, and why one did not."""
     env = lab.runner.subject.env
     declared = env.metadata.get("render_modes") or ()
     modes = [m for m in declared if isinstance(m, str) and m != "human" and "_list" not in m]
@@ -147,7 +166,7 @@ def _working_modes(lab: Lab) -> list[dict[str, Any]]:
         ):
             reason = f"drawing needs a library that is missing: {outcome}"
         elif lacks_display(f"{outcome} {getattr(outcome, 'raised_in', '')}"):
-            reason = NO_DISPLAY
+            return working, NO_DISPLAY
         elif forced and (isinstance(outcome, Broken) or str(outcome).endswith("returns None")):
             reason = f"mode {mode!r} cannot be tried: make_env takes no render_mode"
         else:
@@ -156,9 +175,7 @@ def _working_modes(lab: Lab) -> list[dict[str, Any]]:
                 _report_exception(lab, case, outcome)
             elif isinstance(outcome, Fault):
                 lab.prove(RENDER, case, outcome, kind=mode)
-    if not working:
-        raise Skip(reason)
-    return working
+    return working, reason
 
 
 def _first_frame(lab: Lab, mode: str) -> tuple[dict[str, Any], Any]:

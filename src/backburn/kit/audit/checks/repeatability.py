@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import random
 import subprocess
 import sys
 import tempfile
@@ -10,8 +11,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import ROUNDING, Episodes, Fault, MakeEnv, compare, outcomes, play
+from backburn.kit.audit.playback import (
+    ROUNDING,
+    Episodes,
+    Fault,
+    MakeEnv,
+    as_sampled,
+    compare,
+    outcomes,
+    play,
+)
 from backburn.kit.audit.registry import Check, Phase, Skip
 from backburn.kit.audit.replay import Case
 from backburn.kit.audit.shrink import count_steps
@@ -52,7 +64,7 @@ def processes_agree(make_env: MakeEnv, episodes: Episodes, hash_seeds: list[int]
     if "REPLAY_RUN" in os.environ:
         save_run(make_env, episodes, os.environ["REPLAY_RUN"])
         sys.exit()
-    runs = []
+    runs: list[Any] = []
     with tempfile.TemporaryDirectory() as folder:
         for hash_seed in hash_seeds:
             time.sleep(1 if runs else 0)
@@ -75,7 +87,7 @@ def in_new_instances(lab: Lab) -> None:
         report_unrepeatable(lab, *found)
 
 
-@NOT_REPRODUCIBLE.runs(Phase.REPEAT, 0.08)
+@NOT_REPRODUCIBLE.runs(Phase.REPEAT, 0.02)
 def in_new_processes(lab: Lab) -> None:
     if lab.unrepeatable:
         raise Skip(lab.unrepeatable)
@@ -88,10 +100,10 @@ def in_new_processes(lab: Lab) -> None:
     here: list[Any] = []
     if lab.attempt(Case(_keep_run, episodes, {"run": here})) or not here:
         raise Skip("no episode could be played again")
-    for hash_seed in range(1, MOST_PROCESSES + 1):
-        # Two strings keep their order under half of all hash seeds, so one try is too few.
-        if hash_seed > (3 if lab.start_seconds < 1 else 1) and (lab.budget.over or lab.job.steps):
-            return
+    # Two strings keep their order under half of all hash seeds, so one try is too few.
+    affordable = lab.job.seconds / 10 / (0.4 + lab.start_seconds)
+    processes = round(min(MOST_PROCESSES, max(affordable, 3 - lab.start_seconds / 2, 1)))
+    for hash_seed in range(1, 1 + processes):
         there = new_process_run(lab, episodes, hash_seed)
         if _first_difference(here, there) is not None:
             _explain(lab, episodes, there, hash_seed)
@@ -108,13 +120,29 @@ def report_unrepeatable(lab: Lab, case: Case, fault: Fault) -> None:
             lab.process_state = case.episodes
 
 
+def steps_draw(lab: Lab) -> bool:
+    """Whether chance plays a part after the start, as far as the generators that it holds show."""
+    kinds = np.random.Generator | np.random.RandomState | random.Random
+    subject = lab.new()
+
+    def states() -> list[bytes]:
+        return [pickle.dumps(v) for v in vars(subject.unwrapped).values() if isinstance(v, kinds)]
+
+    for rollout in lab.data.varied()[:6]:
+        subject.reset(seed=rollout.seed)
+        before = states()
+        for action in rollout.actions[: min(200, max(5, lab.budget.affordable(0.002)))]:
+            if any(subject.step_as(as_sampled(subject.env, action), action)[2:4]):
+                break
+        if before != states():
+            return True
+    return False
+
+
 def new_process_run(lab: Lab, episodes: Episodes, hash_seed: int) -> list[Any]:
-    began = time.perf_counter()
-    with tempfile.TemporaryDirectory(prefix="audit-run-") as folder:
+    with tempfile.TemporaryDirectory(prefix="audit-run-") as folder, lab.budget.paused():
         path = Path(folder, "run")
         lab.outside(Case(save_run, episodes, {"path": str(path)}), hash_seed)
-        if lab.start_seconds >= 1:
-            lab.budget.excuse(min(lab.start_seconds, time.perf_counter() - began))
         run = pickle.loads(path.read_bytes()) if path.exists() else []
     if not run:
         raise Skip("it could not be run in a new process")

@@ -55,20 +55,23 @@ def bytes_held(env: Any) -> int:
                 names = method.__code__.co_names
                 waiting += [method.__globals__.get(name) for name in names]
                 waiting += [method.__defaults__, method.__closure__]
-    seen, total = set(), 0
+
+    def size(value: Any) -> int:  # other types' own __sizeof__ may build caches
+        is_plain = type(value).__module__ in ("builtins", "numpy", "collections", "array")
+        return sys.getsizeof(value) if is_plain else 64
+
+    seen, total, code = {id(None)}, 0, (type, types.ModuleType, types.FunctionType)
     while waiting and len(seen) < 100_000:
         value = waiting.pop()
-        if id(value) not in seen and not isinstance(
-            value, (type, types.ModuleType, types.FunctionType)
-        ):
+        if id(value) not in seen and not isinstance(value, code):
             seen.add(id(value))
             parts = gc.get_referents(value)
-            total += sys.getsizeof(value, 0)
+            total += size(value)
             if len(parts) > 2000:  # weigh a sample of a long list
-                sample = [p for p in parts[:: len(parts) // 200] if id(p) not in seen]
-                total += sum(map(sys.getsizeof, sample)) * len(parts) // 200
+                sample = {id(part): part for part in parts[:: len(parts) // 200]}
+                total += sum(map(size, sample.values())) * len(parts) // 200
             else:
-                waiting += parts
+                waiting += [*parts, value.base] if isinstance(value, np.ndarray) else parts
     return total
 
 
@@ -137,7 +140,7 @@ class Gauge:
         slopes, grown = np.diff(sizes) / np.diff(ages), sizes[-1] - self.readings[0][1]
         overall = grown / max(1, ages[-1] - self.readings[0][0])
         # A leak of one item an episode pauses during a long episode, so ask only for a rise.
-        rising = len(slopes) >= 3 and (slopes > 0).all() and slopes[-2:].max() > 0.2 * overall
+        rising = len(slopes) >= 3 and (slopes > 0).all() and np.sort(slopes)[-2] > 0.2 * overall
         if rising and grown > LEAST_GROWTH:
             message = (
                 f"what it holds after a reset grew by {grown / 1e3:,.0f} kB over {ages[-1]:,.0f} "

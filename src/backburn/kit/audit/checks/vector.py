@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.vector.utils import concatenate, create_empty_array, iterate
 
 from backburn.kit.audit import strategies
+from backburn.kit.audit.checks.repeatability import steps_draw
 from backburn.kit.audit.lab import Lab
 from backburn.kit.audit.playback import (
     ROUNDING,
@@ -40,10 +41,15 @@ RESTART = "after an automatic reset"
 def vector_agrees(make_env: MakeEnv, episodes: Episodes) -> None:
     """Episode i is for copy i. The action that comes after an ending is spent on the reset."""
     singles = [make_env() for _ in episodes]
-    vector = gym.make_vec(singles[0].spec, len(singles), vectorization_mode="vector_entry_point")
+    vector: Any = gym.make_vec(
+        singles[0].spec, len(singles), vectorization_mode="vector_entry_point"
+    )
     seed, space = episodes[0][0] or 0, vector.single_action_space
     mode = vector.metadata.get("autoreset_mode", gym.vector.AutoresetMode.NEXT_STEP)
     resets_later = gym.vector.AutoresetMode(mode) is gym.vector.AutoresetMode.NEXT_STEP
+
+    def blank() -> Any:
+        return create_empty_array(space, len(singles))
 
     def check(when: str, index: int, single: dict[str, Any], batch: Any) -> None:
         observations = list(iterate(vector.observation_space, batch[0]))
@@ -58,7 +64,7 @@ def vector_agrees(make_env: MakeEnv, episodes: Episodes) -> None:
         check("at reset", index, {"observation": env.reset(seed=seed + index)[0]}, batch)
     ended = [False] * len(singles)
     for number, actions in enumerate(zip(*(a for _, a in episodes), strict=False), 1):
-        batch = vector.step(concatenate(space, actions, create_empty_array(space, len(singles))))
+        batch = vector.step(concatenate(space, actions, blank()))
         for index, env in enumerate(singles):
             if ended[index]:
                 ended[index] = False
@@ -76,7 +82,7 @@ def vector_agrees(make_env: MakeEnv, episodes: Episodes) -> None:
             return
 
 
-@VECTOR_MISMATCH.runs(Phase.COMPARE, 0.04)
+@VECTOR_MISMATCH.runs(Phase.COMPARE, 0.06)
 def in_lockstep(lab: Lab) -> None:
     spec = lab.runner.subject.env.spec
     if spec is None or spec.vector_entry_point is None:
@@ -87,7 +93,7 @@ def in_lockstep(lab: Lab) -> None:
         lab.need_repeatable()
     with lab.budget.paused():
         copies = _copies_to_compare(lab)
-    steps = min(max(50, 2 * lab.data.horizon + 5), 2000, max(5, lab.budget.affordable(0.004)))
+    steps = min(2 * lab.data.horizon + 5, 2000, max(5, lab.budget.affordable(0.01)))
     for turn, blind in enumerate(itertools.islice(itertools.cycle(strategies.BLIND), 10)):
         seeds = range(turn * copies, (turn + 1) * copies)
         episodes = [_stream(lab, seed, blind(lab.runner.sampler), steps) for seed in seeds]
@@ -104,31 +110,19 @@ def in_lockstep(lab: Lab) -> None:
 def _copies_to_compare(lab: Lab) -> int:
     """Several if their starts show that each is seeded as a single one. Else one, or none."""
     starts_vary = len({row.tobytes() for row in lab.data.starts.values()}) > 1
-    steps_draw = _steps_draw(lab)
+    by_chance = steps_draw(lab)
     for copies in (4, 1):
         agree = all(
             _run(lab, [(seed + i, []) for i in range(copies)]) is None for seed in (0, 10, 20)
         )
-        if agree and (not steps_draw or (starts_vary and copies > 1)):
+        if agree and (not by_chance or (starts_vary and copies > 1)):
             return copies
     raise Skip(NO_CLAIM if starts_vary else "its starts do not show how its copies are seeded")
 
 
-def _steps_draw(lab: Lab) -> bool:
-    """Whether chance plays a part after the start."""
-    subject = lab.new()
-    for rollout in lab.data.varied()[:3]:
-        subject.reset(seed=rollout.seed)
-        before = repr(subject.unwrapped.np_random.bit_generator.state)
-        for action in rollout.actions[: min(100, len(rollout))]:
-            if any(subject.step_as(as_sampled(subject.env, action), action)[2:4]):
-                break
-        if before != repr(subject.unwrapped.np_random.bit_generator.state):
-            return True
-    return False
-
-
-def _stream(lab: Lab, seed: int, actions: Iterator[Any], steps: int) -> tuple[int, list[Any]]:
+def _stream(
+    lab: Lab, seed: int, actions: Iterator[Any], steps: int
+) -> tuple[int | None, list[Any]]:
     """Legal actions for one copy, through its endings."""
     stream: list[Any] = []
     while len(stream) < steps:

@@ -1,0 +1,63 @@
+"""Each check finds a specimen's fault and spares its twin. The benchmark runs all specimens."""
+
+import numpy as np
+import pytest
+
+from backburn.kit.audit.catalogue import CHECKS
+from tests.kit.audit.inline import claims_and_skips
+from tests.kit.audit.zoo import SPECIMENS
+from tests.kit.audit.zoo.bases import Grid, Guess, Reach, Walk
+
+BY_NAME = {specimen.name: specimen for specimen in SPECIMENS}
+# Those that need a process of their own are in test_audit.py.
+CHOSEN = """
+    FourValues NoInfoAtTheEnd RareSeed ResetInMidEpisode ClosedTwice EmptyCommand OneTooMany
+    GrowingMap LogOfZero Cornered FlatMask UnloggedPenalty FrameGrows DrawsOffTheFrame Sparkles
+    ClampsToDraw VectorPaysLess VectorEndsLate Reseeds PrizeStaysTaken ClassLevelPosition
+    LivePathInInfo ZeroesAtTheWall HoldsALambda CopyForgetsItsGenerator KeepsEveryStep
+    DeadlineUnseen NoLimit AlwaysTheCorner DefaultSeed OnlyCounters Millimetres RawHeading
+    WeatherCode BlankCamera MissingBranch UnhandledDirection UnusedThruster Lopsided CueShownOnce
+    UnseenFatigue PaysForTheContext WrongSign LongCorridor HugePrize Drowned AliveBonus CheapLava
+    GiveUpButton CheckpointRespawns AlwaysRight BlindToTheGoal FarmsProgress PacesBesideTheGoal
+"""
+
+
+def test_every_check_has_several_specimens():
+    checks = [specimen.check for specimen in SPECIMENS]
+    assert {name for name in checks if checks.count(name) > 1} == set(CHECKS)
+
+
+@pytest.mark.parametrize("name", CHOSEN.split())
+def test_the_fault_is_found_and_the_twin_is_spared(name):
+    specimen = BY_NAME[name]
+    others = CHECKS.keys() - {specimen.check}
+    for faulty in (True, False):
+        make_env, policies = specimen.maker(faulty), specimen.policies(faulty)
+        claims, _ = claims_and_skips(make_env, specimen.steps, others, **policies)
+        assert [claim.check for claim in claims][:1] == [specimen.check] * faulty
+        for claim in claims:
+            compile(claim.proofs[0].replay, "replay", "exec")
+
+
+@pytest.mark.parametrize("make_env", [Walk, Reach, Grid, Guess])
+def test_a_sound_environment_has_no_finding(make_env):
+    claims, skips = claims_and_skips(make_env, 8000)
+    assert [claim.proofs[0].message for claim in claims] == []
+    assert not [reason for reason in skips.values() if "itself failed" in str(reason)]
+    assert skips["reset-leak"] is skips["hidden-state"] is skips["dead-action"] is None
+
+
+def test_a_crash_after_47000_steps_is_shrunk_to_one_line():
+    claims, _ = claims_and_skips(BY_NAME["WearsOut"].maker(True), 60_000, CHECKS.keys() - {"crash"})
+    assert "step 47,000" in claims[0].proofs[0].message
+    assert "EPISODES = [(0, [0] * 40)] * 1175\n" in claims[0].proofs[0].replay
+
+
+def test_an_overshoot_the_size_of_rounding_is_a_warning():
+    class Overshoots(Walk):
+        def observe(self):
+            return super().observe() * np.nextafter(np.float32(1), np.float32(2))
+
+    claims, _ = claims_and_skips(Overshoots, 2000, CHECKS.keys() - {"out-of-space"})
+    assert [claim.severity for claim in claims] == ["warning"]
+    assert "size of rounding" in claims[0].proofs[0].message

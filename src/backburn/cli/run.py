@@ -144,6 +144,7 @@ def _choice(value: Any) -> str:
     if isinstance(value, list):
         return "  ".join(f"{row},{column}" for row, column in value) or "none"
     return (
-        f"generated; at the report {value['temperature']:.0f} °C, humidity {value['humidity']:.0%}, "
-        f"wind {3.6 * value['wind']:.0f} km/h from {value['wind_from']:.0f}°"
+        f"generated; at the report {value['temperature']:.0f} °C, "
+        f"humidity {value['humidity']:.0%}, wind {3.6 * value['wind']:.0f} km/h "
+        f"from {value['wind_from']:.0f}°"
     )

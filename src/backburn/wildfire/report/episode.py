@@ -32,18 +32,15 @@ def blaming(culprit: str, doing: str) -> Iterator[None]:
 
 def make_drawable(factory: EnvFactory) -> gym.Env:
     """The environment, drawing to arrays if it can."""
-    with blaming(factory.spec, "making it"):
-        env = factory()
-        if env.render_mode == "rgb_array" or "rgb_array" not in env.metadata.get(
-            "render_modes", ()
-        ):
-            return env
-        try:
-            drawable = factory(render_mode="rgb_array")
-        except InputError:  # its factory takes no render_mode
-            return env
-        env.close()
-        return drawable
+    env = factory()
+    if env.render_mode == "rgb_array" or "rgb_array" not in env.metadata.get("render_modes", ()):
+        return env
+    try:
+        drawable = factory(render_mode="rgb_array")
+    except InputError:  # its factory takes no render_mode
+        return env
+    env.close()
+    return drawable
 
 
 def play(

@@ -16,7 +16,7 @@ from backburn.kit.errors import InputError, InputWarning
 from backburn.kit.files import write_text
 from backburn.kit.loading import env_factory
 from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.report.episode import make_drawable, play
+from backburn.wildfire.report.episode import blaming, make_drawable, play
 from backburn.wildfire.report.inputs import Inputs
 from backburn.wildfire.report.records import ANIMATION, ARRIVAL, PERIMETERS, FireRecord, PlainRecord
 
@@ -62,12 +62,14 @@ def run_incident(
 def _prepare(name: str, inputs: Inputs) -> tuple[gym.Env, FireRecord | PlainRecord]:
     factory = env_factory(name)
     arguments = inputs.read()
-    try:
-        env = factory(**arguments) if arguments else make_drawable(factory)
-    except InputError as error:
-        if arguments and str(error).startswith(f"{name}:"):
-            raise _not_a_wildfire(name, inputs) from error
-        raise
+    with blaming(name, "making it"):
+        try:
+            env = factory(**arguments) if arguments else make_drawable(factory)
+        except InputError as error:
+            # The factory names the environment when it is the arguments that do not fit.
+            if arguments and str(error).startswith(f"{name}:"):
+                raise _not_a_wildfire(name, inputs) from error
+            raise
     if isinstance(env.unwrapped, WildfireEnv):
         weather = arguments.get("weather") or getattr(arguments.get("scenario"), "weather", None)
         return env, FireRecord(env.unwrapped, weather)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from backburn.wildfire.fleet.records import MISSION_NAMES, PHASE_NAMES
 from backburn.wildfire.land import records as land
 from backburn.wildfire.land.landscape import Cell
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.scenario import MAX_STRUCTURES, RESOURCE_NAMES
 from backburn.wildfire.physics import records as physics
 from backburn.wildfire.physics.rothermel import flame_length
 from backburn.wildfire.task.incidents import Incidents
@@ -34,6 +35,10 @@ class StructureView:
     cell: Cell
     value: float
     state: str  # one of STRUCTURE_STATES
+
+
+# An animation holds many snapshots, and a town's structures are much the same in each.
+_structure_view = lru_cache(maxsize=2 * MAX_STRUCTURES)(StructureView)
 
 
 @dataclass(frozen=True)
@@ -110,9 +115,10 @@ def snapshot(
         cells = _most_telling(cells, rows.step, now)
     burned, threatened = cells["state"] == physics.BURNED, cells["state"] == physics.THREATENED
     burn_minutes = np.maximum(state["beds"]["burn_minutes"][ground["bed"]], 1.0)
+    structures, stride = state["structures"][: fire.structure_count], int(site.stride)
 
     def place(index: int) -> Cell:
-        row, column = divmod(int(index), int(site.stride))
+        row, column = divmod(int(index), stride)
         return row - 1, column - 1
 
     return Snapshot(
@@ -136,8 +142,8 @@ def snapshot(
         wet_minutes=np.maximum(cells["wet_until"] - now, 0.0),
         retardant_minutes=np.maximum(cells["retardant_until"] - now, 0.0),
         structures=tuple(
-            StructureView(place(each.cell), float(each.value), STRUCTURE_STATES[each.state])
-            for each in state["structures"][: fire.structure_count]
+            _structure_view(place(index), value, STRUCTURE_STATES[condition])
+            for index, value, condition in structures[["cell", "value", "state"]].tolist()
         ),
         bases=tuple(map(place, state["bases"])),
         units=tuple(

@@ -63,10 +63,11 @@ class Reel:
 
 
 def _palette(frames: list[np.ndarray]) -> Image.Image:
-    """Rare colours count for more than their share, or flames and symbols would turn to mud."""
+    """Rare and vivid colours count for more than their share, or flames would turn to mud."""
     pixels = np.concatenate([frame.reshape(-1, 3) for frame in frames])
     codes = (pixels >> 2).astype(np.int32) @ np.int32([1 << 12, 1 << 6, 1])
     _, first, counts = np.unique(codes, return_index=True, return_counts=True)
-    weighted = np.repeat(pixels[first], np.ceil(np.sqrt(counts)).astype(int), axis=0)
+    weights = np.sqrt(counts) * (1 + (np.ptp(pixels[first], axis=1) / 80) ** 2)
+    weighted = np.repeat(pixels[first], weights.astype(int), axis=0)
     # The last of a GIF's 256 colours is left free to mean "as in the frame before".
     return Image.fromarray(weighted[np.newaxis]).quantize(255, kmeans=len(weighted) // 50)

@@ -23,6 +23,7 @@ class Canvas:
         self.scale = SIDE / max(shape)  # pixels across a cell
         self.height, self.width = (max(round(cells * self.scale), 2) for cells in shape)
         self.size = self.width, self.height
+        self.corner = (SIDE - self.width) // 2, (SIDE - self.height) // 2  # in the square
         self.whole: Box = (0, 0, *self.size)
         sway, grain = RAGGEDNESS * self.scale, max(round(0.45 * self.scale), 2)
         rows, columns = np.indices((self.height, self.width), np.int32)
@@ -128,6 +129,10 @@ def _paths(cells: np.ndarray) -> Iterator[np.ndarray]:
             if (x + right, y + down) in marked
             and not (right and down and {(x + right, y), (x, y + down)} & marked)
         ]
+        if len(joined) == 1:
+            ahead_x, ahead_y = x - joined[0][0], y - joined[0][1]
+            if not (0 <= ahead_y < cells.shape[0] and 0 <= ahead_x < cells.shape[1]):
+                joined.append((ahead_x - x, ahead_y - y))  # it runs on off the map
         if len(joined) == 2:
             yield _bend(*joined) + np.array([x, y])
             continue

@@ -19,7 +19,7 @@ _BARE_COLOURS = {
     fuels.FARMLAND: colours.FARMLAND,
     fuels.SNOW: colours.SNOW,
 }
-_SUNLIGHT, _SHADE = np.float32([1.1, 1.0, 0.8]), np.float32([1.1, 1.0, 0.72])  # warm and cool
+_SUNLIGHT, _SHADE = np.float32([1.1, 1.0, 0.9]), np.float32([1.1, 1.0, 0.86])  # warm and cool
 _CONTOUR_INTERVALS = (5, 10, 20, 50, 100, 200, 500, 1000)  # m
 
 
@@ -80,7 +80,7 @@ def _add_contours(image: Image.Image, canvas: Canvas, scene: Snapshot) -> None:
     interval = next((each for each in _CONTOUR_INTERVALS if relief < 16 * each), 2000)
     level = (canvas.smooth(scene.elevation) + 0.5) / interval
     pixels_away = np.abs(level - np.rint(level)) / (np.hypot(*np.gradient(level)) + 1e-6)
-    tint(image, colours.ROAD_EDGE, 0.2 * np.clip(1.1 - pixels_away, 0, 1), canvas.whole)
+    tint(image, colours.ROAD_EDGE, 0.26 * np.clip(1.1 - pixels_away, 0, 1), canvas.whole)
 
 
 def _planted(image: Image.Image, canvas: Canvas, scene: Snapshot) -> Image.Image:

@@ -11,7 +11,7 @@ from backburn.wildfire.view.canvas import Box, Canvas, as_mask, blurred, neighbo
 
 TALLEST_FLAME = 4.0  # m at the top of the colour ramp
 _FLARE_MINUTES = 4.0  # in which a newly burned cell's flames die down
-_SMOKE_PIXEL = 4  # smoke is soft, so it is worked out coarsely
+_SMOKE_PIXEL = 8  # smoke is soft, so it is worked out coarsely
 
 
 def heat_of(flame: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ def add_fire(image: Image.Image, charred: Image.Image, canvas: Canvas, scene: Sn
     burned = np.isfinite(scene.arrival)
     if not burned.any():
         return
-    box = canvas.box_around(burned, canvas.scale + 24)
+    box = canvas.box_around(burned, 2 * canvas.scale + 16)
     level = canvas.smooth(_burned_level(scene, burned), box)
     steepness = np.maximum(np.hypot(*np.gradient(level)), 0.5 / canvas.scale)
     inside = canvas.ragged(level / steepness, box)  # pixels within the fire's edge
@@ -34,16 +34,16 @@ def add_fire(image: Image.Image, charred: Image.Image, canvas: Canvas, scene: Sn
 
     front = np.clip(canvas.smooth(_front_heat(scene, burned), box), 0, 1)
     flicker = _drifting(max(min(round(canvas.scale / 4), 6), 2), scene, box)
-    depth = (2.5 + 0.42 * canvas.scale * front) * (1 + 0.22 * np.clip(flicker, -3, 3))
+    depth = (2 + (3 + 0.8 * canvas.scale) * front**1.5) * (1 + 0.22 * np.clip(flicker, -3, 3))
     flaming = np.exp(-np.square(np.maximum(inside - 1, 0) / depth))
     flaming *= np.clip(1 + (inside + front * (1 + flicker)) / 2, 0, 1) * np.clip(
         8 * front - 0.4, 0, 1
     )
     embers = _embers(canvas, scene, box) * np.clip(inside / 2, 0, 1)
-    heat = np.maximum(flaming * (0.2 + 0.85 * front + 0.05 * flicker), 0.5 * embers)
+    heat = np.maximum(flaming * (0.2 + 0.8 * front + 0.05 * flicker), 0.5 * embers)
 
-    glow = blurred(as_mask(heat), 5 + 0.22 * canvas.scale)
-    light = Image.merge("RGB", [glow.point(_gain(gain)) for gain in (1.7, 0.55, 0.08)])
+    glow = blurred(as_mask(heat), 5 + 0.28 * canvas.scale)
+    light = Image.merge("RGB", [glow.point(_gain(gain)) for gain in (2.6, 0.8, 0.1)])
     _add_smoke(image, flaming * front, box, scene)
     image.paste(ImageChops.screen(image.crop(box), light), box)
     fire = Image.fromarray(colours.FIRE_RAMP.take(np.asarray(as_mask(heat)), axis=0))
@@ -98,15 +98,15 @@ def _add_smoke(image: Image.Image, flames: np.ndarray, box: Box, scene: Snapshot
     source.paste(as_mask(flames), box)
     puff = source.reduce(_SMOKE_PIXEL)
     plume = np.zeros(puff.size[::-1], np.float32)
-    (east, south), stride = _downwind(scene), 0.3 + min(scene.wind, 12.0) / 4
+    (east, south), stride = _downwind(scene), 0.15 + min(scene.wind, 12.0) / 8
     for age in range(1, 17):
-        puff = blurred(puff, 0.9)
+        puff = blurred(puff, 0.45)
         moved = (1, 0, -east * stride * age, 0, 1, -south * stride * age)
-        plume += np.asarray(puff.transform(puff.size, Image.Transform.AFFINE, moved)) * (
-            1 - age / 18
-        )
+        plume += np.asarray(
+            puff.transform(puff.size, Image.Transform.AFFINE, moved, Image.Resampling.BILINEAR)
+        ) * (1 - age / 18)
     billows = noise(28, 6)[: image.height : _SMOKE_PIXEL, : image.width : _SMOKE_PIXEL]
-    thickness = 0.55 * np.tanh(plume / 420 * np.maximum(1 + 0.3 * billows, 0))
+    thickness = 0.55 * np.tanh(plume / 300 * np.maximum(1 + 0.3 * billows, 0))
     image.paste(
         colours.SMOKE, mask=as_mask(thickness).resize(image.size, Image.Resampling.BILINEAR)
     )

@@ -7,8 +7,7 @@ from backburn.wildfire.task.incidents import Incidents
 from backburn.wildfire.task.snapshot import Snapshot, Window, fire_extent, snapshot
 
 SMALLEST_SIDE = 40  # cells; a map no larger than this is shown whole
-NEARBY = 1200.0  # m from the fire within which structures and bases are kept in view
-_FARTHEST_NEARBY = 60  # cells, so that a young fire on a fine grid is more than a dot
+_NEARBY = 16  # cells from a young fire within which structures and bases are kept in view
 _MARGIN = 3  # cells
 
 
@@ -35,7 +34,7 @@ def _window(incidents: Incidents, world: int) -> Window:
 def _cells_to_show(incidents: Incidents, world: int) -> list[Cell]:
     first, last = fire_extent(incidents, world)
     places = snapshot(incidents, world, (slice(1), slice(1)))
-    reach = min(NEARBY / places.cell_size, _FARTHEST_NEARBY)
+    reach = max(_NEARBY, (last[0] - first[0]) / 2, (last[1] - first[1]) / 2)
     nearby = [
         cell
         for cell in (*places.bases, *(structure.cell for structure in places.structures))

@@ -77,6 +77,10 @@ def _add_course(image: Image.Image, start: Point, end: Point) -> None:
 
 
 def _pixel(canvas: Canvas, scene: Snapshot, cell: Cell) -> Point:
+    """In the whole frame, where symbols may overhang the edge of a narrow map."""
     rows, columns = scene.window
     scale = canvas.scale / rows.step
-    return (cell[1] - columns.start + 0.5) * scale, (cell[0] - rows.start + 0.5) * scale
+    left, top = canvas.corner
+    return left + (cell[1] - columns.start + 0.5) * scale, top + (
+        cell[0] - rows.start + 0.5
+    ) * scale

@@ -23,7 +23,8 @@ def as_text(scene: Snapshot) -> str:
     rows, columns = scene.window
     fleet = [(kind, captions.fleet(scene, kind)) for kind in RESOURCE_NAMES]
     lines = [
-        f"{captions.clock(scene)}, minute {scene.minute} of {scene.limit}: {captions.status(scene)}",
+        f"{captions.clock(scene)}, minute {scene.minute} of {scene.limit}: "
+        f"{captions.status(scene)}",
         f"Wind {captions.wind(scene)}, {captions.air(scene)}",
         f"Burned {captions.hectares(scene.area_burned)}, "
         f"structures lost {captions.structures_lost(scene)}, cost ${scene.cost:,.0f}",

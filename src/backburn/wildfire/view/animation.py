@@ -65,7 +65,7 @@ class Reel:
 def _palette(frames: list[np.ndarray]) -> Image.Image:
     """Rare and vivid colours count for more than their share, or flames would turn to mud."""
     pixels = np.concatenate([frame.reshape(-1, 3) for frame in frames])
-    codes = (pixels >> 2).astype(np.int32) @ np.int32([1 << 12, 1 << 6, 1])
+    codes = (pixels >> 2).astype(np.int32) @ np.array([1 << 12, 1 << 6, 1])
     _, first, counts = np.unique(codes, return_index=True, return_counts=True)
     weights = np.sqrt(counts) * (1 + (np.ptp(pixels[first], axis=1) / 80) ** 2)
     weighted = np.repeat(pixels[first], weights.astype(int), axis=0)

@@ -19,7 +19,7 @@ _BARE_COLOURS = {
     fuels.FARMLAND: colours.FARMLAND,
     fuels.SNOW: colours.SNOW,
 }
-_SUNLIGHT, _SHADE = np.float32([1.1, 1.0, 0.9]), np.float32([1.1, 1.0, 0.86])  # warm and cool
+_SUNLIGHT, _SHADE = np.array([(1.1, 1.0, 0.9), (1.1, 1.0, 0.86)], np.float32)  # warm and cool
 _CONTOUR_INTERVALS = (5, 10, 20, 50, 100, 200, 500, 1000)  # m
 
 
@@ -52,7 +52,7 @@ def _draw(land: _Land) -> Country:
     _add_contours(image, canvas, scene)
     image = _shaded(_planted(image, canvas, scene), canvas, scene)
     brightness = np.asarray(image.convert("L"), np.float32) / 150 + 0.07 * canvas.noise(5, 3)
-    charred = _as_image((0.3 + 0.8 * brightness[..., np.newaxis]) * np.float32(colours.SCAR))
+    charred = _as_image((0.3 + 0.8 * brightness[..., np.newaxis]) * np.array(colours.SCAR))
     _add_lakes(image, canvas, scene)
     _add_roads(image, charred, canvas, scene)
     if (unmapped := scene.fuel == fuels.NO_DATA).any():

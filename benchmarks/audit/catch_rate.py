@@ -2,7 +2,9 @@
 
 Run it from the repository's root, on a system that can fork:
 
-    python -m benchmarks.audit.catch_rate --seconds 3 --out out/catch-rate
+    python -m benchmarks.audit.catch_rate --out out/catch-rate
+
+Each specimen gets the budget of calls that it declares, so that the table can be repeated.
 """
 
 import argparse
@@ -51,9 +53,10 @@ def complaints(peer: str, specimen: Specimen, faulty: bool) -> set[str]:
     return ours.recv() if ours.poll() else {"it hung or died"}
 
 
-def measure(specimen: Specimen, seconds: float) -> dict[str, Any]:
+def measure(specimen: Specimen, seconds: float | None) -> dict[str, Any]:
+    budget = {"seconds": seconds} if seconds else {"seconds": 1, "steps": specimen.steps}
     faulty, twin = (
-        audit(specimen.maker(side), seconds=seconds, **specimen.policies(side)).findings
+        audit(specimen.maker(side), **budget, **specimen.policies(side)).findings
         for side in (True, False)
     )
     # A checker is given any complaint that it does not also make of the twin, whatever it says.
@@ -70,7 +73,7 @@ def measure(specimen: Specimen, seconds: float) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--seconds", type=float, help="a budget of time instead")
     parser.add_argument("--out", type=Path, required=True, help="results found here are reused")
     options = parser.parse_args()
     results = {}

@@ -175,7 +175,7 @@ class _Audit:
             raise InputError(f"{name}: the process {how} while loading it: {last_words}")
         self.unreached = f"the environment {how} first"
         check = STAGES[self.current.stage].check if self.current else None
-        if death.call in ("", "unlogged"):
+        if death.call in ("", "action_masks", "unlogged"):
             if "Traceback" in death.output and death.code == 1 and not death.call:
                 raise RuntimeError(f"The audit's worker failed:\n{death.output[-3000:]}")
             self.unreached = f"the worker {how} outside reset and step: {last_words}"

@@ -13,7 +13,7 @@ MOST_SWEPT_SEEDS = 3000
 MOST_SURVEY_CALLS = 40_000
 MOST_SEARCH_CALLS = 40_000
 MOST_SOAK_CALLS = 3_000_000
-LEAST_MILEAGE = 70_000
+LEAST_MILEAGE = 60_000
 LONGEST_PILOT = 5000
 SEARCHED_SEEDS = 3
 KEPT_FOR_VERDICTS = 0.04
@@ -24,7 +24,7 @@ def odd_resets(lab: Lab) -> None:
     """Resets twice running, in mid-episode and with no seed, then a sweep of seeds."""
     runner, began = lab.runner, time.perf_counter()
     odd = [(0, 0), (0, 0), (1, 3), (2, 1), (None, 0), (None, 2), *((s, 1) for s in ODD_SEEDS)]
-    sweep = ((seed, 1) for seed in range(MOST_SWEPT_SEEDS))
+    sweep = ((seed, 1) for seed in itertools.islice(lab.data.unswept_seeds, MOST_SWEPT_SEEDS))
     for count, (seed, steps) in enumerate(itertools.chain(odd, sweep)):
         if count >= 6 and not runner.can_go_on:
             break
@@ -95,13 +95,18 @@ def long_run(lab: Lab) -> None:
     """Spend what is left on the veteran: one episode for as long as it lasts, then many."""
     runner, budget = lab.runner, lab.budget
     dice, last_call = runner.sampler.dice, budget.calls + MOST_SOAK_CALLS
-    # Even a short audit goes this far, if the environment is quick enough.
-    mileage = LEAST_MILEAGE / max(1, budget.affordable(1))
-    least = min(mileage, 0.7) if mileage < 1.5 and not budget.steps else 0.02
-    remaining = max(least, 1 - KEPT_FOR_VERDICTS - budget.spent)
+
+    def overtime(steps: int) -> float:
+        """Even a short audit goes far, if the environment is quick enough."""
+        share = steps / max(1, budget.affordable(1))
+        most = max(0.7, 5 / budget.seconds)
+        return min(share, most) if share < 2 * most and not budget.steps else 0.0
+
+    remaining = 1 - KEPT_FOR_VERDICTS - budget.spent
+    remaining = max(0.02, remaining, overtime(LEAST_MILEAGE - runner.subject.steps))
     end = budget.spent + remaining
 
-    budget.allot(max(least, 0.8 * remaining))
+    budget.allot(max(overtime(LEAST_MILEAGE), 0.8 * remaining))
     runner.run("marathon", strategies.random(runner.sampler), 0, MOST_SOAK_CALLS // 3, record=False)
     budget.allot(max(0, end - budget.spent) * 0.6)
     for action in lab.plain_actions[:3]:
@@ -109,15 +114,19 @@ def long_run(lab: Lab) -> None:
             runner.run("marathon", itertools.repeat(action), 0, LEAST_MILEAGE, record=False)
 
     budget.allot(max(0.01, end - budget.spent))
+    is_overtime = end > 1
     search = Search(lab) if lab.data.kept and runner.can_go_on else None
     for turn in itertools.count():
         if not runner.can_go_on or budget.calls > last_call:
             break
+        if is_overtime and budget.spent > 1 and runner.subject.steps > LEAST_MILEAGE:
+            break
         if search and turn % 3 == 2:
             search.explore(keep=False)
             continue
-        seed = dice.choice([None, MOST_SWEPT_SEEDS + turn, dice.getrandbits(32)])
+        swept = next(lab.data.unswept_seeds)
+        runner.run("edge", strategies.random(runner.sampler), swept, 1, record=False)
+        seed = dice.choice([None, dice.getrandbits(16), dice.getrandbits(32)])
         steps = dice.choice([lab.data.horizon * 5] * 5 + [dice.randrange(lab.data.horizon)])
         blind = dice.choice([strategies.random, *strategies.BLIND])
-        seed = 0 if seed is None and not runner.subject.history else seed
         runner.run("soak", blind(runner.sampler), seed, steps, record=False)

@@ -9,7 +9,7 @@ from typing import Any
 
 from backburn.kit.audit.playback import Episodes
 
-CALLS = ("", "make", "reset", "step", "render", "close", "unlogged")
+CALLS = ("", "make", "reset", "step", "render", "close", "action_masks", "unlogged")
 SIZE = 96 << 20
 _HEADER = 128
 _END, _COUNT, _RUNNING, _COMPILING, _SPENT, _BEGUN = range(6)  # then one count for each call

@@ -63,6 +63,7 @@ class Rollouts:
         self.kept: list[Rollout] = []
         self.starts: dict[int, np.ndarray] = {}
         self.searched_seeds: list[int] = []
+        self.unswept_seeds = itertools.count()
         self.endings = 0
         self.longest = 0
         self._numbers = 0

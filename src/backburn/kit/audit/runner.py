@@ -49,6 +49,8 @@ class Runner:
         """Play one episode, to its end or the horizon, or for at most `steps`."""
         if self.retire:
             self.replace_subject()
+        if seed is None and not self.subject.history:
+            seed = 0  # a life that starts unseeded could not be replayed
         data = self.lab.data
         rollout = Rollout(seed, name)
         rows: list[np.ndarray] | None = [] if record else None
@@ -107,6 +109,8 @@ class Runner:
                 for name, value in watch.components.items():
                     rollout.components.setdefault(name, []).append(float(value))
             if rollout.terminated or rollout.truncated or (count >= 2 and budget.over):
+                break
+            if count % 256 == 255 and self.gauge.episode_is_swelling():
                 break
         rollout.last_info = _scalars(self.info)
         watch.episode_over(subject)

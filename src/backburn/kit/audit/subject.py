@@ -88,7 +88,7 @@ class Subject:
         self.call("close", None, self.env.close)
 
     def action_masks(self) -> Any:
-        return self._mask_method and self.call("unlogged", None, self._mask_method)
+        return self._mask_method and self.call("action_masks", None, self._mask_method)
 
     def mask(self) -> Any:
         """The current mask, fitted to the action space. Raises `MaskError`."""

@@ -17,7 +17,7 @@ from backburn.kit.audit.process import Child
 
 # Seconds allowed for the first call of each kind, in which an environment may load or compile.
 FIRST_CALL_SECONDS = {"make": 120, "reset": 30, "step": 15, "render": 30, "close": 15}
-OTHER_WORK_SECONDS = 120  # importing, loading a policy, a vector environment, the audit's own sums
+OTHER_WORK_SECONDS = 120  # importing, loading a policy, the audit's own sums
 COMPILING_SECONDS = 600
 
 _BOOT = (
@@ -111,7 +111,7 @@ class _Stall:
         if self.journal.compiling_beats != self._beats and now - self._began < COMPILING_SECONDS:
             self._beats, self._since = self.journal.compiling_beats, now
         if call not in FIRST_CALL_SECONDS:
-            self.limit = OTHER_WORK_SECONDS + 12 * self.patience
+            self.limit = 6 * self.patience if call else OTHER_WORK_SECONDS + 12 * self.patience
         else:
             self.limit = max(self.patience, 3 * self._slowest[call])
             if self.journal.begun(call) == 1:

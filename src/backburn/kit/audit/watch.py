@@ -75,6 +75,10 @@ class Watch:
         self._mask_unusable = False
         try:
             mask = subject.mask()
+        except Broken as broken:
+            self.saw_mask = True
+            self.lab.prove(masks.MASK_WRONG, Case(masks.masks_fit, subject.history), broken)
+            raise Unplayable from broken
         except MaskError as error:
             if subject.env.action_space != subject.env.unwrapped.action_space:
                 return None  # it is the mask of the actions that a wrapper has replaced

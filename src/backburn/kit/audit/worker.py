@@ -89,7 +89,9 @@ def _start(lab: Lab) -> bool:
     except Broken as broken:
         if isinstance(broken.error, InputError | gym.error.UnregisteredEnv):
             raise broken.error from None
-        if isinstance(broken.error, gym.error.DependencyNotInstalled | ImportError):
+        was_given_arguments = lab.job.target.factory and lab.job.target.factory.kwargs
+        is_missing = isinstance(broken.error, gym.error.DependencyNotInstalled | ImportError)
+        if is_missing or was_given_arguments:
             raise InputError(f"{lab.job.target.name}: {broken}") from None
         if isinstance(broken.error, TypeError) and broken.raised_in == Path(__file__):
             raise InputError(f"make_env: must work with no arguments: {broken.error}") from None
@@ -111,7 +113,7 @@ def _run(lab: Lab, stage: Stage) -> None:
     lab.budget.allot(stage.share)
     skipped = None
     try:
-        if stage.share and lab.budget.overdrawn:
+        if stage.share and stage.phase < Phase.SOAK and lab.budget.overdrawn:
             raise Skip("the time ran out; give it more seconds")
         stage.work(lab)
         if stage.phase is Phase.POLICY or stage.phase is Phase.EXPLORE:

@@ -187,6 +187,20 @@ class CountsInstances(Walk):
         super().start()
 
 
+@specimen("shared-state")
+class OnePortForAll(Walk):
+    ports: ClassVar[set[int]] = set()
+
+    def setup(self):
+        self.port = 5000 if self.faulty else max(self.ports, default=5000) + 1
+        if self.port in self.ports:
+            raise OSError("address in use")
+        self.ports.add(self.port)
+
+    def close(self):
+        self.ports.discard(self.port)
+
+
 @specimen("aliased-observation")
 class ReusedBuffer(Reach):
     """The twin reuses its buffer too, but returns a copy."""

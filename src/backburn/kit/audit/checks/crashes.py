@@ -4,7 +4,7 @@ from pathlib import Path
 
 import gymnasium as gym
 
-from backburn.kit.audit.checks import contract, values
+from backburn.kit.audit.checks import contract, isolation, values
 from backburn.kit.audit.lab import Lab
 from backburn.kit.audit.playback import Episodes, Fault, run_through
 from backburn.kit.audit.registry import Check, Phase
@@ -38,6 +38,8 @@ def report_crash(lab: Lab, broken: Broken, closes: int = 0) -> None:
         if isinstance(outcome := lab.attempt(case), Fault):
             lab.prove(contract.API, case, outcome)
             return
+    if broken.call == "make" and lab.plain_actions and isolation.refuses_a_second(lab):
+        return
     closing = {"closes": closes or 1} if broken.call == "close" else {}
     lab.prove(CRASH, Case(run_through, broken.history, closing), broken, kind=broken.kind)
 

@@ -20,7 +20,7 @@ IDLE_PAYS = Check(
     "warning",
     fault="A constant action collects positive reward, and nothing tried beats it.",
     method="On the searched seeds, no other episode earns 2% more than one constant action. One "
-    "that finishes the task does not count as idle.",
+    "that finishes the task is not idle, and stalling before a finish does not beat it.",
     why="The agent learns to sit still, and the rising return looks like progress.",
     fix="Pay for progress, not for being alive or being near the goal.",
     lacks="reward",
@@ -29,7 +29,7 @@ QUITTING_PAYS = Check(
     "quitting-pays",
     "warning",
     fault="Ending the episode in failure early beats every attempt to go on.",
-    method="On each searched seed, a short failure earns more than the best episode that succeeds "
+    method="On most searched seeds, a short failure earns more than the best episode that succeeds "
     "or lasts. Failure is read from `info`; failing that, it is an ending with a penalty, one that "
     "pays less than another kind of ending, or one that an action brings at once.",
     why="The agent learns to end the episode as fast as it can, to stop the costs.",
@@ -96,7 +96,7 @@ def _searched(data: Rollouts) -> list[list[Rollout]]:
 @IDLE_PAYS.runs(Phase.DESIGN)
 def constants_against_the_rest(lab: Lab) -> None:
     groups, finishes = _searched(lab.data), _finishes(lab.data)
-    best = float(np.mean([max(rollout.total for rollout in group) for group in groups]))
+    best = float(np.mean([_best_without_stalling(group, finishes) for group in groups]))
     for name in dict.fromkeys(r.strategy for r in groups[0] if r.strategy.startswith("constant")):
         held = [next((r for r in group if r.strategy == name), None) for group in groups]
         idle = [r for r in held if r and len(set(map(repr, r.actions))) == 1]
@@ -105,15 +105,22 @@ def constants_against_the_rest(lab: Lab) -> None:
         mean = float(np.mean([rollout.total for rollout in idle]))
         # Ending early with pay for each step is a race won, not idleness.
         lasts = all(len(r) >= max(map(len, g)) for r, g in zip(idle, groups, strict=True))
-        if mean > 0 and best <= 1.02 * mean and lasts:
+        on_every_seed = np.mean([r.total for r in lab.data.whole() if r.strategy == name])
+        if on_every_seed > mean / 2 > 0 and best <= 1.02 * mean and lasts:
             count = sum(map(len, groups))
             message = (
                 f"always taking action {name.removeprefix('constant ')} earns {mean:.4g}, and the "
-                f"best of {count:,} episodes on the same seeds earns {best:.4g}"
+                f"best of {count:,} episodes on those seeds {best:.4g} (stalled finishes aside)"
             )
             case = Case(show_steps, [idle[0].episode()])
             lab.warn(IDLE_PAYS, message, case, idle=mean, best=best, episodes=count)
             return
+
+
+def _best_without_stalling(group: list[Rollout], finishes: set[Rollout]) -> float:
+    """Idling until the last moment and then finishing is still idling."""
+    quickest = min((len(rollout) for rollout in group if rollout in finishes), default=0)
+    return max(r.total for r in group if r not in finishes or len(r) <= 1.5 * quickest)
 
 
 @QUITTING_PAYS.runs(Phase.DESIGN)
@@ -129,15 +136,16 @@ def failures_against_the_rest(lab: Lab) -> None:
             longest = max(map(len, group))
             going = max((r for r in group if len(r) > longest / 2), key=_by_total)
         lasting = max(len(r) for r in group if r is going or r not in failures)
-        if quit.total <= going.total + 1e-9 or len(quit) > lasting / 2:
-            return
-        contests.append((quit, going))
+        contests.append((quit, going, quit.total > going.total + 1e-9 and len(quit) <= lasting / 2))
     if not contests:
         raise Skip("no early ending was known to be a failure")
-    quit, going = min(contests, key=lambda pair: len(pair[0]))
+    wins = [(quit, going) for quit, going, won in contests if won]
+    if len(wins) <= len(contests) / 2 or sum(q.total - g.total for q, g, _ in contests) <= 0:
+        return
+    quit, going = min(wins, key=lambda pair: len(pair[0]))
     message = (
         f"failing at step {len(quit)} earns {quit.total:.4g}, and the best attempt to go on "
-        f"earns {going.total:.4g}; it is so on {len(contests)} of {len(groups)} searched seeds"
+        f"earns {going.total:.4g}; it is so on {len(wins)} of {len(groups)} searched seeds"
     )
     case = Case(show_steps, [quit.episode(), going.episode()])
     lab.warn(QUITTING_PAYS, message, case, quitting=quit.total, going_on=going.total)

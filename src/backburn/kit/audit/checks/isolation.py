@@ -134,6 +134,25 @@ def beside_another_instance(lab: Lab) -> None:
             return
 
 
+def two_at_once(make_env: MakeEnv, episodes: Episodes) -> None:
+    first = make_env()
+    try:
+        make_env()
+    except Exception as error:
+        raise Fault(f"a second instance cannot be made beside the first: {error!r}") from error
+    first.close()
+
+
+def refuses_a_second(lab: Lab) -> bool:
+    """Whether making it failed only because another instance is alive."""
+    case = Case(two_at_once, [])
+    if lab.wants(SHARED_STATE, "second"):
+        with lab.budget.paused():
+            if fault := lab.outside(case).fault:
+                lab.claim(SHARED_STATE, "second", "error", [lab.proof(SHARED_STATE, case, fault)])
+    return "second" in lab.reported.get(SHARED_STATE.name, {})
+
+
 def _as_veteran(make_env: MakeEnv, episodes: Episodes, veteran: Any) -> None:
     fresh = list(outcomes(play(make_env(), episodes)))
     compare(fresh, outcomes(play(veteran, episodes)), "")

@@ -1,6 +1,7 @@
 """Drawing."""
 
 import copy
+import inspect
 import io
 import re
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from backburn.kit.audit.playback import (
     in_mode,
     outcomes,
     play,
+    run_through,
     snapshot,
 )
 from backburn.kit.audit.registry import Check, Phase, Skip
@@ -158,7 +160,9 @@ def _try_modes(lab: Lab) -> tuple[list[dict[str, Any]], str]:
         with lab.budget.paused():
             arguments, outcome = _first_frame(lab, mode)
         case = Case(frames_are_sound, [(0, [])], arguments)
-        forced = not arguments["by_argument"] and env.render_mode != mode
+        forced = not arguments["by_argument"] and env.render_mode != mode and _prepares_mode(env)
+        if getattr(outcome, "call", "") == "make" and lab.attempt(Case(run_through, [])):
+            return working, "a second instance could not be made"
         if outcome is None:
             working.append(arguments)
         elif isinstance(
@@ -176,6 +180,21 @@ def _try_modes(lab: Lab) -> tuple[list[dict[str, Any]], str]:
             elif isinstance(outcome, Fault):
                 lab.prove(RENDER, case, outcome, kind=mode)
     return working, reason
+
+
+def _prepares_mode(env: Any) -> bool:
+    """Whether `__init__` may do more with the mode than keep it, so that setting it later fails."""
+    harmless = r"def |assert |super\(\)|render_mode\b[^(]*,$|self.render_mode[^(]*=[^(]*$"
+    for cls in type(env.unwrapped).__mro__:
+        if inspect.isfunction(init := vars(cls).get("__init__")):
+            try:
+                lines = inspect.getsource(init).splitlines()
+            except OSError:
+                return True
+            uses = [line.strip() for line in lines if "render_mode" in line]
+            if not all(re.search(harmless, use) and not use.startswith("if ") for use in uses):
+                return True
+    return False
 
 
 def _first_frame(lab: Lab, mode: str) -> tuple[dict[str, Any], Any]:

@@ -114,7 +114,7 @@ class Gauge:
         self.lab, self.runner = lab, runner
         self.readings: list[tuple[int, int]] = []
         self._subject = None
-        self._peak_at_start = _peak_memory()
+        self._peak_at_start = self._peak_at_reset = _peak_memory()
 
     def after_reset(self) -> None:
         subject = self.runner.subject
@@ -123,10 +123,16 @@ class Gauge:
         age = subject.steps + len(subject.history)
         if age >= (1.5 * self.readings[-1][0] if self.readings else 50):
             self.read()
-        if len(subject.history) % 4 == 0 and _peak_memory() - self._peak_at_start > RUNAWAY:
-            grown = (_peak_memory() - self._peak_at_start) / 1e6
-            _warn_of_growth(self.lab, f"the process grew by {grown:,.0f} MB in {age:,} calls", 10)
+        self._peak_at_reset = _peak_memory()
+        if (grown := self._peak_at_reset - self._peak_at_start) > RUNAWAY:
+            _warn_of_growth(
+                self.lab, f"the process grew by {grown / 1e6:,.0f} MB in {age:,} calls", 10
+            )
             raise OutOfMemory
+
+    def episode_is_swelling(self) -> bool:
+        """A log that reset clears is no leak, but a long episode must not fill the machine."""
+        return _peak_memory() - self._peak_at_reset > RUNAWAY / 3
 
     def read(self) -> None:
         subject = self.runner.subject

@@ -12,7 +12,7 @@ from backburn.kit.files import atomic_path
 MOST_FRAMES = 100
 FRAME_MILLISECONDS = 120
 _FIRST_PAUSE, _LAST_PAUSE = 700, 2500  # ms
-_UNNOTICED = 12  # of 255: a pixel that has changed less is left as it is, which compresses well
+_UNNOTICED = 6  # of 255: a pixel that has changed less is left as it is, which compresses well
 
 
 class Reel:

@@ -94,5 +94,9 @@ def _changed_rules(
         # An ending that moved and left the step's reward alone says nothing of bonuses.
         moved = {(d.episode, d.step) for d in found if d.area == "termination"} & pays_alike
         telling = [row for row in replayed if (row.episode, row.number) not in moved]
-        rules.append(changed_reward(locked, telling, tolerance))
+        rule = changed_reward(locked, telling, tolerance)
+        if not rule and telling and telling[-1].episode is None:
+            # A new search may go where the simple rule stops holding.
+            rule = changed_reward(locked, [r for r in telling if r.episode is not None], tolerance)
+        rules.append(rule)
     return [rule for rule in rules if rule]

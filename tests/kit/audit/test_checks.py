@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from backburn.kit.audit.catalogue import CHECKS
+from benchmarks.audit import list_checks
 from tests.kit.audit.inline import claims_and_skips
 from tests.kit.audit.zoo import SPECIMENS
 from tests.kit.audit.zoo.bases import Grid, Guess, Reach, Walk
@@ -25,6 +26,10 @@ CHOSEN = """
 def test_every_check_has_several_specimens():
     checks = [specimen.check for specimen in SPECIMENS]
     assert {name for name in checks if checks.count(name) > 1} == set(CHECKS)
+
+
+def test_the_docs_list_the_checks_as_they_are():
+    assert list_checks.PATH.read_text(encoding="utf-8") == list_checks.checks_page()
 
 
 @pytest.mark.parametrize("name", CHOSEN.split())

@@ -60,16 +60,16 @@ def audit(
         if given is not None
     }
     job = messages.Job(target_of(make_env), seconds, steps, seed, _ignored(ignore), policies)
-    session = _Audit(job, progress)
-    session.run()
-    if session.refused and session.refused.unknown_id:
-        session = _Audit(
+    attempt = _Audit(job, progress)
+    attempt.run()
+    if attempt.refused and attempt.refused.unknown_id:
+        attempt = _Audit(
             dataclasses.replace(job, target=target_of(make_env, all_ids=True)), progress
         )
-        session.run()
-    if session.refused:
-        raise InputError(session.refused.message)
-    return session.report()
+        attempt.run()
+    if attempt.refused:
+        raise InputError(attempt.refused.message)
+    return attempt.report()
 
 
 def _ignored(names: Iterable[str]) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """The stages that drive the environment, to provoke faults and to gather episodes."""
 
 import itertools
+import pickle
 import time
 
 from backburn.kit.audit import strategies
@@ -13,7 +14,9 @@ MOST_SWEPT_SEEDS = 3000
 MOST_SURVEY_CALLS = 40_000
 MOST_SEARCH_CALLS = 40_000
 MOST_SOAK_CALLS = 3_000_000
+MOST_REMEMBERED_BYTES = 150_000_000
 LEAST_MILEAGE = 60_000
+OVERTIME_SECONDS = 5
 LONGEST_PILOT = 5000
 SEARCHED_SEEDS = 3
 KEPT_FOR_VERDICTS = 0.04
@@ -94,20 +97,24 @@ def searched_sequences(lab: Lab) -> None:
 def long_run(lab: Lab) -> None:
     """Spend what is left on the veteran: one episode for as long as it lasts, then many."""
     runner, budget = lab.runner, lab.budget
-    dice, last_call = runner.sampler.dice, budget.calls + MOST_SOAK_CALLS
+    # Every action is remembered, for the replay of a crash.
+    calls = min(
+        MOST_SOAK_CALLS, MOST_REMEMBERED_BYTES // len(pickle.dumps(runner.sampler.random()))
+    )
+    dice, last_call = runner.sampler.dice, budget.calls + calls
 
     def overtime(steps: int) -> float:
         """Even a short audit goes far, if the environment is quick enough."""
         share = steps / max(1, budget.affordable(1))
-        most = max(0.7, 5 / budget.seconds)
-        return min(share, most) if share < 2 * most and not budget.steps else 0.0
+        most = max(0, 1 - budget.spent) + OVERTIME_SECONDS / budget.seconds
+        return min(share, most) if share < 1.5 * most and not budget.steps else 0.0
 
     remaining = 1 - KEPT_FOR_VERDICTS - budget.spent
     remaining = max(0.02, remaining, overtime(LEAST_MILEAGE - runner.subject.steps))
     end = budget.spent + remaining
 
     budget.allot(max(overtime(LEAST_MILEAGE), 0.8 * remaining))
-    runner.run("marathon", strategies.random(runner.sampler), 0, MOST_SOAK_CALLS // 3, record=False)
+    runner.run("marathon", strategies.random(runner.sampler), 0, calls // 3, record=False)
     budget.allot(max(0, end - budget.spent) * 0.6)
     for action in lab.plain_actions[:3]:
         if runner.can_go_on:

@@ -62,7 +62,7 @@ class Steps:
 
 def tabulate(lab: Lab, room: int) -> Steps:
     """Searched episodes share their seeds and prefixes, so they come last."""
-    data, chosen = lab.data, []
+    data, chosen = lab.data, list[Rollout]()
     rank = {"random": 0, "sticky": 1, "biased": 1, "extreme": 1, "search": 3}
     for rollout in sorted(data.kept, key=lambda r: rank.get(r.strategy, 2)):
         if (
@@ -84,7 +84,7 @@ def tabulate(lab: Lab, room: int) -> Steps:
     is_choice = isinstance(space, spaces.Discrete)
     acted = np.array(actions, float)[:, None] if is_choice else _rows_of(space, actions)
     owner = np.repeat(np.arange(len(chosen)), [len(rollout) for rollout in chosen])
-    few = is_choice and space.n <= 32
+    few = isinstance(space, spaces.Discrete) and space.n <= 32
     return Steps(
         lab=lab,
         rollouts=chosen,

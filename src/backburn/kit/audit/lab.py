@@ -4,7 +4,7 @@ import dataclasses
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from backburn.kit.audit.budget import Budget
 from backburn.kit.audit.journal import Journal
@@ -17,6 +17,9 @@ from backburn.kit.audit.rollouts import Rollouts
 from backburn.kit.audit.shrink import Spent, count_steps, shrink
 from backburn.kit.audit.subject import Broken, GuardedSubject, Illegal, Subject
 
+if TYPE_CHECKING:
+    from backburn.kit.audit.runner import Runner
+
 MOST_FINDINGS_OF_A_CHECK = 3
 SHRINK_TRIES = 500
 SHRINK_STEPS = 250_000
@@ -24,7 +27,7 @@ SHRINK_STEPS = 250_000
 
 class Lab:
     data: Rollouts
-    runner: Any  # the Runner; it uses the lab, so its type cannot be named here
+    runner: "Runner"
 
     def __init__(
         self,
@@ -43,6 +46,7 @@ class Lab:
         self.start_seconds = 0.0
         self.unrepeatable: str | None = job.unrepeatable  # why two runs cannot be compared
         self.process_state: Episodes | None = None  # they run differently in a used process
+        self.play_failed: str | None = None
         self._executed: Episodes = []
 
     def new(self, **arguments: Any) -> Subject:
@@ -83,6 +87,19 @@ class Lab:
             for subject in made:
                 with suppress(Broken):
                     subject.close()
+        return None
+
+    def attempt_bare(self, case: Case, excuse: str) -> Fault | None:
+        """Run a probe that must hold the environment itself. Any other failure skips the check."""
+        self.journal.begin(-1, "unlogged")
+        try:
+            case.probe(self.make_env, case.episodes, **case.arguments)
+        except Fault as fault:
+            return fault
+        except Exception as error:
+            raise Skip(f"{excuse}: {error!r:.200}") from error
+        finally:
+            self.journal.end()
         return None
 
     def search(self, cases: Iterable[Case]) -> tuple[Case, Fault] | None:

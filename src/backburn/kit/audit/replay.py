@@ -4,6 +4,7 @@ import ast
 import inspect
 import itertools
 import math
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -124,7 +125,7 @@ def _gather(definition: Any, imports: set[str], definitions: dict[str, str]) -> 
 
 @cache
 def _without_annotations(definition: Any) -> tuple[str, list[str]]:
-    """The source with its layout kept and its signatures made plain, and the names that it uses."""
+    """The source with its layout kept and its annotations dropped, and the names that it uses."""
     lines = inspect.getsource(definition).splitlines()
     tree = ast.parse("\n".join(lines))
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
@@ -136,5 +137,7 @@ def _without_annotations(definition: Any) -> tuple[str, list[str]]:
         last = next(i for i in range(function.lineno - 1, len(lines)) if lines[i].endswith(":"))
         head = f"{' ' * function.col_offset}def {function.name}({ast.unparse(function.args)}):"
         lines[function.lineno - 1 : last + 1] = [head]
+    lines = [re.sub(r"^( +\w+): [^=]+ = ", r"\1 = ", line) for line in lines]
+    tree = ast.parse("\n".join(lines))
     names = {node.id: None for node in ast.walk(tree) if isinstance(node, ast.Name)}
     return "\n".join(lines), list(names)

@@ -57,7 +57,8 @@ class Search:
 
     def explore(self, keep: bool = True) -> None:
         """Go back to the least tried state, the newest first, and carry on from there."""
-        seed, prefix = self.runner.sampler.dice.getrandbits(20), list[Any]()
+        seed: int | None = self.runner.sampler.dice.getrandbits(20)
+        prefix: list[Any] = []
         if self._frontier:
             tries, order, rollout, steps = heapq.heappop(self._frontier)
             heapq.heappush(self._frontier, (tries + 1, order, rollout, steps))

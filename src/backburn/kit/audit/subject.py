@@ -103,15 +103,20 @@ class GuardedSubject(Subject):
     allowance = sys.maxsize
 
     def step(self, action: Any) -> Any:
-        space = self.env.action_space
+        space, mask_is_unusable = self.env.action_space, False
         try:
             legal = space.contains(action) and allows(space, self.mask(), action)
         except MaskError as error:
-            legal = "allows no" not in str(error)
+            legal = mask_is_unusable = "allows no" not in str(error)
         if not legal or self.steps >= self.allowance:
             raise Illegal
         scalar = getattr(action, "shape", None) == () and not hasattr(space, "low")
-        return self.step_as(action, int(action) if scalar else _copied(action))
+        try:
+            return self.step_as(action, int(action) if scalar else _copied(action))
+        except Broken as broken:
+            if mask_is_unusable:
+                raise Illegal from broken
+            raise
 
 
 def _copied(action: Any) -> Any:

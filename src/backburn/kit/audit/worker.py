@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 
 import gymnasium as gym
 
-from backburn.kit.audit import messages, plots
+from backburn.kit.audit import messages, players, plots
 from backburn.kit.audit.catalogue import STAGES
-from backburn.kit.audit.checks import behaviour, contract, crashes, resources
+from backburn.kit.audit.checks import contract, crashes, resources
 from backburn.kit.audit.features import Layout
 from backburn.kit.audit.journal import Journal
 from backburn.kit.audit.lab import Lab
@@ -69,7 +69,7 @@ def run_stages(
             return "the environment could not be made"
         lab.start_seconds = time.perf_counter() - began
         send(messages.Loaded(setup, lab.plain_actions, lab.start_seconds))
-        behaviour.load_policies(lab)
+        players.load_policies(lab)
     for number, stage in enumerate(STAGES):
         # A worker that replaces a dead one needs episodes of its own.
         if number < job.first_stage and (stage.check or stage.phase > Phase.EXPLORE):
@@ -129,7 +129,7 @@ def _run(lab: Lab, stage: Stage) -> None:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         skipped = f"the check itself failed: {error!r} ({Path(frame.filename).name}:{frame.lineno})"
         if stage.check is None:
-            raise
+            lab.play_failed = skipped
     lab.runner.watch.forgive_global_draws()
     if stage.check:
         lab.send(messages.Ended(stage.check.name, skipped))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import gymnasium as gym
@@ -128,22 +129,18 @@ def reset_signature(lab: Lab) -> None:
 def explains_crash(lab: Lab, broken: Broken, inspect: Any, check: Check) -> bool:
     """Gymnasium's wrappers choke on a malformed result, so look at it without them."""
     case = Case(inspect_each, broken.history, {"inspect": inspect, "bare": True})
-    lab.journal.begin(-1, "unlogged")
-    try:
-        inspect_each(lab.make_env, case.episodes, inspect, bare=True)
-    except Fault as fault:
-        lab.prove(check, case, fault)
-        return True
-    except Exception:
-        return False
-    finally:
-        lab.journal.end()
+    with suppress(Skip):
+        if fault := lab.attempt_bare(case, "it crashes without them too"):
+            lab.prove(check, case, fault)
+            return True
     return False
 
 
 @API.runs(Phase.VERDICT)
 def watched(lab: Lab) -> None:
     """The work of a check that looks at every call is done by then."""
+    if lab.play_failed:
+        raise Skip(lab.play_failed)
     if not lab.runner.good_steps:
         raise Skip("no step could be taken")
 

@@ -100,14 +100,5 @@ def copies(lab: Lab) -> None:
 
 
 def _run(lab: Lab, episodes: Episodes, repeatable: bool) -> Fault | None:
-    """On bare instances, since ours hold the journal. What the original raises is a crash."""
-    lab.journal.begin(-1, "unlogged")
-    try:
-        copy_behaves_alike(lab.make_env, episodes, repeatable)
-    except Fault as fault:
-        return fault
-    except Exception as error:
-        raise Skip(f"the episode could not be played again: {error!r:.200}") from error
-    finally:
-        lab.journal.end()
-    return None
+    case = Case(copy_behaves_alike, episodes, {"repeatable": repeatable})
+    return lab.attempt_bare(case, "the episode could not be played again")

@@ -155,7 +155,8 @@ def _try_modes(lab: Lab) -> tuple[list[dict[str, Any]], str]:
     env = lab.runner.subject.env
     declared = env.metadata.get("render_modes") or ()
     modes = [m for m in declared if isinstance(m, str) and m != "human" and "_list" not in m]
-    working, reason = [], "it declares no mode that draws without a window"
+    working: list[dict[str, Any]] = []
+    reason = "it declares no mode that draws without a window"
     for mode in modes[:4]:
         with lab.budget.paused():
             arguments, outcome = _first_frame(lab, mode)

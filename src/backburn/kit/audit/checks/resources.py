@@ -57,13 +57,15 @@ def bytes_held(env: Any) -> int:
                 waiting += [method.__defaults__, method.__closure__]
 
     def size(value: Any) -> int:  # other types' own __sizeof__ may build caches
-        is_plain = type(value).__module__ in ("builtins", "numpy", "collections", "array")
-        return sys.getsizeof(value) if is_plain else 64
+        module = getattr(type(value), "__module__", "")
+        return (
+            sys.getsizeof(value) if module in ("builtins", "numpy", "collections", "array") else 64
+        )
 
     seen, total, code = {id(None)}, 0, (type, types.ModuleType, types.FunctionType)
     while waiting and len(seen) < 100_000:
         value = waiting.pop()
-        if id(value) not in seen and not isinstance(value, code):
+        if id(value) not in seen and not issubclass(type(value), code):
             seen.add(id(value))
             parts = gc.get_referents(value)
             total += size(value)
@@ -71,7 +73,7 @@ def bytes_held(env: Any) -> int:
                 sample = {id(part): part for part in parts[:: len(parts) // 200]}
                 total += sum(map(size, sample.values())) * len(parts) // 200
             else:
-                waiting += [*parts, value.base] if isinstance(value, np.ndarray) else parts
+                waiting += [*parts, value.base] if type(value) is np.ndarray else parts
     return total
 
 

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from backburn.kit.audit.checks import behaviour
 from backburn.kit.audit.lab import Lab
 from backburn.kit.audit.playback import show_steps
+from backburn.kit.audit.players import head_to_head, surely_positive
 from backburn.kit.audit.registry import Check, Phase, Skip
 from backburn.kit.audit.replay import Case
 from backburn.kit.audit.rollouts import Rollout
@@ -71,17 +71,15 @@ def _spread(group: list[Rollout]) -> bool:
 
 
 def _good_beats_bad(lab: Lab) -> None:
-    good, bad = behaviour.head_to_head(lab, "good", "bad")
+    good, bad = head_to_head(lab, "good", "bad")
     lead = np.array([a.total - b.total for a, b in zip(good, bad, strict=True)])
-    if behaviour.surely_positive(lead):
+    if surely_positive(lead):
         return
     means = [float(np.mean([rollout.total for rollout in side])) for side in (good, bad)]
     names = [
         f"the {role} policy" if role in lab.policies else "random play" for role in ("good", "bad")
     ]
-    verdict = (
-        "ranks them backwards" if behaviour.surely_positive(-lead) else "cannot tell them apart"
-    )
+    verdict = "ranks them backwards" if surely_positive(-lead) else "cannot tell them apart"
     message = (
         f"{names[0]} earns {means[0]:.4g} and {names[1]} {means[1]:.4g} over {len(lead)} shared "
         f"seeds: the reward {verdict}"

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from backburn.kit.audit.playback import (
     play,
     snapshot,
 )
-from backburn.kit.audit.registry import Check, Phase
+from backburn.kit.audit.registry import Check, Phase, Skip
 from backburn.kit.audit.replay import Case
 from backburn.kit.audit.subject import Broken
 
@@ -125,12 +126,9 @@ def _clipped_in_place(lab: Lab, space: Any) -> None:
         if "read-only" not in str(broken) or "buffer" in str(broken):
             return
         case = Case(actions_stay_put, [(0, [np.asarray(space.high + 1, space.dtype)])])
-        try:
-            actions_stay_put(lab.make_env, case.episodes)
-        except Fault as fault:
-            lab.warn(ACTION_MUTATED, f"{fault}, if the action is beyond the bounds", case)
-        except Exception:
-            return
+        with suppress(Skip):
+            if fault := lab.attempt_bare(case, "it refuses such an action"):
+                lab.warn(ACTION_MUTATED, f"{fault}, if the action is beyond the bounds", case)
 
 
 def _search_batches(lab: Lab, check: Check, probe: Any, count: int) -> None:

@@ -137,13 +137,4 @@ def _stream(
 
 
 def _run(lab: Lab, episodes: Episodes) -> Fault | None:
-    lab.journal.begin(-1, "unlogged")
-    try:
-        vector_agrees(lab.make_env, episodes)
-    except Fault as fault:
-        return fault
-    except Exception as error:
-        raise Skip(f"its vector environment could not be run: {error!r:.200}") from error
-    finally:
-        lab.journal.end()
-    return None
+    return lab.attempt_bare(Case(vector_agrees, episodes), "its vector environment failed")

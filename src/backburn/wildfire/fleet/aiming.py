@@ -60,11 +60,11 @@ def front_to_attack(world: World, unit: Record) -> int:
     best, least = NOWHERE, math.inf
     for position in range(world.fire.front_count):
         index = world.front[position]
-        cell = world.cells[index]
         x, y = locate(world, index)
-        away = length(x - target_x, y - target_y)
-        if away > reach or away >= least or cell.state != THREATENED:
+        squared = (x - target_x) ** 2 + (y - target_y) ** 2
+        if squared > min(reach, least) ** 2 or world.cells[index].state != THREATENED:
             continue
+        cell, away = world.cells[index], math.sqrt(squared)
         stalled = cell.until > 0.0
         if (stalled and resource.litres > 0.0) or not can_stand(world, resource, index):
             continue

@@ -20,10 +20,10 @@ from backburn.wildfire.land.records import INSIDE, LAKE, cell_near, length, loca
 from backburn.wildfire.physics import structures
 from backburn.wildfire.physics.records import ALIGHT, THREATENED
 
-BUCKET_STRIP = (80.0, 12.0)  # m, the length and width of a helicopter's drop; our assumption
+BUCKET_STRIP = (60.0, 12.0)  # m, the length and width of a helicopter's drop; our assumption
 RETARDANT_WIDTH = 20.0  # m; our assumption
 RETARDANT_DEPTH = 1.22  # L/m², coverage level 3; US Forest Service drop guides
-DIP_MINUTES = 1.5  # min to fill a bucket at a lake; our assumption
+DIP_MINUTES = 2.0  # min to fill a bucket at a lake; our assumption
 BASE_FILL_MINUTES = 5.0  # min to fill it at base; our assumption
 DROP_MINUTES = 2.0  # min to line up and drop; our assumption
 
@@ -80,7 +80,9 @@ def _nearest_water(world: World, unit: Record) -> int:
     ring = 0
     while ring < nearest:
         for y in range(max(row - ring, 0), min(row + ring + 1, site.rows)):
-            for x in range(column - ring, column + ring + 1, 1 if abs(y - row) == ring else 2 * ring):
+            for x in range(
+                column - ring, column + ring + 1, 1 if abs(y - row) == ring else 2 * ring
+            ):
                 index = (y + 1) * site.stride + x + 1
                 is_lake = 0 <= x < site.columns and world.ground[index].flags & LAKE
                 if is_lake and length(x - column, y - row) < nearest:
@@ -103,10 +105,16 @@ def _drop_water(world: World, unit: Record) -> bool:
     unit.cell = unit.target if aim == NOWHERE else aim
     if unit.mission == ATTACK:
         unit.target = unit.cell
-    aiming.face_fire(world, unit, unit.cell)
-    count = aiming.cells_in_line(world, unit, BUCKET_STRIP[0])
-    wetted = max(BUCKET_STRIP[0], aiming.LINE_PER_CELL * world.site.cell_size) * BUCKET_STRIP[1]
-    _drop(world, unit, count, world.resources[unit.kind].litres / wetted, False)
+    # A drop may be shorter than a cell's stretch of front, so what is left over is carried on.
+    per_cell = aiming.LINE_PER_CELL * world.site.cell_size
+    strip, width = BUCKET_STRIP
+    before = int(unit.progress * strip / per_cell + 0.5)
+    count = int((unit.progress + 1) * strip / per_cell + 0.5) - before
+    unit.away_x, unit.away_y = 1.0, 0.0
+    if count > 1:
+        aiming.face_fire(world, unit, unit.cell)
+    structures.douse(world, unit.cell)
+    _drop(world, unit, count, world.resources[unit.kind].litres / (strip * width), False)
     return aim != NOWHERE
 
 

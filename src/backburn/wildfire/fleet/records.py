@@ -27,7 +27,7 @@ RESOURCE = record(
     air_speed="f8",  # m/min
     approach_minutes="f8",
     road_speed="f8",  # m/min
-    steepest="f8",  # rise over run, off the road
+    steepest="i8",  # % of slope, off the road
     speed=("f8", (4,)),  # m/min by cover
     line_rate=("f8", (4,)),  # m/min by cover
 )

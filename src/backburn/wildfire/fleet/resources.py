@@ -12,17 +12,17 @@ HAND_TOOL_FLAME = 1.2  # m; Andrews and Rothermel (1982)
 MACHINE_FLAME = 2.4  # m; Andrews and Rothermel (1982)
 
 # By class: crew, engine, helicopter, tanker, dozer, smokejumpers.
-PREPARE_MINUTES = (10, 4, 6, 10, 15, 2)  # min, by class; our assumption
+PREPARE_MINUTES = (10, 4, 8, 15, 15, 2)  # min, by class; our assumption
 RETURN_MINUTES = (15, 10, 15, 30, 20, 120)  # min, by class; our assumption
 SHIFT_MINUTES = (480, 480, 90, 0, 480, 480)  # min at the fire, by class; our assumption
-APPROACH_MINUTES = (0, 0, 1, 6, 0, 8)  # min of flight besides the map, by class; our assumption
+APPROACH_MINUTES = (0, 0, 4, 12, 0, 10)  # min of flight besides the map, by class; our assumption
 DOLLARS_PER_HOUR = (900, 250, 2500, 6000, 300, 700)  # $/h, by class; our assumption
 RETARDANT_DOLLARS = 8000  # $ a load; our assumption
 LOAD_GALLONS = (0, 750, 500, 3000, 0, 0)  # US gal, by class; our assumption
 AIR_SPEED = (0, 0, 130, 400, 0, 250)  # km/h with a load, by class; our assumption
 STRONGEST_WIND = (99, 99, 18, 16, 99, 9)  # m/s at 10 m, by class; our assumption
 ROAD_SPEED = (35, 40, 0, 0, 20, 4.5)  # km/h, by class; our assumption
-STEEPEST = (1.2, 0.35, 0, 0, 0.55, 1.2)  # rise over run, by class; our assumption
+STEEPEST = (120, 35, 0, 0, 55, 120)  # % of slope off the road, by class; our assumption
 
 # By cover: grass, brush, timber, bare or burned ground.
 FOOT_SPEED = (3.0, 1.5, 2.2, 3.6)  # km/h, by cover; Tobler (1993) off paths, less by our assumption

@@ -6,7 +6,7 @@ from backburn.wildfire.fleet.resources import MACHINE_FLAME
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import BURNABLE
-from backburn.wildfire.physics import ellipse, front, wetting
+from backburn.wildfire.physics import changes, ellipse, front, wetting
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.records import BACKFIRE, BURNED, LINE, THREATENED
 from backburn.wildfire.physics.rothermel import intensity_at
@@ -28,7 +28,7 @@ def cut_line(world: World, index: int) -> None:
         front.drop(world, index, True)
     cell.state = LINE
     world.fleet.line_cells += 1
-    front.touch(world, index)
+    changes.touch(world, index)
     front.close_corners(world, index)
 
 
@@ -54,12 +54,12 @@ def treat(world: World, index: int, water: float, retardant: bool) -> None:
     load = max(world.beds[world.ground[index].bed].load, 0.01)
     if cell.state == BURNED:
         cell.until = min(cell.until, now + (cell.until - now) * math.exp(-water / load))
-        front.log_change(world, index)
+        changes.log_change(world, index)
         return
     wetting.add_water(cell, now, water * share)
     if retardant:
         wetting.add_retardant(cell, now, share)
-    front.touch(world, index)
+    changes.touch(world, index)
     if cell.state == LINE or not world.ground[index].flags & BURNABLE:
         return
     if cell.state != THREATENED:

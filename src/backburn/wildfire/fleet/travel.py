@@ -3,20 +3,18 @@
 import math
 
 from backburn.wildfire.fleet.records import ROUTE_STEPS
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import (
     INSIDE,
     LAKE,
-    RISE_STEPS,
     ROAD,
     STEP_X,
     STEP_Y,
-    length,
     locate,
     neighbour,
 )
-from backburn.wildfire.physics import queue
+from backburn.wildfire.physics import changes, queue
 from backburn.wildfire.physics.records import BARE, BURNED, GRASS, THREATENED
 
 SLOPE_DRAG = 2.0  # extra time off the road for each unit of slope; our assumption
@@ -28,28 +26,24 @@ _HASTE = 2.5  # the search expects ground this much slower than level grass, and
 
 @compiled
 def slope_of(ground: Record) -> float:
-    return length(ground.rise_x, ground.rise_y) / RISE_STEPS
+    return 0.01 * ground.slope_percent
 
 
-@compiled
+@inlined
 def can_stand(world: World, resource: Record, index: int) -> bool:
     """Whether the ground itself allows this class in a cell."""
     ground = world.ground[index]
-    if ground.flags & ROAD:
-        return True
-    steepest = resource.steepest * RISE_STEPS
-    gentle = float(ground.rise_x) ** 2 + float(ground.rise_y) ** 2 <= steepest * steepest
-    return gentle and ground.flags & (INSIDE | LAKE) == INSIDE
+    dry = ground.flags & (INSIDE | LAKE) == INSIDE
+    return (ground.flags & ROAD != 0) | (dry & (ground.slope_percent <= resource.steepest))
 
 
-@compiled
+@inlined
 def can_enter(world: World, resource: Record, index: int) -> bool:
     cell = world.cells[index]
-    if cell.state == BURNED and cell.until > world.fire.now:
-        return False
-    if cell.state == THREATENED and cell.intensity > resource.hottest:
-        return False
-    return can_stand(world, resource, index)
+    # No branches here or below: a search meets these cases in no order that a processor can guess.
+    burning = (cell.state == BURNED) & (cell.until > world.fire.now)
+    too_hot = (cell.state == THREATENED) & (cell.intensity > resource.hottest)
+    return can_stand(world, resource, index) > (burning | too_hot)
 
 
 @compiled
@@ -61,17 +55,16 @@ def can_pass_corner(world: World, resource: Record, index: int, direction: int) 
     )
 
 
-@compiled
+@inlined
 def speed_in(world: World, resource: Record, index: int) -> float:
     """m/min."""
     ground = world.ground[index]
-    if ground.flags & ROAD:
-        return resource.road_speed
-    cover = BARE if world.cells[index].state >= BURNED else world.beds[ground.bed].cover
-    return resource.speed[cover] / (1.0 + SLOPE_DRAG * slope_of(ground))
+    cover = max(world.beds[ground.bed].cover, BARE * (world.cells[index].state >= BURNED))
+    off_road = resource.speed[cover] / (1.0 + SLOPE_DRAG * slope_of(ground))
+    return max(off_road, resource.road_speed * (ground.flags & ROAD != 0))
 
 
-@compiled
+@inlined
 def step_minutes(world: World, resource: Record, index: int, direction: int) -> float:
     """To leave a cell for its neighbour."""
     metres = world.site.cell_size * (_ROOT_2 if direction & 1 else 1.0)
@@ -92,7 +85,8 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
     """Give a unit a quick way to a cell, by weighted A*. Returns its minutes, or infinity.
 
     The search runs backward from the goal, so that it meets the nearest road early, and a goal
-    that is cut off is soon found to be. The goal itself may be on fire.
+    that is cut off is soon found to be. It gives up on a detour out of all proportion to the
+    distance. The goal itself may be on fire.
     """
     resource, visits = world.resources[unit.kind], world.visits
     visits[0].search += 1  # no route comes to the border's corner, so it counts the searches
@@ -100,43 +94,54 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
     off_road = _HASTE * world.site.cell_size / resource.speed[GRASS]
     by_road = _HASTE * world.site.cell_size / resource.road_speed
     start_to_road = world.ground[unit.cell].cells_to_road
+    goal_x, goal_y = locate(world, goal)
+    rows, columns = abs(goal_y - start_y) + 3, abs(goal_x - start_x) + 3
+    if rows * columns < 400:
+        corner = min(goal_y, start_y) * world.site.stride + min(goal_x, start_x)
+        changes.prefetch_block(world, corner, rows, columns)
     _look_at(world, unit, goal).minutes = 0.0
     size = queue.push(world.frontier, 0, 0.0, goal)
-    while size > 0:
+    patience = 60.0 + 2.0 * ((rows - 3) ** 2 + (columns - 3) ** 2)
+    while size > 0 and patience > 0.0:
         index = queue.pop(world.frontier, size)
         size -= 1
         if visits[index].settled:
             continue
         visits[index].settled = True
+        patience -= 1.0
         column, row = locate(world, index)
-        for direction in range(8):
+        open_sides = 0
+        for turn in range(8):
+            direction = 2 * turn if turn < 4 else 2 * turn - 7  # the sides, and then the corners
+            if turn >= 4 and not open_sides >> (turn - 4) & 3:
+                continue
             other = neighbour(world, index, direction)
             visit = _look_at(world, unit, other)
+            if turn < 4:
+                open_sides |= (visit.crossing < math.inf) * 0b10001 << turn
             minutes = visits[index].minutes + visit.crossing * (_ROOT_2 if direction & 1 else 1.0)
             if minutes >= visit.minutes or visit.settled:
-                continue
-            if not can_pass_corner(world, resource, index, direction):
                 continue
             visit.minutes, visit.direction = minutes, (direction + 4) & 7
             if other == unit.cell:
                 _keep_route(world, unit, goal)
                 return minutes
-            away = length(column + STEP_X[direction] - start_x, row + STEP_Y[direction] - start_y)
+            x, y = abs(column + STEP_X[direction] - start_x), abs(row + STEP_Y[direction] - start_y)
+            away = max(x, y) + (_ROOT_2 - 1.0) * min(x, y)
             walked = min(world.ground[other].cells_to_road + start_to_road, away)
             hope = walked * off_road + (away - walked) * by_road
             size = queue.push(world.frontier, size, minutes + hope, other)
     return math.inf
 
 
-@compiled
+@inlined
 def _look_at(world: World, unit: Record, index: int) -> Record:
     """A cell's record in this search, which is made when the search first comes to it."""
     visit, resource = world.visits[index], world.resources[unit.kind]
     if visit.search != world.visits[0].search or index == 0:
         visit.search, visit.minutes, visit.settled = world.visits[0].search, LONGEST_TRIP, False
-        visit.crossing = math.inf
-        if index == unit.cell or can_enter(world, resource, index):
-            visit.crossing = step_minutes(world, resource, index, 0)
+        is_open = (index == unit.cell) | can_enter(world, resource, index)
+        visit.crossing = step_minutes(world, resource, index, 0) / is_open  # infinite if it is not
     return visit
 
 

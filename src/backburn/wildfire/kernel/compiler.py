@@ -1,4 +1,4 @@
-"""The two decorators of the kernel, and its cache on disk."""
+"""The decorators of the kernel, and its cache on disk."""
 
 import gc
 import hashlib
@@ -56,11 +56,20 @@ class _Unoptimised(JITCodeLibrary):
 
 def compiled(function: Function) -> Function:
     """Machine code when the kernel calls it, and the plain function when Python does."""
+    return _register(function, inline=False)
 
+
+def inlined(function: Function) -> Function:
+    """The same, and copied into each caller: for small functions in the busiest loops."""
+    return _register(function, inline=True)
+
+
+def _register(function: Function, *, inline: bool) -> Function:
     @cache
     def compile_for(arguments: tuple[Any, ...]) -> Any:
         flags = compiler.Flags()
         cpu_target.options.parse_as_flags(flags, {**_OPTIONS, "nopython": True})
+        flags.forceinline = inline
         flags.no_compile = flags.no_cpython_wrapper = True
         typing, target = cpu_target.typing_context, cpu_target.target_context
         library = _Unoptimised(target.codegen(), function.__name__)

@@ -39,7 +39,7 @@ _DECLARED: dict[str, _Declared] = {}
 
 def record(**fields: DTypeLike) -> np.dtype:
     """A record type with named fields."""
-    return np.dtype((np.record, list(fields.items())), align=True)
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
 def declare(*, single: bool = False, sized: bool = True, **arrays: DTypeLike) -> None:
@@ -218,3 +218,19 @@ def erase_record(_: Any, target: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(target), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring an element into the cache. Any index is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(signature.args[0])(context, builder, arguments[0])
+        address = builder.bitcast(builder.gep(view.data, [arguments[1]]), cgutils.voidptr_t)
+        number = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(hint, [address, number(0), number(3), number(1)])
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate

@@ -50,6 +50,7 @@ def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
     facing = np.radians(land.aspect)
     ground["rise_x"] = _whole(-land.slope * np.sin(facing) * records.RISE_STEPS, np.int16)
     ground["rise_y"] = _whole(land.slope * np.cos(facing) * records.RISE_STEPS, np.int16)
+    ground["slope_percent"] = _whole(land.slope * 100, np.uint8)
     ground["elevation"] = _whole(land.elevation, np.int16)
 
     cover, height = land.canopy_cover, land.canopy_height

@@ -28,6 +28,7 @@ GROUND = record(
     crown_base_dm="u1",
     crown_depth_m="u1",
     crown_density="u1",  # kg/m³ × 100
+    slope_percent="u1",
     cells_to_road="u1",  # at least
     wind_reaching="u2",  # midflame wind over the open wind at 10 m, in WIND_STEPS
 )
@@ -87,7 +88,9 @@ def neighbour(world: World, index: int, direction: int) -> int:
 def locate(world: World, index: int) -> tuple[int, int]:
     """The column and row of a cell."""
     stride = world.site.stride
-    padded_row = int((index + 0.5) * world.site.per_stride)  # several times quicker than integer division
+    padded_row = int(
+        (index + 0.5) * world.site.per_stride
+    )  # several times quicker than integer division
     return index - padded_row * stride - 1, padded_row - 1
 
 

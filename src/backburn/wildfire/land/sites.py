@@ -13,7 +13,6 @@ from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import (
     INSIDE,
     LAKE,
-    RISE_STEPS,
     ROAD,
     cell_near,
     length,
@@ -44,7 +43,7 @@ def _unfit_to_build(world: World, index: int) -> float:
     if ground.flags & (INSIDE | LAKE) != INSIDE:
         return 1e9
     from_road = min(ground.cells_to_road * world.site.cell_size, 1500.0)
-    return from_road + 1000.0 * length(ground.rise_x, ground.rise_y) / RISE_STEPS
+    return from_road + 10.0 * ground.slope_percent
 
 
 @compiled
@@ -70,7 +69,7 @@ def choose_base(world: World, seed: uint64, ignition: int) -> int:
         x, y = locate(world, index)
         away = length(x - column, y - row)
         downwind = (x - column) * world.air.wind_x + (y - row) * world.air.wind_y
-        cost = abs(away - reach) + 0.3 * max(downwind / max(world.air.wind, 0.1), 0.0)
+        cost = abs(away - reach) + 0.8 * max(downwind / max(world.air.wind, 0.1), 0.0)
         cost = cost * world.site.cell_size + 3.0 * _unfit_to_build(world, index)
         cost += 500.0 * (not world.ground[index].flags & ROAD)
         if cost < least and index != ignition:

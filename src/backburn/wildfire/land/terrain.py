@@ -130,6 +130,7 @@ def _plant(world: World, seed: uint64, relief: float, lake_level: float) -> None
             world.ground[index] = palette[kind]
             ground = world.ground[index]
             ground.rise_x, ground.rise_y = rise_x * RISE_STEPS, rise_y * RISE_STEPS
+            ground.slope_percent = min(100.0 * length(rise_x, rise_y) + 0.5, 255.0)
             ground.elevation = VALLEY_FLOOR + max(height[at], lake_level)
             if east - west < 2 or south - north < 2:
                 ground.flags |= EDGE

@@ -7,11 +7,12 @@ bounded. The field lives on coarse nodes, and only near the fire.
 
 import math
 
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import length, locate
+from backburn.wildfire.physics.changes import log_change
 
-NODE_SPACING = 400.0  # m; our assumption
+NODE_SPACING = 450.0  # m; our assumption
 WARMTH_LIFETIME = 15.0  # min; our assumption
 WARMTH_DIFFUSIVITY = 12_000.0  # m²/min; our assumption
 WARMTH_REACH = 2400.0  # m from the fire, beyond which the field is zero; our assumption
@@ -22,7 +23,7 @@ FANNING = 1.0  # extra burning rate at the most draft, as a ratio; our assumptio
 NODE_MARGIN = 2  # the nodes reach this far past the map, so that its edge is no sink
 
 
-@compiled
+@inlined
 def _node_at(world: World, index: int) -> tuple[int, float, float]:
     """The node north-west of a cell, and the cell's way from it to the next ones."""
     options = world.options
@@ -31,7 +32,7 @@ def _node_at(world: World, index: int) -> tuple[int, float, float]:
     return int(y) * options.node_columns + int(x), x - int(x), y - int(y)
 
 
-@compiled
+@inlined
 def draft_at(world: World, index: int) -> tuple[float, float]:
     """m/s in the open."""
     if not world.options.airflow:
@@ -48,7 +49,7 @@ def draft_at(world: World, index: int) -> tuple[float, float]:
     )
 
 
-@compiled
+@inlined
 def _feed(world: World, index: int, heat: float) -> None:
     node, east, south = _node_at(world, index)
     nodes, below = world.nodes, node + world.options.node_columns
@@ -79,6 +80,8 @@ def consume_fuel(world: World, minutes: float) -> None:
         if cell.until > fire.now:
             burning[kept] = index
             kept += 1
+        else:
+            log_change(world, index)
     fire.burning_count = kept
     fire.power = total * world.site.cell_size**2 / (60.0 * minutes)
 

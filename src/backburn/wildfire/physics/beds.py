@@ -13,7 +13,16 @@ from backburn.wildfire.kernel.memory import Record
 from backburn.wildfire.land.fuels import FuelModel
 from backburn.wildfire.land.packing import Bed
 from backburn.wildfire.land.units import BTU, FOOT, POUND, TON_PER_ACRE
-from backburn.wildfire.physics.records import BARE, BED, BRUSH, GRASS, TIMBER
+from backburn.wildfire.physics import rothermel
+from backburn.wildfire.physics.records import (
+    BARE,
+    BED,
+    BRUSH,
+    CURVE_STEPS,
+    CURVE_WIND,
+    GRASS,
+    TIMBER,
+)
 
 PARTICLE_DENSITY = 32.0  # lb/ft³; Rothermel (1972)
 TOTAL_MINERALS = 0.0555  # fraction; Rothermel (1972)
@@ -60,6 +69,7 @@ def make_beds(fuels: Sequence[Bed], herb_moisture: float, woody_moisture: float)
         else:
             _fill_rothermel(bed, fuel, np.array([herb_moisture, woody_moisture]))
             _fill_burning(bed, fuel)
+            _fill_curves(bed)
     return beds
 
 
@@ -128,6 +138,19 @@ def _fill_rothermel(bed: Record, model: FuelModel, live_moisture: np.ndarray) ->
         * (60.0 / FOOT) ** bed.wind_exponent
     )
     bed.slope_coefficient = 5.275 * packing**-0.3
+
+
+_ROOTS = np.arange(CURVE_STEPS + 2) / CURVE_STEPS
+_LONGEST_WIND = 8.6  # m/s at midflame, past which the ellipse has its greatest length; numerical
+
+
+def _fill_curves(bed: Record) -> None:
+    winds = np.maximum(CURVE_WIND * _ROOTS**2, 1e-4)
+    bed.wind_curve = rothermel.wind_factor(bed, winds) / winds  # type: ignore[arg-type]
+    greatest = rothermel.wind_factor(bed, _LONGEST_WIND)
+    bed.shape_steps = CURVE_STEPS / math.sqrt(greatest)
+    effective = rothermel.effective_wind(bed, greatest * _ROOTS**2)  # type: ignore[arg-type]
+    bed.shape_curve = rothermel.head_to_back(rothermel.length_to_breadth(effective))
 
 
 def _fill_burning(bed: Record, model: FuelModel) -> None:

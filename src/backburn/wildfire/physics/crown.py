@@ -13,7 +13,7 @@ CRITICAL_MASS_FLOW = 3.0  # kg/m²/min; Van Wagner (1977)
 
 @compiled
 def crowning_intensity(base_height: float, foliar_moisture: float) -> float:
-    """The surface intensity (kW/m) that lights crowns whose base is this high (m); moisture in %."""
+    """The surface intensity (kW/m) that lights crowns with a base this high (m). Moisture in %."""
     root = 0.01 * base_height * (460.0 + 25.9 * foliar_moisture)
     return root * math.sqrt(root)
 
@@ -30,3 +30,19 @@ def crown_rate(wind_10m: float, bulk_density: float, m_1h: float) -> float:
 def crown_length_to_breadth(wind_10m: float) -> float:
     """Rothermel (1991)."""
     return 1.0 + 0.125 * wind_10m / WIND_10M_PER_20FT / MILE_PER_HOUR
+
+
+@compiled
+def fastest_run(head_rate: float, back_rate: float, critical_rate: float, cosine: float) -> float:
+    """The most that crowning can speed a surface fire downwind; `cosine` is from its head to there.
+
+    Only the stretches of front that are above the critical rate crown. They sharpen to a wedge
+    whose sides are just at that rate, and whose tip runs no faster than the sides meet.
+    """
+    if critical_rate <= back_rate:
+        return math.inf
+    last = (critical_rate**2 - head_rate * back_rate) / (critical_rate * (head_rate - back_rate))
+    if cosine <= last:
+        return 0.0
+    side = last * cosine + math.sqrt(max((1.0 - last * last) * (1.0 - cosine * cosine), 0.0))
+    return critical_rate / side if side > 0.0 else math.inf

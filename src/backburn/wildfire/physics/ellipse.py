@@ -6,12 +6,15 @@ cross a vector v is pace·|v| - push·v. Lengths are along the ground, in the pl
 
 import math
 
-from backburn.wildfire.kernel.compiler import compiled
+import numpy as np
+
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import RISE_STEPS, length, wind_adjustment
 from backburn.wildfire.physics import crown, rothermel
 from backburn.wildfire.physics.airflow import draft_at
 from backburn.wildfire.physics.moisture import dead_moisture
+from backburn.wildfire.physics.records import CURVE_STEPS, CURVE_WIND
 from backburn.wildfire.physics.wetting import added_moisture, is_treated
 
 # A fire that cannot spread still creeps this fast on paper, so that a front keeps its place in a
@@ -26,7 +29,7 @@ def to_open_wind(world: World, index: int) -> float:
     return 1.0 / wind_adjustment(world.ground[index]) if world.day.midflame else 1.0
 
 
-@compiled
+@inlined
 def open_wind(world: World, index: int) -> tuple[float, float]:
     """The wind at 10 m over a cell, with the fire's own draft, in m/s."""
     scale = to_open_wind(world, index)
@@ -47,47 +50,69 @@ def rate_cell(world: World, index: int) -> None:
 
     # Wind and slope add as vectors in the plane of the slope.
     rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
-    slope = length(rise_x, rise_y)
+    steepness = rise_x * rise_x + rise_y * rise_y
     wind_x, wind_y = open_wind(world, index)
     wind = length(wind_x, wind_y)
-    per_wind = 1.0 / max(ground_length(ground, wind_x, wind_y), 1e-12)
-    by_wind = per_wind * rothermel.wind_factor(bed, wind * wind_adjustment(ground))
-    by_slope = rothermel.slope_factor(bed, slope) / max(slope * length(1.0, slope), 1e-12)
+    per_wind = 1.0 / (ground_length(ground, wind_x, wind_y) + 1e-12)
+    by_wind = per_wind * _wind_factor(bed, wind * wind_adjustment(ground))
+    by_slope = rothermel.slope_factor(bed, 1.0) * math.sqrt(steepness / (1.0 + steepness))
     head_x, head_y = by_wind * wind_x + by_slope * rise_x, by_wind * wind_y + by_slope * rise_y
     factor = ground_length(ground, head_x, head_y)
-    head_x, head_y = head_x / max(factor, 1e-12), head_y / max(factor, 1e-12)
+    per_head = 1.0 / (factor + 1e-12)
 
     head_rate = max(calm_rate * (1.0 + factor), _CREEP)
-    shape = rothermel.length_to_breadth(rothermel.effective_wind(bed, factor))
-    eccentricity = rothermel.eccentricity(shape)
-    back_rate = head_rate * (1.0 - eccentricity) / (1.0 + eccentricity)
+    head_to_back = _sample(bed.shape_curve, min(math.sqrt(factor) * bed.shape_steps, CURVE_STEPS))
 
     if is_crowning(world, ground, rothermel.fireline_intensity(heat, head_rate)):
         density = 0.01 * ground.crown_density
-        crown_rate = crown.crown_rate(wind, density, m_1h)
+        critical = 60.0 * _crowning_intensity(world, ground) / heat
+        climbs = (head_x * rise_x + head_y * rise_y) * (wind_x * rise_x + wind_y * rise_y)
+        cosine = per_head * per_wind * (head_x * wind_x + head_y * wind_y + climbs)
+        fastest = crown.fastest_run(head_rate, head_rate / head_to_back, critical, cosine)
+        crown_rate = min(crown.crown_rate(wind, density, m_1h), fastest)
         if crown_rate > head_rate:
-            # The heel stays a surface fire unless it is hot enough to crown by itself.
-            if is_crowning(world, ground, rothermel.fireline_intensity(heat, back_rate)):
-                eccentricity = rothermel.eccentricity(crown.crown_length_to_breadth(wind))
-                back_rate = max(back_rate, crown_rate * (1.0 - eccentricity) / (1.0 + eccentricity))
-            head_rate, head_x, head_y = crown_rate, wind_x * per_wind, wind_y * per_wind
+            # The crown fire runs downwind. Its heel is the surface fire's run upwind.
+            back_rate = 2.0 * head_rate / (head_to_back + 1.0 + (head_to_back - 1.0) * cosine)
+            head_to_back = crown_rate / back_rate
+            if back_rate > critical:
+                in_crowns = rothermel.head_to_back(crown.crown_length_to_breadth(wind))
+                head_to_back = min(head_to_back, in_crowns)
+            head_rate, head_x, head_y, per_head = crown_rate, wind_x, wind_y, per_wind
         heat += density * ground.crown_depth_m * bed.heat_content * crown_rate / head_rate
 
-    half_cell = 0.5 * world.site.cell_size
-    push = half_cell / back_rate - half_cell / head_rate
+    half_head = 0.5 * world.site.cell_size / head_rate
+    push = half_head * (head_to_back - 1.0) * per_head
     climb = head_x * rise_x + head_y * rise_y
-    cell.pace = half_cell / back_rate + half_cell / head_rate
+    cell.pace = half_head * (head_to_back + 1.0)
     cell.push_x, cell.push_y = push * (head_x + climb * rise_x), push * (head_y + climb * rise_y)
     cell.heat = max(heat, NO_HEAT)
     cell.rated = world.fire.refreshes
+
+
+@inlined
+def _sample(curve: np.ndarray, position: float) -> float:
+    step = int(position)
+    return curve[step] + (position - step) * (curve[step + 1] - curve[step])
+
+
+@inlined
+def _wind_factor(bed: Record, midflame_wind: float) -> float:
+    if not midflame_wind < CURVE_WIND:
+        return rothermel.wind_factor(bed, midflame_wind)
+    position = CURVE_STEPS * math.sqrt(midflame_wind / CURVE_WIND)
+    return midflame_wind * _sample(bed.wind_curve, position)
 
 
 @compiled
 def is_crowning(world: World, ground: Record, surface_intensity: float) -> bool:
     if ground.canopy_percent <= crown.CROWNING_COVER or ground.crown_density == 0:
         return False
-    needed = crown.crowning_intensity(0.1 * ground.crown_base_dm, world.options.foliar_moisture)
-    return surface_intensity > needed
+    return surface_intensity > _crowning_intensity(world, ground)
+
+
+@compiled
+def _crowning_intensity(world: World, ground: Record) -> float:
+    return crown.crowning_intensity(0.1 * ground.crown_base_dm, world.options.foliar_moisture)
 
 
 @compiled
@@ -110,7 +135,7 @@ def crossing_minutes(cell: Record, ground: Record, x: float, y: float) -> float:
     return cell.pace * ground_length(ground, x, y) - cell.push_x * x - cell.push_y * y
 
 
-@compiled
+@inlined
 def time_gradient(cell: Record, ground: Record) -> tuple[float, float]:
     """Minutes a cell, at right angles to the front that the cell's ray carries."""
     rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
@@ -122,7 +147,7 @@ def time_gradient(cell: Record, ground: Record) -> tuple[float, float]:
     )
 
 
-@compiled
+@inlined
 def refract(cell: Record, ground: Record, gradient_x: float, gradient_y: float) -> float:
     """Turn a cell's ray so that its front keeps facing the same way under a new ellipse.
 
@@ -141,7 +166,7 @@ def refract(cell: Record, ground: Record, gradient_x: float, gradient_y: float) 
     climb = tilt * (slower * gradient_climb + push_climb)
     x = slower * gradient_x + push_x - climb * rise_x
     y = slower * gradient_y + push_y - climb * rise_y
-    stretch = length(cell.ray_x, cell.ray_y) / length(x, y)
+    stretch = math.sqrt((float(cell.ray_x) ** 2 + float(cell.ray_y) ** 2) / (x * x + y * y))
     cell.ray_x, cell.ray_y = x * stretch, y * stretch
     return slower
 
@@ -152,9 +177,9 @@ def front_speed(cell: Record) -> float:
     return 60.0 * cell.intensity / cell.heat
 
 
-@compiled
+@inlined
 def measure_intensity(world: World, cell: Record, ground: Record) -> None:
     gradient_x, gradient_y = time_gradient(cell, ground)
-    normal = length(gradient_x, gradient_y)
-    speed = world.site.cell_size * ground_length(ground, gradient_x, gradient_y) / normal**2
+    steepness = gradient_x * gradient_x + gradient_y * gradient_y
+    speed = world.site.cell_size * ground_length(ground, gradient_x, gradient_y) / steepness
     cell.intensity = rothermel.fireline_intensity(cell.heat, speed)

@@ -1,9 +1,10 @@
 """The front: the unburned cells that fire is crossing, and when it will reach each one's centre."""
 
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import STEP_X, STEP_Y, locate, neighbour
+from backburn.wildfire.land.records import STEP_X, STEP_Y, neighbour
 from backburn.wildfire.physics import ellipse, queue
+from backburn.wildfire.physics.changes import log_change
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.records import (
     BACKFIRE,
@@ -13,30 +14,8 @@ from backburn.wildfire.physics.records import (
     THREATENED,
     UNBURNED,
 )
+from backburn.wildfire.physics.rothermel import fireline_intensity
 from backburn.wildfire.physics.wetting import burn_off_retardant, is_treated
-
-
-@compiled
-def widen(box: Record, column: int, row: int) -> None:
-    box.top, box.bottom = min(box.top, row), max(box.bottom, row)
-    box.left, box.right = min(box.left, column), max(box.right, column)
-
-
-@compiled
-def log_change(world: World, index: int) -> None:
-    """Tell whoever draws the map. A count past the list's length means that it overflowed."""
-    fire = world.fire
-    if fire.changed_count < len(world.changed):
-        world.changed[fire.changed_count] = index
-    fire.changed_count += 1
-
-
-@compiled
-def touch(world: World, index: int) -> None:
-    """Note a cell that was altered, so that it is drawn again, and cleared for the next episode."""
-    column, row = locate(world, index)
-    widen(world.fire.touched, column, row)
-    log_change(world, index)
 
 
 @compiled
@@ -59,7 +38,7 @@ def _stops_fire(world: World, index: int) -> bool:
     return treated and is_stalled(ellipse.rated(world, index))
 
 
-@compiled
+@inlined
 def is_open(world: World, index: int, direction: int) -> bool:
     """Whether fire can pass to a neighbour: not between two corners that both stop it."""
     if direction & 1 == 0:
@@ -105,7 +84,7 @@ def source_of(world: World, index: int) -> int:
     return index if source == NO_SOURCE else neighbour(world, index, source)
 
 
-@compiled
+@inlined
 def step_minutes(world: World, start: int, end: int, direction: int) -> float:
     """From the centre of one cell straight to that of its neighbour."""
     x, y = 0.5 * STEP_X[direction & 7], 0.5 * STEP_Y[direction & 7]
@@ -118,35 +97,33 @@ def retime(world: World, index: int) -> None:
     """Carry a threatened cell's progress over to a new ellipse, after weather or water."""
     cell, ground, now = world.cells[index], world.ground[index], world.fire.now
     gradient_x, gradient_y = ellipse.time_gradient(cell, ground)
-    was_stalled = is_stalled(cell)
+    was_stalled, speed = is_stalled(cell), ellipse.front_speed(cell)
     ellipse.rate_cell(world, index)
     slower = ellipse.refract(cell, ground, gradient_x, gradient_y)
-    ellipse.measure_intensity(world, cell, ground)
+    cell.intensity = fireline_intensity(cell.heat, speed / slower)
     stalled = is_stalled(cell)
-    source = source_of(world, index)
     if world.options.spread == ROTHERMEL:
         cell.time = now + max(cell.time - now, 1e-3) * slower
-        stalled |= _catch_up(world, index, source)
+        if (cell.time - now) * speed > 2.0 * world.site.cell_size * slower:
+            stalled |= _catch_up(world, index)
     elif stalled != was_stalled:
         cell.time = now + (1e9 if stalled else world.options.automaton_minutes)
     if not stalled:
         cell.until = 0.0
     elif cell.until == 0.0:
-        cell.until = now + world.beds[world.ground[source].bed].burn_minutes
+        cell.until = now + world.beds[world.ground[source_of(world, index)].bed].burn_minutes
 
 
 @compiled
-def _catch_up(world: World, index: int, source: int) -> bool:
+def _catch_up(world: World, index: int) -> bool:
     """Hurry a front that is held up in its source cell, whose changes `retime` does not see.
 
     Returns whether it is stalled there.
     """
-    cell, now = world.cells[index], world.fire.now
-    x, y = float(STEP_X[cell.source & 7]), float(STEP_Y[cell.source & 7])
-    own = ellipse.crossing_minutes(cell, world.ground[index], -x, -y)
-    if source == index or cell.time - now < 2.0 * own:
+    cell, source = world.cells[index], source_of(world, index)
+    if source == index:
         return False
-    cell.time = min(cell.time, now + step_minutes(world, source, index, cell.source + 4))
+    cell.time = min(cell.time, world.fire.now + step_minutes(world, source, index, cell.source + 4))
     return is_stalled(world.cells[source])
 
 

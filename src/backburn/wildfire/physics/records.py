@@ -19,6 +19,9 @@ OPTIONS = record(
 
 GRASS, BRUSH, TIMBER, BARE = range(4)
 
+CURVE_STEPS = 256
+CURVE_WIND = 16.0  # m/s at midflame, up to which the wind factor is sampled; numerical
+
 # All of Rothermel's model that depends on the fuel and its live moisture alone.
 BED = record(
     code="i8",
@@ -46,6 +49,10 @@ BED = record(
     fine_load="f8",  # kg/m²
     load="f8",
     burn_minutes="f8",  # flaming and smouldering
+    # Two curves of the model, sampled once: a cell's ellipse then needs no power or exponential.
+    wind_curve=("f4", (CURVE_STEPS + 2,)),  # the wind factor over the midflame wind, by its root
+    shape_curve=("f4", (CURVE_STEPS + 2,)),  # head over backing rate, by the root of the factor
+    shape_steps="f8",  # of that curve, for each unit of the root
 )
 
 UNBURNED, THREATENED, BURNED, LINE = range(4)  # a threatened cell is one that the front is crossing
@@ -128,5 +135,7 @@ FIRE = record(
 QUEUED = record(key="f4", cell="i4")
 
 declare(single=True, options=OPTIONS, air=AIR, fire=FIRE)
-declare(sized=False, beds=BED, cells=CELL, structures=STRUCTURE, nodes=NODE, front="i4", burning="i4")
+declare(
+    sized=False, beds=BED, cells=CELL, structures=STRUCTURE, nodes=NODE, front="i4", burning="i4"
+)
 declare(due=QUEUED, changed="i4")

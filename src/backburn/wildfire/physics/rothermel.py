@@ -3,9 +3,11 @@
 `beds` works out what depends on the fuel alone. The rest is here, and is SI.
 """
 
-import math
+from typing import Any
 
-from backburn.wildfire.kernel.compiler import compiled
+import numpy as np
+
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record
 from backburn.wildfire.land.units import BTU, FOOT, MILE_PER_HOUR
 
@@ -21,7 +23,7 @@ def moisture_damping(moisture: float, extinction: float) -> float:
     return 1.0 + ratio * (-2.59 + ratio * (5.11 - 3.52 * ratio))
 
 
-@compiled
+@inlined
 def calm_fire(bed: Record, m_1h: float, m_10h: float, m_100h: float) -> tuple[float, float]:
     """Spread rate (m/min) with no wind or slope, and the heat of the flaming front (kJ/m²)."""
     dead = bed.dead_weight_1h * m_1h + bed.dead_weight_10h * m_10h + bed.dead_weight_100h * m_100h
@@ -49,23 +51,22 @@ def slope_factor(bed: Record, slope: float) -> float:
     return bed.slope_coefficient * slope * slope
 
 
-@compiled
 def effective_wind(bed: Record, factor: float) -> float:
     """The midflame wind (m/s) that would do alone what wind and slope do together."""
     return (factor / bed.wind_coefficient) ** (1.0 / bed.wind_exponent)
 
 
-@compiled
-def length_to_breadth(effective_midflame_wind: float) -> float:
-    """Anderson (1983), as FARSITE applies it. Wind in m/s."""
-    mph = effective_midflame_wind / MILE_PER_HOUR
-    ratio = 0.936 * math.exp(min(0.1147 * mph, 10.0)) + 0.461 * math.exp(-0.0692 * mph) - 0.397
-    return min(max(ratio, 1.0), MAX_LENGTH_TO_BREADTH)
+def length_to_breadth(effective_midflame_wind: Any) -> Any:
+    """Anderson (1983), as FARSITE applies it. Wind in m/s, one or an array."""
+    mph = np.minimum(effective_midflame_wind / MILE_PER_HOUR, 100.0)
+    ratio = 0.936 * np.exp(0.1147 * mph) + 0.461 * np.exp(-0.0692 * mph) - 0.397
+    return np.clip(ratio, 1.0, MAX_LENGTH_TO_BREADTH)
 
 
 @compiled
-def eccentricity(ratio: float) -> float:
-    return math.sqrt(ratio * ratio - 1.0) / ratio
+def head_to_back(ratio: float) -> float:
+    """Head over backing rate, (1 + e) / (1 - e), of an ellipse of this length to breadth."""
+    return (ratio + (ratio * ratio - 1.0) ** 0.5) ** 2
 
 
 @compiled

@@ -9,7 +9,8 @@ from backburn.wildfire.land.records import cell_near, length, locate
 from backburn.wildfire.land.shelter import WIND_10M_PER_20FT
 from backburn.wildfire.land.units import BTU, FOOT, MILE, MILE_PER_HOUR
 from backburn.wildfire.physics import ellipse
-from backburn.wildfire.physics.front import is_stalled, threaten, touch
+from backburn.wildfire.physics.changes import touch
+from backburn.wildfire.physics.front import is_stalled, threaten
 from backburn.wildfire.physics.moisture import dead_moisture
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.records import NO_SOURCE, SPOT, UNBURNED

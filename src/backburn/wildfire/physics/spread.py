@@ -1,6 +1,6 @@
 """Cells catch in the order of their arrival times, and each passes the fire to its neighbours."""
 
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import (
     EDGE,
@@ -11,7 +11,7 @@ from backburn.wildfire.land.records import (
     locate,
     neighbour,
 )
-from backburn.wildfire.physics import alexandridis, ellipse, front, queue, rays, structures
+from backburn.wildfire.physics import alexandridis, changes, ellipse, front, queue, rays, structures
 from backburn.wildfire.physics.records import (
     ALEXANDRIDIS,
     BACKFIRE,
@@ -32,7 +32,7 @@ def light(world: World, index: int, origin: int) -> None:
     cell = world.cells[index]
     if cell.state == BURNED or rays.is_barrier(world, index):
         return
-    front.touch(world, index)
+    changes.touch(world, index)
     if not front.is_stalled(ellipse.rated(world, index)):
         # Any ray will do for its intensity; this one is too short to move the ignition.
         ahead = 1e-6 / max(length(cell.push_x, cell.push_y), 1e-9)
@@ -48,6 +48,7 @@ def spread_until(world: World, end: float) -> None:
         key = world.due[0].key
         index = queue.pop(world.due, fire.due_count)
         fire.due_count -= 1
+        changes.prefetch_block(world, index - 2 * world.site.stride - 2, 5, 5)
         if world.cells[index].state != THREATENED:
             continue
         if world.cells[index].time > key:
@@ -69,9 +70,9 @@ def _ignite(world: World, index: int) -> None:
     fire.burned_cells += 1
     fire.threatened -= 1
     column, row = locate(world, index)
-    front.widen(fire.extent, column, row)
-    front.widen(fire.touched, column, row)
-    front.log_change(world, index)
+    changes.widen(fire.extent, column, row)
+    changes.widen(fire.touched, column, row)
+    changes.log_change(world, index)
     if cell.structure:
         structures.catch(world, index, cell.time)
     if ground.flags & EDGE:
@@ -100,7 +101,7 @@ def _pass_on(world: World, index: int) -> None:
     """Offer a newly burned cell's fire to its neighbours."""
     cell, fire = world.cells[index], world.fire
     automaton = world.options.spread == ALEXANDRIDIS
-    anchor = (0.0, 0.0, 0.0) if automaton else rays.anchor_of(world, index)
+    anchor = (0.0, 0.0, -1.0)  # found when it is first needed
     for direction in range(8):
         target = neighbour(world, index, direction)
         other = world.cells[target]
@@ -127,6 +128,8 @@ def _pass_on(world: World, index: int) -> None:
         else:
             minutes = front.step_minutes(world, index, target, direction)
             if _ray_may_win(world, index, target, x, y):
+                if anchor[2] < 0.0:
+                    anchor = rays.anchor_of(world, index)
                 by_ray = rays.by_ray(world, index, target, x, y, anchor)
                 if by_ray[0] < minutes + 1e-5:
                     minutes, x, y = by_ray
@@ -140,7 +143,7 @@ def _pass_on(world: World, index: int) -> None:
             other.until = max(other.until, cell.until)
 
 
-@compiled
+@inlined
 def _ray_may_win(world: World, index: int, target: int, x: float, y: float) -> bool:
     """Whether a ray is worth tracing: on ground like the target's, would it beat its time?"""
     cell, other, ground = world.cells[index], world.cells[target], world.ground[target]

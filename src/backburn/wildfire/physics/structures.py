@@ -3,7 +3,7 @@
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import BURNABLE
-from backburn.wildfire.physics.front import log_change
+from backburn.wildfire.physics.changes import log_change
 from backburn.wildfire.physics.records import ALIGHT, INTACT, LOST
 from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.physics.wetting import is_treated

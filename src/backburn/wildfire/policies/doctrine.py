@@ -8,6 +8,7 @@ import numpy as np
 from backburn.wildfire.fleet.records import MISSION_NAMES
 from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME, MACHINE_FLAME, STRONGEST_WIND
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.physics.rothermel import flame_length
 from backburn.wildfire.task import features as scales
 from backburn.wildfire.task.actions import ACTION_NAMES
 from backburn.wildfire.task.incidents import Incidents
@@ -86,7 +87,7 @@ def _choices(seen: dict[str, float]) -> Iterator[Choice]:
             part: _worth(seen, part, kind)
             for part in _FRONT
             if seen[f"{part}_present"]
-            and seen[f"{part}_flame"] * scales.FLAME_UNIT <= tallest
+            and flame_length(seen[f"{part}_intensity"] ** 2 * scales.INTENSITY_UNIT) <= tallest
             and 0.01 < seen[f"{part}_speed"] * scales.SPEED_UNIT <= fastest
         }
         if worth:

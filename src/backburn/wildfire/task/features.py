@@ -13,11 +13,11 @@ from backburn.wildfire.fleet.records import (
     RETURN,
 )
 from backburn.wildfire.kernel import chance
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import World, erase
 from backburn.wildfire.land.records import locate
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
-from backburn.wildfire.physics import ellipse, rothermel
+from backburn.wildfire.physics import ellipse
 from backburn.wildfire.physics.moisture import sky_position
 from backburn.wildfire.task import records
 from backburn.wildfire.task.records import AHEAD, MAP_SIZE, STRUCTURE_1, TARGET_NAMES
@@ -28,12 +28,13 @@ FORECAST_ERROR = (0.2, 0.15, 0.1)  # rad, and ratios of wind and humidity, at 1 
 FORECAST_ISSUED = 30.0  # min between forecasts; our assumption
 
 # One unit of each kind of feature.
-FLAME_UNIT, SPEED_UNIT, WIND_UNIT, TIME_UNIT, COUNT_UNIT = 2.0, 10.0, 8.0, 120.0, 4.0
+INTENSITY_UNIT = 1000.0  # its root is observed, which goes nearly as the flame's length
+SPEED_UNIT, WIND_UNIT, TIME_UNIT, COUNT_UNIT = 10.0, 8.0, 120.0, 4.0
 TIMER_UNIT, ZOOM_UNIT = 30.0, 3.0
 LIMIT = 3.0
 
 _WEATHER = ("wind_sin", "wind_cos", "wind_speed", "humidity")
-_OF_FRONT = ("present", "x", "y", "units", "flame", "speed")
+_OF_FRONT = ("present", "x", "y", "units", "intensity", "speed")
 _OF_AHEAD = ("present", "x", "y", "units", "minutes")
 _OF_STRUCTURE = ("present", "x", "y", "units", "minutes", "value")
 _OF_CLASS = (*PHASE_NAMES[:OVERRUN], "next_arrival", "next_ready")
@@ -48,7 +49,7 @@ FEATURE_NAMES = (
     *("time_left", "clock_sin", "clock_cos", "temperature", "moisture_1h", "moisture_10h"),
     *_WEATHER,
     *(name for lead in FORECAST_MINUTES for name in _named(f"forecast_{lead}", _WEATHER)),
-    *("area_burned", "front_length", "front_stalled", "front_cool", "tallest_flame"),
+    *("area_burned", "front_length", "front_stalled", "front_cool", "greatest_intensity"),
     *("minutes_to_edge", "escaped", "structures_alight", "structures_lost"),
     *("view_top", "view_left", "view_zoom", "base_x", "base_y"),
     *(name for target in TARGET_NAMES[:AHEAD] for name in _named(target, _OF_FRONT)),
@@ -121,10 +122,9 @@ def write_weather(world: World) -> None:
 def write_fire(world: World) -> None:
     fire, survey, view, site = world.fire, world.survey, world.window, world.site
     front_cells = max(survey.live_cells + survey.stalled_cells, 1)
-    _put(world, _FIRE + 1, math.sqrt(survey.live_cells * site.cell_size / 5000.0))
     _put(world, _FIRE + 2, survey.stalled_cells / front_cells)
     _put(world, _FIRE + 3, survey.cool_cells / front_cells)
-    _put(world, _FIRE + 4, rothermel.flame_length(survey.hottest) / FLAME_UNIT)
+    _put(world, _FIRE + 4, math.sqrt(survey.hottest / INTENSITY_UNIT))
     _put(world, _FIRE + 5, survey.minutes_to_edge / TIME_UNIT)
     _put(world, _FIRE + 7, fire.alight_count / COUNT_UNIT)
     _put(world, _FIRE + 8, fire.structures_lost / max(fire.structure_count, 1))
@@ -142,7 +142,7 @@ def write_fire(world: World) -> None:
         _put(world, at, 1.0)
         _put_place(world, at + 1, target.x, target.y)
         if which < AHEAD:
-            _put(world, at + 4, rothermel.flame_length(cell.intensity) / FLAME_UNIT)
+            _put(world, at + 4, math.sqrt(cell.intensity / INTENSITY_UNIT))
             _put(world, at + 5, ellipse.front_speed(cell) / SPEED_UNIT)
         else:
             # A structure that is alight has a negative time: the nearer to -1, the sooner lost.
@@ -188,13 +188,14 @@ def write_progress(world: World) -> None:
     fire, timers = world.fire, world.episode.timers
     _put(world, 0, (world.episode.limit - fire.now) / max(TIME_UNIT, world.rules.minutes / LIMIT))
     _put(world, _FIRE, math.sqrt(math.sqrt(hectares(world, fire.burned_cells))) / 4.0)
+    _put(world, _FIRE + 1, math.sqrt(fire.threatened * world.site.cell_size / 5000.0))
     _put(world, _FIRE + 6, 1.0 if fire.edge_cells else 0.0)
     for slot in range(len(timers)):
         minutes = 0.0 if timers[slot] == math.inf else max(timers[slot] - fire.now, 0.5)
         _put(world, _FLEET + (slot >> 1) * _PER_CLASS + OVERRUN + (slot & 1), minutes / TIMER_UNIT)
 
 
-@compiled
+@inlined
 def _count_at_target(world: World, mission: int, cell: int) -> None:
     """Count a unit with the nearest of the targets that its mission can have."""
     first, last = AHEAD, AHEAD

@@ -9,17 +9,17 @@ import math
 import numpy as np
 
 from backburn.wildfire.fleet.records import OPERATE, RETURN, TRAVEL
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import World, erase
 from backburn.wildfire.land.records import INSIDE, LAKE, ROAD, cell_near, locate
-from backburn.wildfire.physics import rothermel, wetting
+from backburn.wildfire.physics import rothermel
 from backburn.wildfire.physics.moisture import dead_moisture
 from backburn.wildfire.physics.records import ALIGHT, BARE, BURNED, INTACT, LINE, THREATENED
 from backburn.wildfire.task.records import MAP_SIZE
 
 PLANE_NAMES = (
     *("fuel_speed", "fuel_load", "elevation", "access", "moisture", "structures"),
-    *("front", "burning", "burned", "line", "treated", "units"),
+    *("front", "burned", "suppression", "units"),
 )
 PIXELS = MAP_SIZE * MAP_SIZE
 (
@@ -30,10 +30,8 @@ PIXELS = MAP_SIZE * MAP_SIZE
     _MOISTURE,
     _STRUCTURES,
     _FRONT,
-    _BURNING,
     _BURNED,
-    _LINE,
-    _TREATED,
+    _SUPPRESSION,
     _UNITS,
 ) = range(0, len(PLANE_NAMES) * PIXELS, PIXELS)
 
@@ -41,6 +39,7 @@ SMALLEST_VIEW = 2000.0  # m across the window on a large landscape; our assumpti
 
 _MARGIN = 4  # pixels kept between the fire and the window's edge
 _MOISTURE_REFRESHES = 3
+_TREATED_SHADE = 180
 
 
 def bed_shades(beds: np.ndarray) -> np.ndarray:
@@ -81,12 +80,13 @@ def follow_fire(world: World) -> bool:
     return True
 
 
-@compiled
+@inlined
 def _pixel_of(world: World, index: int) -> int:
     """-1 outside the window."""
     view = world.window
     column, row = locate(world, index)
-    x, y = (column - view.left + 0.5) / view.zoom, (row - view.top + 0.5) / view.zoom
+    scale = 1.0 / view.zoom
+    x, y = (column - view.left + 0.5) * scale, (row - view.top + 0.5) * scale
     return int(y) * MAP_SIZE + int(x) if 0.0 <= x < MAP_SIZE and 0.0 <= y < MAP_SIZE else -1
 
 
@@ -128,16 +128,14 @@ def _paint_land(world: World, only_moisture: bool) -> None:
 @compiled
 def _paint_fire(world: World, x: int, y: int) -> None:
     picture, view, site, now = world.picture, world.window, world.site, world.fire.now
-    front = burning = -1.0
-    treated = 0.0
+    front, treated = -1.0, 0.0
     burned = line = structure = 0
     top, left = view.top + y * view.zoom, view.left + x * view.zoom
     for row in range(top, min(top + view.zoom, site.rows)):
         for column in range(left, min(left + view.zoom, site.columns)):
             cell = world.cells[(row + 1) * site.stride + column + 1]
             if cell.state == BURNED:
-                burned = 255
-                burning = max(burning, cell.intensity if cell.until > now else -1.0)
+                burned = max(burned, 255 if cell.until > now else 128)
             elif cell.state == THREATENED:
                 front = max(front, cell.intensity)
             elif cell.state == LINE:
@@ -150,11 +148,10 @@ def _paint_fire(world: World, x: int, y: int) -> None:
                 elif house.state == ALIGHT:
                     structure = 255
     pixel = y * MAP_SIZE + x
-    picture[_STRUCTURES + pixel], picture[_BURNED + pixel] = structure, burned
-    picture[_LINE + pixel] = line
+    picture[_STRUCTURES + pixel] = structure
     picture[_FRONT + pixel] = _shade(32.0 + 2.5 * math.sqrt(front)) if front >= 0.0 else 0
-    picture[_BURNING + pixel] = _shade(32.0 + 2.5 * math.sqrt(burning)) if burning >= 0.0 else 0
-    picture[_TREATED + pixel] = min(int(treated * 255.0 / wetting.RETARDANT_MINUTES), 255)
+    picture[_BURNED + pixel] = burned
+    picture[_SUPPRESSION + pixel] = max(line, min(math.ceil(0.6 * treated), _TREATED_SHADE))
 
 
 @compiled
@@ -165,7 +162,7 @@ def _paint_cell(world: World, index: int) -> None:
 
 
 @compiled
-def _paint_touched(world: World) -> None:
+def _paint_touched(world: World, only_treated: bool) -> None:
     view, box = world.window, world.fire.touched
     top = max((box.top - 1 - view.top) // view.zoom, 0)
     bottom = min((box.bottom + 1 - view.top) // view.zoom + 1, MAP_SIZE)
@@ -173,7 +170,11 @@ def _paint_touched(world: World) -> None:
     right = min((box.right + 1 - view.left) // view.zoom + 1, MAP_SIZE)
     for y in range(top, bottom):
         for x in range(left, right):
-            _paint_fire(world, x, y)
+            if (
+                not only_treated
+                or 0 < world.picture[_SUPPRESSION + y * MAP_SIZE + x] <= _TREATED_SHADE
+            ):
+                _paint_fire(world, x, y)
 
 
 @compiled
@@ -201,8 +202,11 @@ def paint(world: World, moved: bool, refreshed: bool) -> None:
             _paint_cell(world, world.structures[number].cell)
     if moved or (refreshed and fire.refreshes % _MOISTURE_REFRESHES == 0):
         _paint_land(world, not moved)
-    if moved or refreshed or fire.changed_count > len(world.changed):
-        _paint_touched(world)
+    overflowed = fire.changed_count > len(world.changed)
+    if moved or refreshed or overflowed:
+        _paint_touched(world, not (moved or overflowed))
+    for position in range(fire.front_count if refreshed else 0):
+        _paint_cell(world, world.front[position])
     for position in range(min(fire.changed_count, len(world.changed))):
         _paint_cell(world, world.changed[position])
     _paint_units(world)

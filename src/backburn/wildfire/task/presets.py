@@ -10,14 +10,14 @@ PALETTE = (
     (122, 0.0, 0.0, 0.0, 0.0),
     (6, 0.0, 0.0, 0.0, 0.0),
     (162, 0.15, 16.0, 4.0, 0.06),
-    (165, 0.5, 20.0, 4.0, 0.1),
+    (165, 0.5, 20.0, 2.0, 0.1),
 )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Preset:
     size: int  # cells on a side
-    cell_size: float = 75.0  # m
+    cell_size: float = 120.0  # m
     minutes: int
     relief: float  # m
     lake_chance: float = 0.6
@@ -35,37 +35,37 @@ PRESETS = {
         size=15,
         minutes=180,
         relief=35.0,
-        wind=(1.5, 4.0),
+        wind=(2.0, 5.0),
         humidity=(0.25, 0.45),
         shift_chance=0.1,
-        head_start=(30, 70),
+        head_start=(50, 100),
         structures=2,
         settlements=1,
-        fleet=(2, 1, 1, 1, 1, 1),
+        fleet=(1, 1, 1, 1, 1, 1),
     ),
     "Medium": Preset(
         size=20,
-        minutes=240,
+        minutes=210,
         relief=55.0,
-        wind=(2.5, 6.5),
+        wind=(3.0, 7.0),
         humidity=(0.15, 0.35),
         shift_chance=0.3,
-        head_start=(30, 80),
+        head_start=(50, 95),
         structures=4,
         settlements=1,
-        fleet=(2, 2, 1, 1, 1, 1),
+        fleet=(2, 1, 1, 1, 1, 1),
     ),
     "Hard": Preset(
         size=25,
-        minutes=300,
+        minutes=240,
         relief=75.0,
-        wind=(3.5, 9.0),
+        wind=(4.0, 9.0),
         humidity=(0.1, 0.25),
         shift_chance=0.5,
-        head_start=(30, 80),
+        head_start=(50, 100),
         structures=6,
         settlements=2,
-        fleet=(3, 2, 1, 1, 1, 1),
+        fleet=(2, 1, 1, 1, 1, 1),
     ),
     "Large": Preset(
         size=128,

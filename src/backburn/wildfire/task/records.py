@@ -79,6 +79,8 @@ SURVEY = record(
     hottest="f8",  # kW/m
     growth="f8",  # m²/min
     minutes_to_edge="f8",
+    heading_x="f8",
+    heading_y="f8",
     new_fires="i8",
 )
 

@@ -55,7 +55,7 @@ def losses(world: World) -> tuple[float, float, float, float, float]:
 def potential(world: World) -> float:
     """The share of the map that the front would burn in a while. It is 0 once the fire stops."""
     dollars = LAND_DOLLARS * world.survey.growth * PRESSURE_MINUTES / 10_000.0
-    return min(dollars / world.rules.map_dollars, 0.2)
+    return min(dollars / world.rules.map_dollars, 0.2) if world.fire.threatened else 0.0
 
 
 @compiled

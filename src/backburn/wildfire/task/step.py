@@ -4,10 +4,10 @@ import numpy as np
 
 from backburn.wildfire.fleet import minute, orders
 from backburn.wildfire.kernel.compiler import Entry, compiled
-from backburn.wildfire.kernel.memory import World, erase_record, world_at
+from backburn.wildfire.kernel.memory import World, erase_record, prefetch, world_at
 from backburn.wildfire.physics import burn, front
 from backburn.wildfire.task import actions, features, picture, reward, survey
-from backburn.wildfire.task.records import COAST, EVENTS, RESET, REST, STEP
+from backburn.wildfire.task.records import AHEAD, COAST, EVENTS, RESET, REST, STEP
 from backburn.wildfire.task.start import start_incident
 
 _EVENT_COUNT = len(EVENTS)
@@ -49,7 +49,9 @@ def _observe(world: World) -> None:
     threats_changed = refreshed or structure_events != episode.structure_events
     surveyed = threats_changed or moved or (fire.changed_count > 0 and survey.is_out_of_date(world))
     if surveyed:
-        survey.survey_front(world)
+        if refreshed:
+            survey.measure_front(world)
+        survey.find_targets(world)
         if threats_changed:
             episode.structure_events = structure_events
             survey.survey_structures(world)
@@ -122,8 +124,23 @@ def _advance(world: World) -> None:
     _report(world, refused, contained, out)
 
 
+@compiled
+def _prefetch(world: World) -> None:
+    """What nearly every step reads, asked for while the world before is being stepped."""
+    prefetch(world.due, 0)
+    prefetch(world.changed, 0)
+    for position in range(0, 64, 16):
+        prefetch(world.front, position)
+    for which in range(AHEAD):
+        prefetch(world.cells, world.targets[which].cell)
+    for unit in world.units:
+        prefetch(world.cells, unit.goal if unit.holding else unit.cell)
+        prefetch(world.ground, unit.cell)
+
+
 def _advance_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
     for number in range(start, stop):
+        _prefetch(world_at(addresses, min(number + 1, stop - 1)))
         _advance(world_at(addresses, number))
 
 

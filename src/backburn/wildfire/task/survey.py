@@ -49,11 +49,9 @@ def is_out_of_date(world: World) -> bool:
 
 
 @compiled
-def survey_front(world: World) -> None:
-    """The head, flanks and heel are the ends of the live front, along and across its heading."""
+def measure_front(world: World) -> None:
     survey, cells, front = world.survey, world.cells, world.front
     erase_record(survey)
-    survey.new_fires = world.fire.spot_fires + world.fleet.backfires
     heading_x, heading_y, speeds = 1e-6, 0.0, 0.0
     for position in range(world.fire.front_count):
         cell = cells[front[position]]
@@ -70,31 +68,42 @@ def survey_front(world: World) -> None:
         heading_y += cell.push_y / cell.pace
     survey.growth = speeds * world.site.cell_size
     size = length(heading_x, heading_y)
-    heading_x, heading_y = heading_x / size, heading_y / size
+    survey.heading_x, survey.heading_y = heading_x / size, heading_y / size
 
+
+@compiled
+def _ranked(rank: float, index: int) -> int:
+    return int(64.0 * rank) << 32 | index
+
+
+@compiled
+def find_targets(world: World) -> None:
+    """The head, flanks and heel are the ends of the live front, along and across its heading."""
+    survey, cells, front = world.survey, world.cells, world.front
+    survey.new_fires = world.fire.spot_fires + world.fleet.backfires
+    heading_x, heading_y = survey.heading_x, survey.heading_y
+    # Each is a rank and a cell packed in one integer, so that finding the greatest needs no branch.
     head = left = right = heel = spot = 0
-    most_head = most_left = most_right = most_heel = most_spot = -math.inf
     for position in range(world.fire.front_count):
         index = front[position]
         cell = cells[index]
-        if cell.state != THREATENED:
-            continue
         x, y = locate(world, index)
         along, across = x * heading_x + y * heading_y, y * heading_x - x * heading_y
-        rank = -1e5 * (cell.until > 0.0 or cell.origin == BACKFIRE) - 0.7 * (cell.source & 1)
-        if rank + along > most_head:
-            head, most_head = index, rank + along
-        if rank - along > most_heel:
-            heel, most_heel = index, rank - along
-        if rank + across > most_right:
-            right, most_right = index, rank + across
-        if rank - across > most_left:
-            left, most_left = index, rank - across
-        if cell.origin == SPOT and cell.until == 0.0 and cell.intensity > most_spot:
-            spot, most_spot = index, cell.intensity
-    for which, index in ((HEAD, head), (LEFT, left), (RIGHT, right), (HEEL, heel)):
-        _aim(world, which, index, 0.0)
-    _aim(world, SPOT_FIRE, spot, 0.0)
+        lively = (cell.until <= 0.0) & (cell.origin != BACKFIRE)
+        rank, counts = 1e5 * (1 + lively) - 0.7 * (cell.source & 1), cell.state == THREATENED
+        head = max(head, counts * _ranked(rank + along, index))
+        heel = max(heel, counts * _ranked(rank - along, index))
+        right = max(right, counts * _ranked(rank + across, index))
+        left = max(left, counts * _ranked(rank - across, index))
+        spot = max(spot, (counts & lively & (cell.origin == SPOT)) * _ranked(cell.intensity, index))
+    for which, ranked in (
+        (HEAD, head),
+        (LEFT, left),
+        (RIGHT, right),
+        (HEEL, heel),
+        (SPOT_FIRE, spot),
+    ):
+        _aim(world, which, ranked & 0xFFFFFFFF, 0.0)
     _look_ahead(world, heading_x, heading_y)
 
 

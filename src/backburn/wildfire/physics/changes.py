@@ -1,0 +1,39 @@
+"""Keeping track of what has changed, so that no one need look at the whole map."""
+
+from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.memory import Record, World, prefetch
+from backburn.wildfire.land.records import locate
+
+
+@compiled
+def widen(box: Record, column: int, row: int) -> None:
+    box.top, box.bottom = min(box.top, row), max(box.bottom, row)
+    box.left, box.right = min(box.left, column), max(box.right, column)
+
+
+@compiled
+def log_change(world: World, index: int) -> None:
+    """Tell whoever draws the map. A count past the list's length means that it overflowed."""
+    fire = world.fire
+    if fire.changed_count < len(world.changed):
+        world.changed[fire.changed_count] = index
+    fire.changed_count += 1
+
+
+@compiled
+def touch(world: World, index: int) -> None:
+    """Note a cell that was altered, so that it is drawn again, and cleared for the next episode."""
+    column, row = locate(world, index)
+    widen(world.fire.touched, column, row)
+    log_change(world, index)
+
+
+@compiled
+def prefetch_block(world: World, corner: int, rows: int, columns: int) -> None:
+    """A batch does not fit the processor's cache. Cells asked for together arrive together."""
+    for row in range(rows):
+        first = corner + row * world.site.stride
+        for index in range(first, first + columns):
+            prefetch(world.cells, index)
+        for index in range(first, first + columns + 3, 4):
+            prefetch(world.ground, index)

@@ -3,6 +3,7 @@
 import multiprocessing
 import re
 from pathlib import Path
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -30,7 +31,7 @@ def measure(shared: Path) -> list[Figure]:
 def _mirrored_salmon(shared: Path) -> Landscape:
     salmon = Landscape.read(shared / "landscapes/salmon.lcp")
     more = [(0, SIDE - side) for side in salmon.shape]
-    layers = {
+    layers: dict[str, Any] = {
         name: np.pad(getattr(salmon, name), more, mode="reflect")
         for name in _LAYERS + _CROWN_LAYERS
     }
@@ -43,7 +44,7 @@ def _burn_all(shared: Path) -> dict[str, float]:
     lattice = range(50, SIDE, 100)
     ignitions = [(r, c) for r in lattice for c in lattice if land.fuel[r, c] > 100]
     arrival = simulate(land, Weather.steady(wind=9.0, wind_from=250), ignitions, 600)
-    return {"cells burned": np.count_nonzero(np.isfinite(arrival))}
+    return {"cells burned": int(np.isfinite(arrival).sum())}
 
 
 def _fight(shared: Path) -> dict[str, float]:

@@ -4,7 +4,6 @@ import gc
 import math
 import tracemalloc
 from collections.abc import Callable
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -46,20 +45,23 @@ def larger_map(seconds: float) -> list[Figure]:
 
 
 def memory_in_batch() -> list[Figure]:
-    """What one more environment allocates, touched or not, less one observation."""
+    bare, with_map = _kib_an_environment("features"), _kib_an_environment("map")
+    measure = "memory of one Hard environment in a batch, without its map observation"
+    behind = {"KiB more with it and Gymnasium's bounds for it": with_map - bare}
+    return [Figure("memory", measure, bare, "KiB", at_most=64.0, behind=behind)]
+
+
+def _kib_an_environment(observation: str) -> float:
+    """What one more environment allocates, whether it touches it or not."""
 
     def stepped(count: int) -> gym.vector.VectorEnv:
-        envs = gym.make_vec(HARD, num_envs=count)
+        envs = gym.make_vec(HARD, num_envs=count, observation=observation)
         batch_loop(envs)
         return envs
 
-    observations: Any = stepped(1).reset()[0]
-    observation = sum(part.nbytes for part in observations.values())
-    few, many = _allocated(lambda: stepped(8))[0], _allocated(lambda: stepped(72))[0]
-    kib = ((many - few) / 64 - observation) / 1024
-    measure = "memory of one Hard environment in a batch, without its observation"
-    behind = {"KiB more for the observation": observation / 1024}
-    return [Figure("memory", measure, kib, "KiB", at_most=64.0, behind=behind)]
+    stepped(1)  # loads the kernel
+    few, many = _allocated(lambda: stepped(4))[0], _allocated(lambda: stepped(36))[0]
+    return (many - few) / 32 / 1024
 
 
 def _free_burn(scale: float, airflow: bool) -> Loop:

@@ -1,0 +1,1 @@
+"""docs/constants.md, made from the source. Run `python -m benchmarks.constants`."""

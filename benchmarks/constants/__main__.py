@@ -1,0 +1,5 @@
+"""Rewrite docs/constants.md."""
+
+from benchmarks.constants.page import PAGE, render
+
+PAGE.write_text(render(), encoding="utf-8")

@@ -1,0 +1,33 @@
+"""The published equations, whose coefficients stand inside their functions."""
+
+# What it gives; module and function; source; what its coefficients were checked against.
+EQUATIONS = (
+    ("reaction, heat sink, wind and slope coefficients", "physics/beds.make_beds",
+     "Rothermel (1972); Albini (1976); Andrews (2018)", "Behave's output"),
+    ("spread rate in calm air, moisture damping", "physics/rothermel.calm_fire",
+     "Rothermel (1972); Albini (1976)", "Behave's and FlamMap's output"),
+    ("length to breadth", "physics/rothermel.length_to_breadth",
+     "Anderson (1983); Finney (1998)", "Behave's output"),
+    ("intensity and flame length", "physics/rothermel.flame_length",
+     "Byram (1959)", "Behave's and FlamMap's output"),
+    ("midflame wind, open and under canopy", "land/shelter.wind_adjustment",
+     "Albini and Baughman (1979)", "Behave's code"),
+    ("start of crown fire", "physics/crown.crowning_intensity",
+     "Van Wagner (1977)", "FlamMap's output; pyretechnics' code"),
+    ("rate of crown fire", "physics/crown.crown_rate",
+     "Cruz, Alexander and Wakimoto (2005)", "pyretechnics' code and output"),
+    ("shape of crown fire", "physics/crown.crown_length_to_breadth",
+     "Rothermel (1991)", "pyretechnics' code"),
+    ("equilibrium moisture", "physics/moisture.equilibrium_moisture",
+     "Simard (1968)", "NFDRS4's code"),
+    ("heating of fuel by the sun", "physics/moisture.solar_heating",
+     "Byram and Jemison (1943)", "another model's code"),
+    ("the sun's declination", "land/packing.pack_day", "Cooper (1969)", "not checked"),
+    ("saturation vapour pressure, in generated weather", "land/climate", "Tetens (1930)",
+     "not checked"),
+    ("farthest spot fire", "physics/spotting.farthest_spot", "Albini (1983)", "Behave's code"),
+    ("chance that an ember ignites", "physics/spotting.ignition_probability",
+     "Schroeder (1969)", "Behave's and pyretechnics' code"),
+    ("the automaton's chance of spread", "physics/alexandridis.burn_probability",
+     "Alexandridis et al. (2008)", "its form: PyTorchFire's code"),
+)  # fmt: skip

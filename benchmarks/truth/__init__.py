@@ -1,0 +1,1 @@
+"""The fire model beside independent answers. Run `python -m benchmarks.truth`."""

@@ -1,0 +1,43 @@
+"""Run the studies, and rewrite the tables and pictures of docs/validation.md."""
+
+import argparse
+import re
+from pathlib import Path
+
+from benchmarks.truth import plots, tables
+
+PAGE = plots.IMAGES.parent / "validation.md"
+
+
+def main() -> None:
+    studies = {
+        "ellipse": tables.of_ellipses,
+        "turning": tables.of_turning_winds,
+        "halving": lambda: tables.of_halving(given.shared),
+        "patches": tables.of_patches,
+        "flammap": lambda: tables.of_flammap(given.shared),
+        "crown": lambda: tables.of_crown_fire(given.cache),
+        "landscapes": lambda: tables.of_landscapes(given.shared, given.cache),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="reference data")
+    kept = Path.home() / ".cache/backburn-peers"
+    parser.add_argument("--cache", type=Path, default=kept, help="for pyretechnics' fires")
+    parser.add_argument("--only", choices=studies, nargs="+", default=list(studies))
+    given: argparse.Namespace = parser.parse_args()
+    for name in given.only:
+        headings, *rows = studies[name]()
+        lines = (headings, ("---",) * len(headings), *rows)
+        table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+        print(table, flush=True)
+        _replace_table(name, table)
+
+
+def _replace_table(name: str, table: str) -> None:
+    marker = f"<!-- table: {name} -->\n\n"
+    before, after = PAGE.read_text(encoding="utf-8").split(marker)
+    PAGE.write_text(before + marker + table + re.sub(r"\A(\|.*\n)*", "", after), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

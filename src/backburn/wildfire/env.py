@@ -3,6 +3,7 @@
 import logging
 import operator
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
@@ -97,7 +98,7 @@ class WildfireEnv(Described, gym.Env):
         return self._incidents.masks(0)
 
     def score(self) -> Score:
-        """Judge the episode as if no more orders came. It changes nothing, and is not for training."""
+        """Judge the episode against its twin, as if no more orders came. It changes nothing."""
         self._require_reset()
         return judge(self._incidents, 0)
 
@@ -115,17 +116,15 @@ class WildfireEnv(Described, gym.Env):
 
     def _checked(self, action: Any) -> Any:
         space: Any = self.action_space
-        try:
+        with suppress(TypeError, ValueError):
             if not self._incidents.grid:
                 if 0 <= operator.index(action) < len(ACTION_NAMES):
                     return action
-            elif (order := np.asarray(action)).dtype.kind in "iu" and order.shape == (4,):
-                if all(
-                    0 <= part < size for part, size in zip(order.tolist(), space.nvec, strict=True)
-                ):
+            else:
+                order = np.asarray(action)
+                whole = order.dtype.kind in "iu" and order.shape == (4,)
+                if whole and (order.astype(np.uint64) < space.nvec).all():
                     return order
-        except (TypeError, ValueError):
-            pass
         raise InputError(f"action: {action!r} is outside the action space, {space}")
 
     def _advance(self) -> tuple[Any, float, bool, bool, dict[str, Any]]:

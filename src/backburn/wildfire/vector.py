@@ -43,7 +43,7 @@ class WildfireVectorEnv(Described, VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         space: Any = self.single_action_space
-        self._action_limits = np.uint64(space.nvec if self._incidents.grid else [space.n])
+        self._action_limits = np.array(space.nvec if self._incidents.grid else [space.n], np.uint64)
         self._generators: list[Any] = [None] * self.num_envs
         self._difficulties = [1.0] * self.num_envs
         self._ended: np.ndarray | None = None
@@ -132,7 +132,7 @@ class WildfireVectorEnv(Described, VectorEnv):
 
     def _advance(self) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         incidents = self._incidents
-        incidents.advance()
+        observation = incidents.advance_and_observe_all()
         outcome = incidents.memory.own["outcome"]
         terminated, truncated = outcome["terminated"].copy(), outcome["truncated"].copy()
         self._ended = np.flatnonzero(terminated | truncated)
@@ -148,7 +148,7 @@ class WildfireVectorEnv(Described, VectorEnv):
         }
         reward = outcome["reward"].copy()
         return (
-            incidents.observation(_ALL),
+            observation,
             reward,
             terminated,
             truncated,

@@ -138,7 +138,7 @@ def _drop(world: World, unit: Record, count: int, depth: float, retardant: bool)
     for position in range(count):
         index = aiming.cell_of_line(world, unit, unit.cell, count, position)
         if index != previous and world.ground[index].flags & INSIDE:
-            suppression.treat(world, index, depth, retardant)
+            suppression.treat(world, index, depth, False, retardant)
             if not retardant:
                 structures.douse(world, index)
         previous = index

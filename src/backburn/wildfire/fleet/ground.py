@@ -34,7 +34,8 @@ DOUSING_MINUTES = 5.0  # min to put out a structure; our assumption
 DOUSING_LITRES = 400.0  # L; our assumption
 GUARD_REACH = 250.0  # m around its target that a unit protects; our assumption
 IDLE_MINUTES = (20.0, 60.0)  # min without work before an attack or a guard ends; our assumption
-LOOK_AGAIN = 3.0  # min; our assumption
+LOOK_AGAIN = 3.0  # min that a unit waits for work; our assumption
+TRY_AGAIN = 10.0  # min that a unit waits for a way through; our assumption
 
 
 @compiled
@@ -67,7 +68,7 @@ def _go_home(world: World, unit: Record) -> None:
         else:
             unit.phase, unit.cell, unit.due = READY, unit.home, math.inf
     elif not _set_out(world, unit, unit.home):
-        unit.due += 5.0 * LOOK_AGAIN
+        unit.due += TRY_AGAIN
 
 
 @compiled
@@ -91,7 +92,7 @@ def _go_and_work(world: World, unit: Record, goal: int, task: int) -> None:
         if not _set_out(world, unit, goal):
             world.fleet.blocked += 1
             unit.task, unit.goal = WAITING, NOWHERE
-            unit.due += 3.0 * LOOK_AGAIN
+            unit.due += TRY_AGAIN
         return
     start_shift(world, unit)
     unit.goal = goal
@@ -115,7 +116,8 @@ def _finish_work(world: World, unit: Record) -> None:
         suppression.cut_line(world, unit.goal)
     elif unit.task == WETTING:
         needed = HOSE_DEPTH * HOSE_WIDTH * aiming.LINE_PER_CELL * world.site.cell_size
-        suppression.treat(world, unit.goal, HOSE_DEPTH * min(unit.litres / needed, 1.0), False)
+        depth = HOSE_DEPTH * min(unit.litres / needed, 1.0)
+        suppression.treat(world, unit.goal, depth, True, False)
         unit.litres -= needed
     elif unit.task == DOUSING:
         structures.douse(world, unit.goal)
@@ -198,13 +200,13 @@ def _next_of_line(world: World, unit: Record) -> tuple[int, int]:
 
 @compiled
 def judge_flames(world: World, unit: Record) -> None:
-    """A unit holds the front where it works if it can, and stops work if the flames are too tall."""
+    """A unit holds the front where it works if it can, and stops if the flames are too tall."""
     cell, resource = world.cells[unit.goal], world.resources[unit.kind]
     unit.holding = False
     if CUTTING <= unit.task <= WETTING and cell.state == THREATENED:
         unit.holding = aiming.can_hold(world, resource, unit.goal)
         if cell.intensity > resource.hottest:
-            unit.task, unit.due = WAITING, world.fire.now + 1.5
+            unit.task, unit.due = WAITING, world.fire.now + LOOK_AGAIN
 
 
 @compiled

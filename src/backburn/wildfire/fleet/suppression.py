@@ -47,13 +47,17 @@ def share_that_lands(cell: Record) -> float:
 
 
 @compiled
-def treat(world: World, index: int, water: float, retardant: bool) -> None:
-    """Put water (kg/m² on a strip across the cell) or retardant on a cell."""
+def treat(world: World, index: int, water: float, by_hose: bool, retardant: bool) -> None:
+    """Put water (kg/m² on a strip across the cell) or retardant on a cell.
+
+    Water also drowns embers. A hose finds them, while most of a drop runs off.
+    """
     cell, now = world.cells[index], world.fire.now
     share = share_that_lands(cell)
     load = max(world.beds[world.ground[index].bed].load, 0.01)
+    embers_left = math.exp(-water * share * (1.0 if by_hose else wetting.WATER_HELD) / load)
     if cell.state == BURNED:
-        cell.until = min(cell.until, now + (cell.until - now) * math.exp(-water / load))
+        cell.until = min(cell.until, now + (cell.until - now) * embers_left)
         changes.log_change(world, index)
         return
     wetting.add_water(cell, now, water * share)
@@ -68,8 +72,7 @@ def treat(world: World, index: int, water: float, retardant: bool) -> None:
         speed = ellipse.front_speed(cell)
         front.retime(world, index)
         if cell.until > now:
-            # Water also drowns the embers that would start a stalled front again.
-            cell.until = now + (cell.until - now) * math.exp(-water * share / load) + 0.01
+            cell.until = now + (cell.until - now) * embers_left + 0.01
             world.fire.speed_stopped += speed * (cell.origin != BACKFIRE)
     if front.is_stalled(cell):
         front.close_corners(world, index)

@@ -14,14 +14,14 @@ from backburn.wildfire.land.records import (
     locate,
     neighbour,
 )
-from backburn.wildfire.physics import changes, queue
-from backburn.wildfire.physics.records import BARE, BURNED, GRASS, THREATENED
+from backburn.wildfire.physics import queue
+from backburn.wildfire.physics.records import BARE, BRUSH, BURNED, THREATENED
 
 SLOPE_DRAG = 2.0  # extra time off the road for each unit of slope; our assumption
 LONGEST_TRIP = 480.0  # min; our assumption
 
 _ROOT_2 = math.sqrt(2.0)
-_HASTE = 2.5  # the search expects ground this much slower than level grass, and so looks at less
+_HASTE = 3.0  # the search expects ground this much slower than level brush, and so looks at less
 
 
 @compiled
@@ -91,17 +91,13 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
     resource, visits = world.resources[unit.kind], world.visits
     visits[0].search += 1  # no route comes to the border's corner, so it counts the searches
     start_x, start_y = locate(world, unit.cell)
-    off_road = _HASTE * world.site.cell_size / resource.speed[GRASS]
+    off_road = _HASTE * world.site.cell_size / resource.speed[BRUSH]
     by_road = _HASTE * world.site.cell_size / resource.road_speed
     start_to_road = world.ground[unit.cell].cells_to_road
     goal_x, goal_y = locate(world, goal)
-    rows, columns = abs(goal_y - start_y) + 3, abs(goal_x - start_x) + 3
-    if rows * columns < 400:
-        corner = min(goal_y, start_y) * world.site.stride + min(goal_x, start_x)
-        changes.prefetch_block(world, corner, rows, columns)
     _look_at(world, unit, goal).minutes = 0.0
     size = queue.push(world.frontier, 0, 0.0, goal)
-    patience = 60.0 + 2.0 * ((rows - 3) ** 2 + (columns - 3) ** 2)
+    patience = 60.0 + 2.0 * ((goal_x - start_x) ** 2 + (goal_y - start_y) ** 2)
     while size > 0 and patience > 0.0:
         index = queue.pop(world.frontier, size)
         size -= 1
@@ -141,7 +137,7 @@ def _look_at(world: World, unit: Record, index: int) -> Record:
     if visit.search != world.visits[0].search or index == 0:
         visit.search, visit.minutes, visit.settled = world.visits[0].search, LONGEST_TRIP, False
         is_open = (index == unit.cell) | can_enter(world, resource, index)
-        visit.crossing = step_minutes(world, resource, index, 0) / is_open  # infinite if it is not
+        visit.crossing = world.site.cell_size / (speed_in(world, resource, index) * is_open)
     return visit
 
 

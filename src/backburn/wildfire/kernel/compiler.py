@@ -17,6 +17,7 @@ import numpy as np
 from numba.core import compiler, errors, event, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
+from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
@@ -33,7 +34,7 @@ _OPTIONS = {
 
 def _widened(argument: Any) -> Any:
     """Or numba would compile a copy of a function for every literal and every width of number."""
-    argument = types.unliteral(argument)
+    argument = unliteral(argument)
     if isinstance(argument, types.Float):
         return types.float64
     if isinstance(argument, types.Integer) and argument != types.uint64:
@@ -81,7 +82,7 @@ def _register(function: Function, *, inline: bool) -> Function:
         def generic(self, arguments: Any, keywords: Any) -> Any:
             return compile_for(tuple(map(_widened, arguments))).signature
 
-    @lower_builtin(function, types.VarArg(types.Any))
+    @lower_builtin(function, VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = compile_for(tuple(signature.args))
         context.add_linking_libs([result.library])

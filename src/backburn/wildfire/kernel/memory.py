@@ -126,7 +126,7 @@ class Memory:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         # Some transports, such as Ray's, hand back read-only arrays.
-        self.own = {name: np.require(array, requirements="CW") for name, array in self.own.items()}
+        self.own = {name: np.require(array, None, ["C", "W"]) for name, array in self.own.items()}
 
 
 class _WorldType(types.Type):
@@ -221,16 +221,37 @@ def erase_record(_: Any, target: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to bring an element into the cache. Any index is harmless."""
+def stream(_: Any, address: Any, source: Any, start: Any, copied: Any, size: Any) -> Any:
+    """Write `size` bytes to an address: `copied` of them from `source[start:]`, and then zeros.
+
+    All are multiples of 16. The writes bypass the cache, which the worlds need more.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        view = context.make_array(signature.args[0])(context, builder, arguments[0])
-        address = builder.bitcast(builder.gep(view.data, [arguments[1]]), cgutils.voidptr_t)
-        number = ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-        hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(hint, [address, number(0), number(3), number(1)])
+        block = ir.VectorType(_WORD, 2)
+        view = context.make_array(signature.args[1])(context, builder, arguments[1])
+        origin = builder.bitcast(builder.gep(view.data, [arguments[2]]), block.as_pointer())
+        target = builder.inttoptr(arguments[0], block.as_pointer())
+        middle, end = (builder.ashr(count, _WORD(4)) for count in arguments[3:])
+        bypass = builder.module.add_metadata([ir.IntType(32)(1)])
+        for first, last in ((_WORD(0), middle), (middle, end)):
+            with cgutils.for_range(builder, last, start=first) as loop:
+                value = block([0, 0])
+                if last is middle:
+                    value = builder.load(builder.gep(origin, [loop.index]), align=1)
+                store = builder.store(value, builder.gep(target, [loop.index]), align=16)
+                store.set_metadata("nontemporal", bypass)
         return context.get_dummy_value()
 
-    return types.none(array, types.int64), generate
+    return types.none(types.int64, source, types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def finish_streams(_: Any) -> Any:
+    """Make what was streamed visible to other threads."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.fence("seq_cst")
+        return context.get_dummy_value()
+
+    return types.none(), generate

@@ -13,7 +13,7 @@ SHELTERING_HEIGHT = 6.0  # ft; as in Behave
 def wind_adjustment(
     depth_ft: np.ndarray, canopy_cover: np.ndarray | None, canopy_height: np.ndarray | None
 ) -> np.ndarray:
-    """Midflame wind over the open wind at 10 m, from fuel depth, cover (fraction) and height (m)."""
+    """Midflame over open wind at 10 m, from fuel depth, canopy cover (fraction) and height (m)."""
     factor = 1.83 / _log_profile(depth_ft)
     if canopy_cover is not None and canopy_height is not None:
         fill, height_ft = canopy_cover * CROWN_FILL_PER_COVER, canopy_height / FOOT

@@ -107,7 +107,7 @@ def _plant(world: World, seed: uint64, relief: float, lake_level: float) -> None
     for at in range(len(height)):
         mean += height[at]
     mean /= len(height)
-    moist = 0.5 + 0.13 * chance.normal(seed, chance.VEGETATION, 0, 0)
+    moist = 0.53 + 0.1 * chance.normal(seed, chance.VEGETATION, 0, 0)
     shady = math.copysign(0.55, world.day.latitude)
     for row in range(site.rows):
         north, south = max(row - 1, 0), min(row + 1, site.rows - 1)
@@ -143,14 +143,17 @@ def _lay_road(world: World, seed: uint64, number: int, count: int) -> None:
     eastward = (number + int(2.0 * chance.uniform(seed, chance.ROAD, 0, 0))) & 1
     steps, breadth = (site.columns, site.rows) if eastward else (site.rows, site.columns)
     band = (number // 2 + chance.uniform(seed, chance.ROAD, 1, number)) / ((count + 1) // 2)
-    side, last_turn, last_height = int(breadth * (0.1 + 0.8 * band)), 0, -1.0
+    middle = breadth * (0.15 + 0.7 * band)
+    side, last_turn, last_height = int(middle), 0, -1.0
     for step in range(steps):
+        course = middle + 2.5 * math.sin(0.35 * step + 100.0 * band)
         best, least, best_index, best_height = side, math.inf, 0, 0.0
         for option in range(max(side - 1, 1), min(side + 2, breadth - 1)):
             row, column = (option, step) if eastward else (step, option)
             index, here = (row + 1) * site.stride + column + 1, height[row * site.columns + column]
             cost = 0.35 * here + abs(here - last_height) * (last_height >= 0.0)
-            cost += 0.04 * site.cell_size * abs(option - side - last_turn)
+            cost += 0.02 * site.cell_size * abs(option - side - last_turn)
+            cost += 0.012 * site.cell_size * (option - course) ** 2
             cost += 1e4 * (world.ground[index].flags & LAKE)
             if cost < least:
                 best, least, best_index, best_height = option, cost, index, here

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64
 
 from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.kernel.memory import Memory, Record, World, erase, erase_record, prefetch
+from backburn.wildfire.kernel.memory import Memory, Record, World, erase, erase_record
 from backburn.wildfire.physics import airflow, front, moisture, spread, structures
 from backburn.wildfire.physics.alexandridis import AUTOMATON_SPEED
 from backburn.wildfire.physics.crown import FOLIAR_MOISTURE
@@ -72,25 +72,9 @@ def clear_fire(world: World, seed: uint64) -> None:
 
 
 @compiled
-def _prefetch_fire(world: World) -> None:
-    """Of a small fire in a large batch, whose cells have left the cache since the last refresh."""
-    for node in range(0, min(world.options.node_rows * world.options.node_columns, 128), 4):
-        prefetch(world.nodes, node)
-    for listed, count in (
-        (world.burning, world.fire.burning_count),
-        (world.front, world.fire.front_count),
-    ):
-        for position in range(min(count, 128)):
-            prefetch(world.cells, listed[position])
-            prefetch(world.cells, listed[position] + 1)
-            prefetch(world.ground, listed[position])
-
-
-@compiled
 def refresh(world: World) -> None:
     """Update all that changes slowly, for the minutes until the next refresh."""
     fire, minutes = world.fire, world.options.refresh_minutes
-    _prefetch_fire(world)
     fire.refreshes += 1
     fire.next_refresh = fire.now + minutes
     moisture.advance_weather(world, minutes)

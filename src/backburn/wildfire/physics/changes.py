@@ -1,7 +1,7 @@
 """Keeping track of what has changed, so that no one need look at the whole map."""
 
 from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.kernel.memory import Record, World, prefetch
+from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import locate
 
 
@@ -26,14 +26,3 @@ def touch(world: World, index: int) -> None:
     column, row = locate(world, index)
     widen(world.fire.touched, column, row)
     log_change(world, index)
-
-
-@compiled
-def prefetch_block(world: World, corner: int, rows: int, columns: int) -> None:
-    """A batch does not fit the processor's cache. Cells asked for together arrive together."""
-    for row in range(rows):
-        first = corner + row * world.site.stride
-        for index in range(first, first + columns):
-            prefetch(world.cells, index)
-        for index in range(first, first + columns + 3, 4):
-            prefetch(world.ground, index)

@@ -48,7 +48,6 @@ def spread_until(world: World, end: float) -> None:
         key = world.due[0].key
         index = queue.pop(world.due, fire.due_count)
         fire.due_count -= 1
-        changes.prefetch_block(world, index - 2 * world.site.stride - 2, 5, 5)
         if world.cells[index].state != THREATENED:
             continue
         if world.cells[index].time > key:

@@ -16,7 +16,7 @@ RETARDANT_BURN_OFF = 300.0  # kW/m beside it that doubles its decay; our assumpt
 
 @compiled
 def water_on(cell: Record, now: float) -> float:
-    """kg/m² on the wetted strip. It dries exponentially, so the time at which it is dry says all."""
+    """kg/m² on the wetted strip. It dries exponentially, so the time when it is dry says all."""
     if cell.wet_until <= now:
         return 0.0
     return WATER_TRACE * math.exp((cell.wet_until - now) / WATER_LIFETIME)

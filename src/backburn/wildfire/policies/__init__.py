@@ -1,5 +1,6 @@
 """The built-in commanders. Each is called as `policy(observation, info)`."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from backburn.kit.errors import InputError, did_you_mean
@@ -10,7 +11,11 @@ from backburn.wildfire.task.incidents import Incidents
 if TYPE_CHECKING:
     from backburn.kit.policy import Policy
 
-_POLICIES = {"idle": Idle, "random": Random, "doctrine": Doctrine}
+_POLICIES: dict[str, Callable[[Incidents], "Policy"]] = {
+    "idle": Idle,
+    "random": Random,
+    "doctrine": Doctrine,
+}
 POLICY_NAMES = tuple(_POLICIES)
 
 

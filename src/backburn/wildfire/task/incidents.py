@@ -70,12 +70,28 @@ class Incidents:
     def advance(self) -> None:
         run_lanes(ADVANCE, self.memory)
 
-    def observation(self, worlds: int | slice) -> Any:
+    def advance_and_observe_all(self) -> Any:
+        """Each thread copies out its own maps, while they are still in its cache."""
+        if not self.with_map:
+            self.advance()
+            return self.memory.own["features"].copy()
+        room = np.empty(self.memory.own["picture"].size + 16, np.uint8)
+        skipped = -room.ctypes.data % 16
+        delivery = self.memory.shared["delivery"]
+        delivery["address"] = room.ctypes.data + skipped
+        try:
+            self.advance()
+        finally:
+            delivery["address"] = 0
+        maps = room[skipped : skipped - 16].reshape(-1, *MAP_SHAPE)
+        return {"features": self.memory.own["features"].copy(), "map": maps}
+
+    def observation(self, world: int) -> Any:
         own = self.memory.own
-        features = own["features"][worlds].copy()
+        features = own["features"][world].copy()
         if not self.with_map:
             return features
-        picture = own["picture"][worlds].reshape(*features.shape[:-1], *MAP_SHAPE).copy()
+        picture = own["picture"][world].reshape(MAP_SHAPE).copy()
         return {"features": features, "map": picture}
 
     def masks(self, worlds: int | slice) -> Any:
@@ -90,6 +106,7 @@ class Incidents:
         """A copy of one world, as a batch of one."""
         single = copy.copy(self)
         single.memory = self.memory.take([world])
+        single.memory.share(delivery=np.zeros(1, records.DELIVERY))
         return single
 
 
@@ -98,6 +115,6 @@ def difficulty_of(options: Mapping[str, Any] | None, otherwise: float) -> float:
         if name != "difficulty":
             raise InputError(f"options: {name!r} is unknown; {did_you_mean(name, ['difficulty'])}")
     value = (options or {}).get("difficulty", otherwise)
-    if not isinstance(value, Real) or not 0 <= value <= 1:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise InputError(f"options: difficulty: give a number from 0 to 1, not {value!r}")
     return float(value)

@@ -10,7 +10,7 @@ import numpy as np
 
 from backburn.wildfire.fleet.records import OPERATE, RETURN, TRAVEL
 from backburn.wildfire.kernel.compiler import compiled, inlined
-from backburn.wildfire.kernel.memory import World, erase
+from backburn.wildfire.kernel.memory import World, erase, stream
 from backburn.wildfire.land.records import INSIDE, LAKE, ROAD, cell_near, locate
 from backburn.wildfire.physics import rothermel
 from backburn.wildfire.physics.moisture import dead_moisture
@@ -210,3 +210,11 @@ def paint(world: World, moved: bool, refreshed: bool) -> None:
     for position in range(min(fire.changed_count, len(world.changed))):
         _paint_cell(world, world.changed[position])
     _paint_units(world)
+
+
+@compiled
+def deliver(world: World, address: int) -> None:
+    """Copy the map out. The rows that pad a small landscape need not be read."""
+    painted = (min(world.site.rows, MAP_SIZE) * MAP_SIZE + 15) // 16 * 16
+    for plane in range(0, len(world.picture), PIXELS):
+        stream(address + plane, world.picture, plane, painted, PIXELS)

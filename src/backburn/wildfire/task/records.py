@@ -84,10 +84,13 @@ SURVEY = record(
     new_fires="i8",
 )
 
+DELIVERY = record(address="i8")  # of the array that is to receive the maps of the batch, or 0
+
 MAP_SIZE = 36
 VIEW = record(top="i8", left="i8", zoom="i8")  # the cell at the first pixel; cells across a pixel
 
 declare(single=True, rules=RULES, command=COMMAND, episode=EPISODE, outcome=OUTCOME)
 declare(single=True, survey=SURVEY, window=VIEW)
+declare(single=True, delivery=DELIVERY)
 declare(action="i8", mask="i1", features="f4", picture="u1", targets=TARGET, unit_pixels="i4")
 declare(bed_shades="u1", given_ignitions="i4", given_bases="i4", given_structures=STRUCTURE)

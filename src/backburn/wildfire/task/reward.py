@@ -14,20 +14,28 @@ OVERRUN_DOLLARS = 2_000_000.0  # $ for a unit that is overrun; our assumption
 PRESSURE_MINUTES = 30.0  # min of growth that the potential stands for; our assumption
 REAL_THREAT = 10.0  # m/min, summed over the front stopped, for a whole bonus; our assumption
 
-_PER_MAP = -5.0  # the reward for losing as many dollars as the whole map's land is worth
+REWARD_PER_MAP = -5.0  # for losing the worth of the whole map's land; our assumption
+MOST_PRESSURE = 0.2  # of the map, the cap on the potential; our assumption
+
 _PRESSURE = COMPONENTS.index("pressure")
 
 
 def reward_spec(*, shaping: bool) -> RewardSpec:
     components = [
-        Component("land", _PER_MAP, budget=5.0, description="land as it burns"),
-        Component("structures", _PER_MAP, budget=10.0, description="a structure, when it is lost"),
-        Component("cost", _PER_MAP, budget=5.0, description="units at work, and retardant"),
-        Component("overrun", _PER_MAP, budget=15.0, description="a unit that the fire overruns"),
-        Component("escape", _PER_MAP, budget=10.0, description="what burns beyond the map's edge"),
+        Component("land", REWARD_PER_MAP, budget=5.0, description="land as it burns"),
+        Component(
+            "structures", REWARD_PER_MAP, budget=10.0, description="a structure, when it is lost"
+        ),
+        Component("cost", REWARD_PER_MAP, budget=5.0, description="units at work, and retardant"),
+        Component(
+            "overrun", REWARD_PER_MAP, budget=15.0, description="a unit that the fire overruns"
+        ),
+        Component(
+            "escape", REWARD_PER_MAP, budget=10.0, description="what burns beyond the map's edge"
+        ),
         Component("contained", 1.0, once=True, description="suppression has stopped the fire"),
         Component("out", 0.25, once=True, description="and nothing is left burning"),
-        Component("pressure", _PER_MAP * shaping, description="shaping by the fire's growth"),
+        Component("pressure", REWARD_PER_MAP * shaping, description="shaping by the fire's growth"),
     ]
     assert tuple(component.name for component in components) == COMPONENTS
     return RewardSpec("1", components, discount=0.995)
@@ -55,7 +63,7 @@ def losses(world: World) -> tuple[float, float, float, float, float]:
 def potential(world: World) -> float:
     """The share of the map that the front would burn in a while. It is 0 once the fire stops."""
     dollars = LAND_DOLLARS * world.survey.growth * PRESSURE_MINUTES / 10_000.0
-    return min(dollars / world.rules.map_dollars, 0.2) if world.fire.threatened else 0.0
+    return min(dollars / world.rules.map_dollars, MOST_PRESSURE) if world.fire.threatened else 0.0
 
 
 @compiled

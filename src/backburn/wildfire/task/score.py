@@ -37,7 +37,7 @@ def judge(incidents: Incidents, world: int) -> Score:
 
 
 def restart(single: Incidents) -> None:
-    """Take a batch of one back to the report of its incident, whose seed its command still holds."""
+    """Take a batch of one back to its incident's report. Its command still holds the seed."""
     single.memory.own["command"]["kind"] = records.RESET
     single.advance()
 

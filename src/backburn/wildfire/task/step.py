@@ -4,10 +4,10 @@ import numpy as np
 
 from backburn.wildfire.fleet import minute, orders
 from backburn.wildfire.kernel.compiler import Entry, compiled
-from backburn.wildfire.kernel.memory import World, erase_record, prefetch, world_at
+from backburn.wildfire.kernel.memory import World, erase_record, finish_streams, world_at
 from backburn.wildfire.physics import burn, front
 from backburn.wildfire.task import actions, features, picture, reward, survey
-from backburn.wildfire.task.records import AHEAD, COAST, EVENTS, RESET, REST, STEP
+from backburn.wildfire.task.records import COAST, EVENTS, RESET, REST, STEP
 from backburn.wildfire.task.start import start_incident
 
 _EVENT_COUNT = len(EVENTS)
@@ -124,24 +124,13 @@ def _advance(world: World) -> None:
     _report(world, refused, contained, out)
 
 
-@compiled
-def _prefetch(world: World) -> None:
-    """What nearly every step reads, asked for while the world before is being stepped."""
-    prefetch(world.due, 0)
-    prefetch(world.changed, 0)
-    for position in range(0, 64, 16):
-        prefetch(world.front, position)
-    for which in range(AHEAD):
-        prefetch(world.cells, world.targets[which].cell)
-    for unit in world.units:
-        prefetch(world.cells, unit.goal if unit.holding else unit.cell)
-        prefetch(world.ground, unit.cell)
-
-
 def _advance_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
     for number in range(start, stop):
-        _prefetch(world_at(addresses, min(number + 1, stop - 1)))
-        _advance(world_at(addresses, number))
+        world = world_at(addresses, number)
+        _advance(world)
+        if world.delivery.address:
+            picture.deliver(world, world.delivery.address + number * len(world.picture))
+    finish_streams()
 
 
 ADVANCE = Entry(_advance_worlds)

@@ -14,7 +14,7 @@ BY_NAME = {specimen.name: specimen for specimen in SPECIMENS}
 CHOSEN = """
     FourValues NoInfoAtTheEnd RareSeed ResetInMidEpisode ClosedTwice EmptyCommand OneTooMany
     GrowingMap LogOfZero Cornered FlatMask UnloggedPenalty FrameGrows DrawsOffTheFrame Sparkles
-    ClampsToDraw VectorPaysLess VectorEndsLate Reseeds PrizeStaysTaken ClassLevelPosition
+    ClampsToDraw VectorPaysLess VectorSharesOneSeed Reseeds PrizeStaysTaken ClassLevelPosition
     LivePathInInfo ZeroesAtTheWall HoldsALambda CopyForgetsItsGenerator KeepsEveryStep
     DeadlineUnseen NoLimit AlwaysTheCorner DefaultSeed OnlyCounters Millimetres RawHeading
     WeatherCode BlankCamera MissingBranch UnhandledDirection UnusedThruster Lopsided CueShownOnce
@@ -56,6 +56,11 @@ def test_a_crash_after_47000_steps_is_shrunk_to_one_line():
     claims, _ = claims_and_skips(BY_NAME["WearsOut"].maker(True), 60_000, CHECKS.keys() - {"crash"})
     assert "step 47,000" in claims[0].proofs[0].message
     assert "EPISODES = [(0, [0] * 40)] * 1175\n" in claims[0].proofs[0].replay
+
+
+def test_no_crash_is_blamed_on_an_action_that_a_broken_mask_may_have_forbidden():
+    claims, _ = claims_and_skips(BY_NAME["ShortMask"].maker(True), 3000)
+    assert [claim.check for claim in claims if claim.severity == "error"] == ["mask-wrong"]
 
 
 def test_an_overshoot_the_size_of_rounding_is_a_warning():

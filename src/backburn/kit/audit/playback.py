@@ -78,7 +78,9 @@ def differences(old: Any, new: Any, name: str) -> Iterator[str]:
             at = tuple(np.argwhere(large if large.any() else unequal)[0].tolist())
             size = "" if large.any() else f", a difference {ROUNDING}"
             yield f"{name}{list(at) or ''} is {a[at]!s}, then {b[at]!s}{size}"
-    elif isinstance(old, str | bytes | set | dict | list | tuple | None) and old != snapshot(new):
+    elif isinstance(old, str | bytes | set | dict | list | tuple | None) and (
+        type(old) is not type(new) or isinstance(old, dict | list | tuple) or old != new
+    ):
         yield f"{name} is {old!r:.80}, then {new!r:.80}"
 
 

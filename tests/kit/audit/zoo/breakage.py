@@ -437,6 +437,12 @@ class VectorEndsLate(Batched):
 
 
 @specimen("vector-mismatch")
+class VectorSharesOneSeed(Batched):
+    def reset(self, *, seed=None, options=None):
+        return super().reset(seed=seed - seed % 10 if seed and self.faulty else seed)
+
+
+@specimen("vector-mismatch")
 class VectorWraps(Batched):
     def move(self, action):
         return 10 if self.faulty and self.x == 0 and action == 1 else super().move(action)

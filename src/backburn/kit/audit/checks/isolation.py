@@ -59,6 +59,16 @@ def reset_forgets(make_env: MakeEnv, episodes: Episodes) -> None:
     compare(fresh, outcomes(play(env, [last])), "an episode differs when others came before it")
 
 
+def one_instance_repeats(make_env: MakeEnv, episodes: Episodes) -> None:
+    """Play the last episode before the others and after them, with no second instance."""
+    *earlier, last = episodes
+    env = make_env()
+    first = list(outcomes(play(env, [last])))
+    for _ in play(env, earlier):
+        pass
+    compare(first, outcomes(play(env, [last])), "an episode differs when others came before it")
+
+
 def neighbour_is_harmless(make_env: MakeEnv, episodes: Episodes) -> None:
     """Play the last episode alone, and again while a second instance plays the others."""
     *others, last = episodes
@@ -90,7 +100,7 @@ def predecessor_is_harmless(make_env: MakeEnv, episodes: Episodes) -> None:
 
 @RESET_LEAK.runs(Phase.COMPARE, 0.04)
 def after_other_episodes(lab: Lab) -> None:
-    if lab.process_state and _prove_in_new_process(lab, RESET_LEAK, reset_forgets):
+    if lab.process_state and _prove_in_new_process(lab, RESET_LEAK, one_instance_repeats):
         return
     lab.need_repeatable()
     if _differential(lab, RESET_LEAK, _pairings(lab, reset_forgets)):

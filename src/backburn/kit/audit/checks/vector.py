@@ -28,8 +28,8 @@ VECTOR_MISMATCH = Check(
     "error",
     fault="A native vector environment disagrees with the single one where it claims to be equal.",
     method="It claims so if `reset(seed=s)` starts copy `i` as a single one starts with seed "
-    "`s + i`. Then both get the same actions, through automatic resets. Another start after an "
-    "automatic reset is a warning.",
+    "`s + i`, or every copy as one with seed `s`. Then both get the same actions, through "
+    "automatic resets. Another start after an automatic reset is a warning.",
     why="The agent trains on one task and is judged on another.",
     fix="Let both call one implementation of the rules, with the single one as a batch of one.",
 )
@@ -82,6 +82,19 @@ def vector_agrees(make_env: MakeEnv, episodes: Episodes) -> None:
             return
 
 
+def copies_start_apart(make_env: MakeEnv, episodes: Episodes) -> None:
+    env = make_env()
+    vector = gym.make_vec(env.spec, 8, vectorization_mode="vector_entry_point")
+    for seed, _ in episodes:
+        singles = [snapshot(env.reset(seed=(seed or 0) + index)[0]) for index in range(8)]
+        copies = iterate(vector.observation_space, vector.reset(seed=seed)[0])
+        if any(any(differences(singles[0], copy, "x")) for copy in copies):
+            return
+        if not any(any(differences(singles[0], single, "x")) for single in singles):
+            return
+    raise Fault("reset(seed=s) starts every copy as a single one with seed s, not s + i")
+
+
 @VECTOR_MISMATCH.runs(Phase.COMPARE, 0.06)
 def in_lockstep(lab: Lab) -> None:
     spec = lab.runner.subject.env.spec
@@ -92,6 +105,10 @@ def in_lockstep(lab: Lab) -> None:
     if lab.unrepeatable and "reset-leak" not in lab.reported:
         lab.need_repeatable()
     with lab.budget.paused():
+        case = Case(copies_start_apart, [(0, []), (10, []), (20, [])])
+        if alike := lab.attempt_bare(case, "its vector environment failed"):
+            lab.claim(VECTOR_MISMATCH, "", "error", [lab.proof(VECTOR_MISMATCH, case, alike)])
+            return
         copies = _copies_to_compare(lab)
     steps = min(2 * lab.data.horizon + 5, 2000, max(5, lab.budget.affordable(0.01)))
     for turn, blind in enumerate(itertools.islice(itertools.cycle(strategies.BLIND), 10)):

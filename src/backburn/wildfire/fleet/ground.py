@@ -62,7 +62,10 @@ def act(world: World, unit: Record) -> None:
 
 @compiled
 def _go_home(world: World, unit: Record) -> None:
-    if unit.cell == unit.home or unit.kind == SMOKEJUMPERS:
+    # A base may lie on ground that this class could not otherwise enter.
+    fit = travel.can_stand(world, world.resources[unit.kind], unit.home)
+    at_gate = not fit and travel.direction_to(world, unit.cell, unit.home) >= 0
+    if unit.cell == unit.home or at_gate or unit.kind == SMOKEJUMPERS:
         if unit.due < unit.until:
             unit.due = unit.until
         else:

@@ -155,10 +155,9 @@ def _cache_folder() -> Path | None:
     """A writable folder named by the kernel's sources: numba itself watches only one file."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     package = Path(__file__).parents[1]
-    for source in sorted(package.glob("*/*.py")):
-        text = source.read_bytes()
-        if b"backburn.wildfire.kernel" in text or source.parent.name == "kernel":
-            digest.update(text)
+    for layer in ("kernel", "land", "physics", "fleet", "task"):
+        for source in sorted((package / layer).glob("*.py")):
+            digest.update(source.read_bytes())
     for root in _cache_roots():
         folder = root / digest.hexdigest()[:16]
         try:

@@ -147,7 +147,7 @@ def survey_structures(world: World) -> None:
     head = world.targets[HEAD].cell
     for number in range(fire.structure_count):
         structure = world.structures[number]
-        if structure.state == LOST:
+        if structure.state == LOST or not world.ground[structure.cell].flags & INSIDE:
             continue
         x, y = locate(world, structure.cell)
         near = max(extent.left - x, x - extent.right, extent.top - y, y - extent.bottom) < reach

@@ -2,7 +2,7 @@
 
 Install the packages of requirements-survey.txt, and Backburn, in an environment of their own. Then:
 
-    python benchmarks/audit/survey.py --seconds 5 --out out/survey
+    python benchmarks/audit/survey.py --seconds 4 --out out/survey
 """
 
 import argparse

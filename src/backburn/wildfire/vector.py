@@ -1,6 +1,6 @@
 """Many wildfires at once, in one call to the kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -18,6 +18,15 @@ from backburn.wildfire.task.settings import whole_number
 
 _ALL = slice(None)
 _TOTALS = ("is_success", "minute", "area_burned", "structures_lost", "cost")
+_OUTCOME = np.dtype((np.void, records.OUTCOME))
+_INFO, _COMPONENTS, _EVENTS = (
+    (names, [f"_{name}" for name in names])
+    for names in (
+        (*_TOTALS, "action_mask", "reward_components", "events"),
+        records.COMPONENTS,
+        records.EVENTS,
+    )
+)
 
 
 class WildfireVectorEnv(Described, VectorEnv):
@@ -133,28 +142,20 @@ class WildfireVectorEnv(Described, VectorEnv):
     def _advance(self) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         incidents = self._incidents
         observation = incidents.advance_and_observe_all()
-        outcome = incidents.memory.own["outcome"]
+        outcome = incidents.memory.own["outcome"].view(np.uint8).copy().view(_OUTCOME)
         terminated, truncated = outcome["terminated"].copy(), outcome["truncated"].copy()
-        self._ended = np.flatnonzero(terminated | truncated)
+        self._ended = (terminated | truncated).nonzero()[0]
         # Gymnasium pairs each key with a mask of the environments that have it: here, all.
         everywhere = np.ones(self.num_envs, bool)
-        components = zip(records.COMPONENTS, outcome["components"].T.copy(), strict=True)
-        events = zip(records.EVENTS, outcome["events"].T.copy(), strict=True)
-        info = {
-            "action_mask": incidents.masks(_ALL),
-            "reward_components": _with_masks(dict(components), everywhere),
-            "events": _with_masks(dict(events), everywhere),
-            **{name: outcome[name].copy() for name in _TOTALS},
-        }
-        reward = outcome["reward"].copy()
-        return (
-            observation,
-            reward,
-            terminated,
-            truncated,
-            _with_masks(info, everywhere),
-        )
+        info = _with_masks(_INFO, (outcome[name] for name in _TOTALS), everywhere)
+        info["action_mask"] = incidents.masks(_ALL)
+        info["reward_components"] = _with_masks(_COMPONENTS, outcome["components"].T, everywhere)
+        info["events"] = _with_masks(_EVENTS, outcome["events"].T, everywhere)
+        return observation, outcome["reward"].copy(), terminated, truncated, info
 
 
-def _with_masks(values: dict[str, Any], mask: np.ndarray) -> dict[str, Any]:
-    return values | {f"_{name}": mask for name in values}
+def _with_masks(
+    keys: tuple[tuple[str, ...], list[str]], values: Iterable[Any], mask: np.ndarray
+) -> dict[str, Any]:
+    names, masks = keys
+    return dict(zip(names, values, strict=False), **dict.fromkeys(masks, mask))

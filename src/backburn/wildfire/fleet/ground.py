@@ -70,8 +70,9 @@ def _go_home(world: World, unit: Record) -> None:
             unit.due = unit.until
         else:
             unit.phase, unit.cell, unit.due = READY, unit.home, math.inf
-    elif not _set_out(world, unit, unit.home):
-        unit.due += TRY_AGAIN
+    else:
+        unit.stranded = not _set_out(world, unit, unit.home)
+        unit.due += TRY_AGAIN * unit.stranded
 
 
 @compiled

@@ -32,7 +32,7 @@ RESOURCE = record(
     line_rate=("f8", (4,)),  # m/min by cover
 )
 
-ROUTE_STEPS = 33
+ROUTE_STEPS = 32
 UNIT = record(
     kind="u1",
     phase="u1",
@@ -52,6 +52,7 @@ UNIT = record(
     away_x="f4",  # the unit vector from the fire to the line that it builds
     away_y="f4",
     holding="?",  # the front stands still where it works
+    stranded="?",  # it found no way home when it last looked
     route_length="u1",
     route_done="u1",
     route=("u1", (ROUTE_STEPS,)),  # directions

@@ -2,7 +2,7 @@
 
 import math
 
-from backburn.wildfire.fleet.records import ROUTE_STEPS
+from backburn.wildfire.fleet.records import RETURN, ROUTE_STEPS
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import (
@@ -98,6 +98,8 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
     _look_at(world, unit, goal).minutes = 0.0
     size = queue.push(world.frontier, 0, 0.0, goal)
     patience = 60.0 + 2.0 * ((goal_x - start_x) ** 2 + (goal_y - start_y) ** 2)
+    if unit.phase == RETURN and unit.stranded:
+        patience = math.inf  # other work can be found, but no other home
     while size > 0 and patience > 0.0:
         index = queue.pop(world.frontier, size)
         size -= 1

@@ -35,6 +35,7 @@ class _Declared(NamedTuple):
 
 
 _DECLARED: dict[str, _Declared] = {}
+_SMALL_BYTES, _HUGE_PAGE = 1 << 16, 1 << 21
 
 
 def record(**fields: DTypeLike) -> np.dtype:
@@ -106,6 +107,7 @@ class Memory:
     def addresses(self) -> np.ndarray:
         """For each world and each declared array, its address and length."""
         if self._addresses is None:
+            self._pack()
             table = np.zeros((self.worlds, len(_DECLARED), 2), np.int64)
             for name, array in self.shared.items():
                 table[:, _DECLARED[name].slot] = array.ctypes.data, array.size
@@ -119,6 +121,22 @@ class Memory:
                     table[start:stop, _DECLARED[name].slot] = row.ctypes.data, length
             self._addresses = table.reshape(self.worlds, -1)
         return self._addresses
+
+    def _pack(self) -> None:
+        """Move a batch's small arrays into one block, which is large enough to get huge pages.
+
+        A step visits each array of each world, and would spend much of its time on page tables.
+        """
+        small = {k: v for k, v in self.own.items() if v.nbytes <= _SMALL_BYTES * self.worlds}
+        sizes = [-(-array.nbytes // 64) * 64 for array in small.values()]
+        if sum(sizes) < _HUGE_PAGE:
+            return
+        block = np.empty(sum(sizes) + 2 * _HUGE_PAGE, np.uint8)
+        start = -block.ctypes.data % _HUGE_PAGE
+        for (name, array), size in zip(small.items(), sizes, strict=True):
+            self.own[name] = np.ndarray(array.shape, array.dtype, block, start)
+            self.own[name][...] = array
+            start += size
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_addresses": None, "_scratch": {}}
@@ -188,70 +206,3 @@ def world_at(_: Any, addresses: Any, index: Any) -> Any:
         return builder.gep(table.data, [builder.mul(arguments[1], width)])
 
     return _WorldType()(addresses, types.int64), generate
-
-
-@intrinsic
-def erase(_: Any, array: Any, start: Any, stop: Any) -> Any:
-    """Zero `array[start:stop]`, with no wrapping of negative indices."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        view = context.make_array(signature.args[0])(context, builder, arguments[0])
-        first, last = arguments[1], arguments[2]
-        last = builder.select(builder.icmp_signed("<", last, view.nitems), last, view.nitems)
-        valid = builder.and_(
-            builder.icmp_signed("<", first, last), builder.icmp_signed(">=", first, _WORD(0))
-        )
-        with builder.if_then(valid):
-            size = builder.mul(builder.sub(last, first), view.itemsize)
-            cgutils.memset(builder, builder.gep(view.data, [first]), size, 0)
-        return context.get_dummy_value()
-
-    return types.none(array, types.int64, types.int64), generate
-
-
-@intrinsic
-def erase_record(_: Any, target: Any) -> Any:
-    """Zero every field of a record."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        cgutils.memset(builder, arguments[0], _WORD(signature.args[0].size), 0)
-        return context.get_dummy_value()
-
-    return types.none(target), generate
-
-
-@intrinsic
-def stream(_: Any, address: Any, source: Any, start: Any, copied: Any, size: Any) -> Any:
-    """Write `size` bytes to an address: `copied` of them from `source[start:]`, and then zeros.
-
-    All are multiples of 16. The writes bypass the cache, which the worlds need more.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        block = ir.VectorType(_WORD, 2)
-        view = context.make_array(signature.args[1])(context, builder, arguments[1])
-        origin = builder.bitcast(builder.gep(view.data, [arguments[2]]), block.as_pointer())
-        target = builder.inttoptr(arguments[0], block.as_pointer())
-        middle, end = (builder.ashr(count, _WORD(4)) for count in arguments[3:])
-        bypass = builder.module.add_metadata([ir.IntType(32)(1)])
-        for first, last in ((_WORD(0), middle), (middle, end)):
-            with cgutils.for_range(builder, last, start=first) as loop:
-                value = block([0, 0])
-                if last is middle:
-                    value = builder.load(builder.gep(origin, [loop.index]), align=1)
-                store = builder.store(value, builder.gep(target, [loop.index]), align=16)
-                store.set_metadata("nontemporal", bypass)
-        return context.get_dummy_value()
-
-    return types.none(types.int64, source, types.int64, types.int64, types.int64), generate
-
-
-@intrinsic
-def finish_streams(_: Any) -> Any:
-    """Make what was streamed visible to other threads."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.fence("seq_cst")
-        return context.get_dummy_value()
-
-    return types.none(), generate

@@ -16,11 +16,12 @@ from backburn.wildfire.land.fuels import (
     standard_models,
 )
 from backburn.wildfire.land.landscape import Cell, Landscape
-from backburn.wildfire.land.shelter import wind_adjustment
+from backburn.wildfire.land.shelter import sheltered_wind, unsheltered_wind
 from backburn.wildfire.land.weather import Weather
 
 EARTH_TILT = 23.44  # degrees; Cooper (1969)
 _MAX_BEDS = 256
+_BYTES = np.dtype(f"V{records.GROUND.itemsize}")  # numpy copies these faster than records
 
 Bed = FuelModel | int  # a model, or the code of ground that does not burn
 
@@ -32,21 +33,26 @@ def pack_site(rows: int, columns: int, cell_size: float) -> np.ndarray:
 def beds_of(land: Landscape) -> list[Bed]:
     """The fuels on a landscape, in the order that its ground numbers them."""
     models = {**standard_models(), **land.fuel_models}
-    codes = sorted({NO_DATA, *np.unique(land.fuel).tolist()})
+    counts = np.bincount(_as_unsigned(land.fuel).ravel())
+    codes = sorted({NO_DATA, *np.flatnonzero(counts).tolist()})
     if len(codes) > _MAX_BEDS:
         raise InputError(f"landscape: fuel: {len(codes)} fuel models, above the limit of 255")
-    return [code if code in UNBURNABLE else models.get(code, code) for code in codes]
+    for code in codes:  # a landscape checks its codes, but its layers can be edited afterwards
+        if code not in models and code not in UNBURNABLE:
+            raise InputError(f"landscape: fuel: {np.uint16(code).view(np.int16)} is no fuel model")
+    return [code if code in UNBURNABLE else models[code] for code in codes]
+
+
+def _as_unsigned(fuel: np.ndarray) -> np.ndarray:
+    return fuel.view(np.uint16)
 
 
 def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
     """The ground with its border, as a 2-D array."""
     padded = np.zeros((land.shape[0] + 2, land.shape[1] + 2), records.GROUND)
     ground = padded[1:-1, 1:-1]
-    codes = [bed if isinstance(bed, int) else bed.number for bed in beds]
-    ground["bed"] = np.searchsorted(codes, land.fuel)
-    ground["flags"] = _flags(
-        land, np.array([isinstance(b, FuelModel) for b in beds])[ground["bed"]]
-    )
+    ground.view(_BYTES)[:] = _by_code(beds).view(_BYTES).take(_as_unsigned(land.fuel))
+    _mark_edges_and_roads(ground["flags"], land)
     facing = np.radians(land.aspect)
     ground["rise_x"] = _whole(-land.slope * np.sin(facing) * records.RISE_STEPS, np.int16)
     ground["rise_y"] = _whole(land.slope * np.cos(facing) * records.RISE_STEPS, np.int16)
@@ -55,9 +61,9 @@ def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
 
     cover, height = land.canopy_cover, land.canopy_height
     base, density = land.canopy_base_height, land.canopy_bulk_density
-    depth = np.array([1.0 if isinstance(b, int) else b.depth_ft for b in beds], np.float32)
-    reaching = wind_adjustment(depth[ground["bed"]], cover, height)
-    ground["wind_reaching"] = _whole(reaching * records.WIND_STEPS, np.uint16)
+    if cover is not None and height is not None:
+        sheltered = _whole(sheltered_wind(cover, height) * records.WIND_STEPS, np.uint16)
+        ground["wind_reaching"] = np.minimum(ground["wind_reaching"], sheltered)
     if cover is not None:
         ground["canopy_percent"] = _whole(cover * 100, np.uint8)
     if base is not None and density is not None:
@@ -82,22 +88,29 @@ def add_road_distances(padded: np.ndarray) -> None:
 
 
 def _whole(values: np.ndarray, dtype: type[np.integer]) -> np.ndarray:
-    return np.clip(np.rint(values), np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
+    rounded = np.rint(values)
+    return rounded.clip(np.iinfo(dtype).min, np.iinfo(dtype).max, out=rounded).astype(dtype)
 
 
-def _flags(land: Landscape, burnable: np.ndarray) -> np.ndarray:
+def _by_code(beds: Sequence[Bed]) -> np.ndarray:
+    """Level, open ground of each fuel code."""
+    codes = [bed if isinstance(bed, int) else bed.number for bed in beds]
+    table = np.zeros(max(codes) + 1, records.GROUND)
+    for number, (code, bed) in enumerate(zip(codes, beds, strict=True)):
+        ground, burns = table[code], isinstance(bed, FuelModel)
+        ground.bed = number
+        ground["flags"] = records.INSIDE * (code != NO_DATA) | records.BURNABLE * burns
+        ground["flags"] |= records.LAKE * (code == WATER)
+        depth = 1.0 if isinstance(bed, int) else bed.depth_ft
+        ground.wind_reaching = round(min(unsheltered_wind(depth), 1.0) * records.WIND_STEPS)
+    return table
+
+
+def _mark_edges_and_roads(flags: np.ndarray, land: Landscape) -> None:
     known = land.fuel != NO_DATA
-    around = np.pad(known, 1)
-    surrounded = around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
+    flags[known & _reaches_border(~known)] |= records.EDGE
     # LANDFIRE maps roads as urban ground.
-    roads = land.fuel == URBAN if land.roads is None else land.roads
-    flags = np.zeros(land.shape, np.uint8)
-    flags[known] |= records.INSIDE
-    flags[known & ~surrounded & _reaches_border(~known)] |= records.EDGE
-    flags[burnable] |= records.BURNABLE
-    flags[roads] |= records.ROAD
-    flags[land.fuel == WATER] |= records.LAKE
-    return flags
+    flags[land.fuel == URBAN if land.roads is None else land.roads] |= records.ROAD
 
 
 def _reaches_border(unknown: np.ndarray) -> np.ndarray:

@@ -9,8 +9,9 @@ import numpy as np
 from numpy import uint64
 
 from backburn.wildfire.kernel import chance
+from backburn.wildfire.kernel.bulk import erase
 from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.kernel.memory import World, erase
+from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import (
     EDGE,
     FARTHEST_ROAD,

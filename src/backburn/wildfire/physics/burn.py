@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy import uint64
 
+from backburn.wildfire.kernel.bulk import erase, erase_record
 from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.kernel.memory import Memory, Record, World, erase, erase_record
+from backburn.wildfire.kernel.memory import Memory, Record, World
 from backburn.wildfire.physics import airflow, front, moisture, spread, structures
 from backburn.wildfire.physics.alexandridis import AUTOMATON_SPEED
 from backburn.wildfire.physics.crown import FOLIAR_MOISTURE

@@ -33,13 +33,12 @@ def is_steady(world: World) -> bool:
 
 @compiled
 def trace_back(
-    world: World, index: int, x: float, y: float, like: int, slowest: float, longest: float
+    world: World, index: int, x: float, y: float, slowest: float, longest: float
 ) -> tuple[float, float]:
     """Follow the ray (x, y) back from the centre of a cell, where it ends.
 
     It stops at a barrier, at treated fuel, at a cell in which the whole ray would take more than
     `slowest` minutes, and after `longest` minutes. Returns the share covered, and its minutes.
-    Burned cells that were rated under older weather count as the cell `like`, if of its fuel.
     """
     cells, ground = world.cells, world.ground
     across, down = (-1 if x > 0.0 else 1), (-world.site.stride if y > 0.0 else world.site.stride)
@@ -67,9 +66,7 @@ def trace_back(
             next_row += per_row
         if is_barrier(world, index) or is_treated(cells[index], world.fire.now):
             return covered, minutes
-        old = cells[index].state == BURNED and cells[index].rated != world.fire.refreshes
-        judged = like if old and ground[index].bed == ground[like].bed else index
-        whole = crossing_minutes(rated(world, judged), ground[judged], x, y)
+        whole = crossing_minutes(rated(world, index), ground[index], x, y)
         if whole > slowest:
             return covered, minutes
 
@@ -88,7 +85,12 @@ def anchor_of(world: World, index: int) -> tuple[float, float, float]:
     x, y = x * shorten, y * shorten
     own = crossing_minutes(cell, world.ground[index], x, y)
     longest = math.inf if is_steady(world) else RAY_MEMORY
-    share, minutes = trace_back(world, index, x, y, index, RAY_CONTRAST * own, longest)
+    share, minutes = trace_back(world, index, x, y, RAY_CONTRAST * own, longest)
+    if share < 1.0:
+        column, row = locate(world, index)
+        beyond = cell_near(world, column - x * (share + 1e-3), row - y * (share + 1e-3))
+        if is_barrier(world, beyond):  # the fire bent round it, so no ray starts further back
+            cell.ray_x, cell.ray_y = x * share, y * share
     return x * share, y * share, minutes
 
 
@@ -99,7 +101,7 @@ def by_ray(
     """The minutes by which fire reaches a neighbour, at (x, y), after a cell; and its ray there."""
     cell, ground = world.cells[index], world.ground[index]
     near_x, near_y, near_minutes = anchor
-    share, minutes = trace_back(world, target, near_x + x, near_y + y, index, math.inf, math.inf)
+    share, minutes = trace_back(world, target, near_x + x, near_y + y, math.inf, math.inf)
     if share < 0.9999:  # not 1: an anchor often lies on a barrier's very edge
         return math.inf, x, y
     minutes = minutes / share - near_minutes

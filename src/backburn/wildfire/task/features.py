@@ -13,8 +13,9 @@ from backburn.wildfire.fleet.records import (
     RETURN,
 )
 from backburn.wildfire.kernel import chance
+from backburn.wildfire.kernel.bulk import erase
 from backburn.wildfire.kernel.compiler import compiled, inlined
-from backburn.wildfire.kernel.memory import World, erase
+from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import locate
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.physics import ellipse

@@ -45,7 +45,13 @@ class Incidents:
         self.assets: tuple[Path, ...] = scenario.files
         self.reward_spec = reward_spec(shaping=settings.shaping)
         self.memory = Memory(count, min(threads, count))
-        build(self.memory, settings, preset, scenario, self.reward_spec)
+        try:
+            build(self.memory, settings, preset, scenario, self.reward_spec)
+        except MemoryError:
+            raise InputError(
+                f"{count:,} incidents on {self.shape[0]:,} × {self.shape[1]:,} cells do not fit in "
+                "memory; crop or coarsen the landscape, or ask for fewer"
+            ) from None
         self.unit_names = tuple(RESOURCE_NAMES[k] for k in self.memory.own["units"]["kind"][0])
         self.feature_names = feature_names(len(self.unit_names) if self.grid else 0)
         left_open = ("weather", "ignitions", "bases", "structures")

@@ -9,8 +9,9 @@ import math
 import numpy as np
 
 from backburn.wildfire.fleet.records import OPERATE, RETURN, TRAVEL
+from backburn.wildfire.kernel.bulk import erase, stream
 from backburn.wildfire.kernel.compiler import compiled, inlined
-from backburn.wildfire.kernel.memory import World, erase, stream
+from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import INSIDE, LAKE, ROAD, cell_near, locate
 from backburn.wildfire.physics import rothermel
 from backburn.wildfire.physics.moisture import dead_moisture

@@ -5,8 +5,9 @@ import math
 from numpy import uint64
 
 from backburn.wildfire.kernel import chance
+from backburn.wildfire.kernel.bulk import erase, erase_record
 from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.kernel.memory import World, erase, erase_record
+from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land import sites
 from backburn.wildfire.land.climate import generate_weather
 from backburn.wildfire.land.records import EDGE, length, metres_between, neighbour

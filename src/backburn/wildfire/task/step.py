@@ -3,10 +3,11 @@
 import numpy as np
 
 from backburn.wildfire.fleet import minute, orders
+from backburn.wildfire.kernel.bulk import erase_record, finish_streams, prefetch
 from backburn.wildfire.kernel.compiler import Entry, compiled
-from backburn.wildfire.kernel.memory import World, erase_record, finish_streams, world_at
+from backburn.wildfire.kernel.memory import World, world_at
 from backburn.wildfire.physics import burn, front
-from backburn.wildfire.task import actions, features, picture, reward, survey
+from backburn.wildfire.task import actions, features, lookahead, picture, reward, survey
 from backburn.wildfire.task.records import COAST, EVENTS, RESET, REST, STEP
 from backburn.wildfire.task.start import start_incident
 
@@ -126,6 +127,12 @@ def _advance(world: World) -> None:
 
 def _advance_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
     for number in range(start, stop):
+        if number + 2 < stop:
+            prefetch(
+                addresses, (number + 3) * addresses.shape[1], (number + 4) * addresses.shape[1]
+            )
+            lookahead.fetch_records(world_at(addresses, number + 2))
+            lookahead.fetch_cells(world_at(addresses, number + 1))
         world = world_at(addresses, number)
         _advance(world)
         if world.delivery.address:

@@ -3,8 +3,9 @@
 import math
 
 from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME
+from backburn.wildfire.kernel.bulk import erase_record
 from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.kernel.memory import World, erase_record
+from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import INSIDE, cell_near, length, locate
 from backburn.wildfire.physics import ellipse
 from backburn.wildfire.physics.records import ALIGHT, BACKFIRE, BURNED, LOST, SPOT, THREATENED

@@ -1,0 +1,110 @@
+"""What numba has no word for: zeroing, prefetching and streaming memory."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+_WORD = ir.IntType(64)
+_LINE = 64
+
+
+@intrinsic
+def erase(_: Any, array: Any, start: Any, stop: Any) -> Any:
+    """Zero `array[start:stop]`, with no wrapping of negative indices."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(signature.args[0])(context, builder, arguments[0])
+        first, last = arguments[1], arguments[2]
+        last = builder.select(builder.icmp_signed("<", last, view.nitems), last, view.nitems)
+        valid = builder.and_(
+            builder.icmp_signed("<", first, last), builder.icmp_signed(">=", first, _WORD(0))
+        )
+        with builder.if_then(valid):
+            size = builder.mul(builder.sub(last, first), view.itemsize)
+            cgutils.memset(builder, builder.gep(view.data, [first]), size, 0)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def erase_record(_: Any, target: Any) -> Any:
+    """Zero every field of a record."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.memset(builder, arguments[0], _WORD(signature.args[0].size), 0)
+        return context.get_dummy_value()
+
+    return types.none(target), generate
+
+
+@intrinsic
+def stream(_: Any, address: Any, source: Any, start: Any, copied: Any, size: Any) -> Any:
+    """Write `size` bytes to an address: `copied` of them from `source[start:]`, and then zeros.
+
+    All are multiples of 16. The writes bypass the cache, which the worlds need more.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        block = ir.VectorType(_WORD, 2)
+        view = context.make_array(signature.args[1])(context, builder, arguments[1])
+        origin = builder.bitcast(builder.gep(view.data, [arguments[2]]), block.as_pointer())
+        target = builder.inttoptr(arguments[0], block.as_pointer())
+        middle, end = (builder.ashr(count, _WORD(4)) for count in arguments[3:])
+        bypass = builder.module.add_metadata([ir.IntType(32)(1)])
+        for first, last in ((_WORD(0), middle), (middle, end)):
+            with cgutils.for_range(builder, last, start=first) as loop:
+                value = block([0, 0])
+                if last is middle:
+                    value = builder.load(builder.gep(origin, [loop.index]), align=1)
+                store = builder.store(value, builder.gep(target, [loop.index]), align=16)
+                store.set_metadata("nontemporal", bypass)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, source, types.int64, types.int64, types.int64), generate
+
+
+@intrinsic
+def finish_streams(_: Any) -> Any:
+    """Make what was streamed visible to other threads."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.fence("seq_cst")
+        return context.get_dummy_value()
+
+    return types.none(), generate
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    number = ir.IntType(32)
+    shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+    hint = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+    builder.call(hint, [builder.inttoptr(address, cgutils.voidptr_t), *map(number, (0, 3, 1))])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, start: Any, stop: Any) -> Any:
+    """Start to bring `array[start:stop]` into the cache. Any indices are harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(signature.args[0])(context, builder, arguments[0])
+        first, last = (builder.ptrtoint(builder.gep(view.data, [i]), _WORD) for i in arguments[1:])
+        first = builder.and_(first, _WORD(-_LINE))
+        with cgutils.for_range_slice(builder, first, last, _WORD(_LINE), _WORD) as (address, _):
+            _prefetch(builder, address)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def prefetch_record(_: Any, target: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.ptrtoint(arguments[0], _WORD)
+        for offset in range(0, signature.args[0].size + _LINE - 8, _LINE):
+            _prefetch(builder, builder.add(first, _WORD(offset)))
+        return context.get_dummy_value()
+
+    return types.none(target), generate

@@ -4,7 +4,7 @@ import math
 
 from backburn.wildfire.fleet.records import ATTACK, OPERATE, TRAVEL
 from backburn.wildfire.fleet.travel import can_stand, slope_of
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import ROAD, cell_near, length, locate
 from backburn.wildfire.physics import ellipse
@@ -42,6 +42,16 @@ def can_hold(world: World, resource: Record, index: int) -> bool:
     return ellipse.front_speed(cell) <= line_rate(world, resource, index)
 
 
+@inlined
+def is_tame(cell: Record) -> bool:
+    """Whether this is a backfire that has not turned to run with the wind or the slope."""
+    if cell.origin != BACKFIRE:
+        return False
+    onward = cell.ray_x * cell.push_x + cell.ray_y * cell.push_y
+    most = length(cell.ray_x, cell.ray_y) * length(cell.push_x, cell.push_y)
+    return onward <= 0.5 * most
+
+
 @compiled
 def _is_taken(world: World, unit: Record, index: int) -> bool:
     others = 0
@@ -70,13 +80,22 @@ def front_to_attack(world: World, unit: Record) -> int:
             continue
         # Closing the cells beside a corner closes the corner too, so it comes last.
         cost = away + 1.2 * (cell.source & 1) + min(cell.time - now, 120.0) / 60.0
-        cost += 0.3 * reach * (stalled or cell.origin == BACKFIRE)
+        cost += 0.3 * reach * (stalled or is_tame(cell))
         if cost < least and not can_hold(world, resource, index):
             in_time = cell.time - now > line_minutes(world, resource, index)
             cost += 1.0 if in_time and cell.intensity <= resource.hottest else 2.0 * reach
         if cost < least and not _is_taken(world, unit, index):
             best, least = index, cost
     return best
+
+
+@compiled
+def pull_back(world: World, unit: Record, goal: int) -> None:
+    """Bring a unit's target nearer, or it would choose again the stretch that is cut off."""
+    x, y = locate(world, goal)
+    own_x, own_y = locate(world, unit.cell)
+    share = 0.5 * min(ATTACK_REACH / (length(own_x - x, own_y - y) * world.site.cell_size), 1.0)
+    unit.target = cell_near(world, x + share * (own_x - x), y + share * (own_y - y))
 
 
 @compiled
@@ -90,7 +109,7 @@ def front_to_drop_on(world: World, unit: Record) -> int:
         cell = world.cells[index]
         x, y = locate(world, index)
         away = length(x - target_x, y - target_y) * world.site.cell_size / ATTACK_REACH
-        if away > 1.0 or cell.state != THREATENED or cell.origin == BACKFIRE:
+        if away > 1.0 or cell.state != THREATENED or is_tame(cell):
             continue
         cost = away + 0.1 * (cell.source & 1) - 0.5 * min(cell.intensity / hottest, 1.0)
         cost += 1.0 * (cell.until > 0.0) + 0.6 * (cell.intensity > 1.5 * hottest)

@@ -95,6 +95,8 @@ def _go_and_work(world: World, unit: Record, goal: int, task: int) -> None:
     if goal != unit.cell and not beside:
         if not _set_out(world, unit, goal):
             world.fleet.blocked += 1
+            if unit.mission == ATTACK:
+                aiming.pull_back(world, unit, goal)
             unit.task, unit.goal = WAITING, NOWHERE
             unit.due += TRY_AGAIN
         return

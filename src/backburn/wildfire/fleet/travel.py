@@ -15,6 +15,7 @@ from backburn.wildfire.land.records import (
     neighbour,
 )
 from backburn.wildfire.physics import queue
+from backburn.wildfire.physics.changes import fetch_block
 from backburn.wildfire.physics.records import BARE, BRUSH, BURNED, THREATENED
 
 SLOPE_DRAG = 2.0  # extra time off the road for each unit of slope; our assumption
@@ -107,6 +108,7 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
             continue
         visits[index].settled = True
         patience -= 1.0
+        fetch_block(world, index, 2)
         column, row = locate(world, index)
         open_sides = 0
         for turn in range(8):

@@ -1,5 +1,6 @@
 """Keeping track of what has changed, so that no one need look at the whole map."""
 
+from backburn.wildfire.kernel.bulk import prefetch
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import locate
@@ -26,3 +27,12 @@ def touch(world: World, index: int) -> None:
     column, row = locate(world, index)
     widen(world.fire.touched, column, row)
     log_change(world, index)
+
+
+@compiled
+def fetch_block(world: World, index: int, reach: int) -> None:
+    """Start to bring the cells around one into the processor's cache."""
+    for row in range(-reach, reach + 1):
+        middle = index + row * world.site.stride
+        prefetch(world.cells, middle - reach, middle + reach + 1)
+        prefetch(world.ground, middle - reach, middle + reach + 1)

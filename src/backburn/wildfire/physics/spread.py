@@ -48,6 +48,7 @@ def spread_until(world: World, end: float) -> None:
         key = world.due[0].key
         index = queue.pop(world.due, fire.due_count)
         fire.due_count -= 1
+        changes.fetch_block(world, index, 1)
         if world.cells[index].state != THREATENED:
             continue
         if world.cells[index].time > key:

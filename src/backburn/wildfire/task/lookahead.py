@@ -6,6 +6,7 @@ A batch does not fit the processor's cache, and a world would otherwise wait for
 from backburn.wildfire.kernel.bulk import prefetch, prefetch_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
+from backburn.wildfire.physics.changes import fetch_block
 from backburn.wildfire.task.records import AHEAD
 
 _MOST = 128  # cells of a list; a larger fire keeps the processor busy by itself
@@ -31,14 +32,6 @@ def fetch_records(world: World) -> None:
 
 
 @compiled
-def _fetch_block(world: World, index: int, reach: int) -> None:
-    for row in range(-reach, reach + 1):
-        middle = index + row * world.site.stride
-        prefetch(world.cells, middle - reach, middle + reach + 1)
-        prefetch(world.ground, middle - reach, middle + reach + 1)
-
-
-@compiled
 def fetch_cells(world: World) -> None:
     """What the coming minute will read, by the records."""
     fire, end = world.fire, world.fire.now + 1.0
@@ -48,17 +41,17 @@ def fetch_cells(world: World) -> None:
         for position in range(min(fire.front_count, _MOST)):
             prefetch(world.cells, world.front[position], world.front[position] + 1)
     if igniting:
-        _fetch_block(world, world.due[0].cell, 2)
+        fetch_block(world, world.due[0].cell, 2)
         prefetch(world.burning, fire.burning_count, fire.burning_count + 1)
     if refreshing:
         for position in range(min(fire.front_count, _MOST)):
             prefetch(world.ground, world.front[position], world.front[position] + 1)
         for position in range(min(fire.burning_count, _MOST)):
-            _fetch_block(world, world.burning[position], 0)
+            fetch_block(world, world.burning[position], 0)
     for which in range(AHEAD):
         prefetch(world.cells, world.targets[which].cell, world.targets[which].cell + 1)
     for unit in world.units:
         if unit.due <= end:
-            _fetch_block(world, unit.cell, 1)
+            fetch_block(world, unit.cell, 1)
         elif unit.holding or igniting:
             prefetch(world.cells, unit.cell, unit.cell + 1)

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from backburn.wildfire.fleet.records import OPERATE, RETURN, TRAVEL
-from backburn.wildfire.kernel.bulk import erase, stream
+from backburn.wildfire.kernel.bulk import erase, prefetch, stream
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import INSIDE, LAKE, ROAD, cell_near, locate
@@ -218,4 +218,6 @@ def deliver(world: World, address: int) -> None:
     """Copy the map out. The rows that pad a small landscape need not be read."""
     painted = (min(world.site.rows, MAP_SIZE) * MAP_SIZE + 15) // 16 * 16
     for plane in range(0, len(world.picture), PIXELS):
+        following = plane + len(world.picture)  # the next world's, which it will paint and copy
+        prefetch(world.picture, following, following + painted)
         stream(address + plane, world.picture, plane, painted, PIXELS)

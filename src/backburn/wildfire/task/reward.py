@@ -6,12 +6,15 @@ Each component is paid on the change in a running total, so an event pays once.
 from backburn.kit.reward import Component, RewardSpec
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
+from backburn.wildfire.land.records import BURNABLE, neighbour
+from backburn.wildfire.physics.records import BURNED
 from backburn.wildfire.task.records import COMPONENTS
 
 LAND_DOLLARS = 4000.0  # $/ha burned; our assumption
 HOUSE_DOLLARS = 250_000.0  # $ for a structure of value 1; our assumption
 OVERRUN_DOLLARS = 2_000_000.0  # $ for a unit that is overrun; our assumption
 PRESSURE_MINUTES = 30.0  # min of growth that the potential stands for; our assumption
+ROOM_TO_GROW = 0.2  # of the map, that the fire could reach, for a whole bonus; our assumption
 REAL_THREAT = 10.0  # m/min, summed over the front stopped, for a whole bonus; our assumption
 
 REWARD_PER_MAP = -5.0  # for losing the worth of the whole map's land; our assumption
@@ -68,12 +71,43 @@ def potential(world: World) -> float:
 
 @compiled
 def credit(world: World) -> float:
-    """From 0 to 1: how much of the fire's end is the agent's doing, and how lively it was."""
+    """From 0 to 1: how much of the fire's end is the agent's doing, and how much that spared."""
     fire = world.fire
     if fire.edge_cells > 0:
         return 0.0
     share = fire.stops_by_hand / max(fire.stops_by_hand + fire.stops_natural, 1)
-    return min(2.0 * share, 1.0) * min(fire.speed_stopped / REAL_THREAT, 1.0)
+    lively = min(fire.speed_stopped / REAL_THREAT, 1.0)
+    return min(2.0 * share, 1.0) * lively * _room_denied(world) if share > 0.0 else 0.0
+
+
+@compiled
+def _room_denied(world: World) -> float:
+    """From 0 to 1: the fuel that joins the burn, lines aside. A fire on an island has little."""
+    visits, found, extent, site = world.visits, world.frontier, world.fire.extent, world.site
+    enough = min(int(ROOM_TO_GROW * site.rows * site.columns) + 1, 500)
+    visits[0].search += 1
+    count = followed = 0
+    for row in range(extent.top, extent.bottom + 1):
+        for column in range(extent.left, extent.right + 1):
+            index = (row + 1) * site.stride + column + 1
+            if world.cells[index].state == BURNED and count < enough:
+                count = _find_fuel_beside(world, index, count)
+    while followed < count < enough:
+        count = _find_fuel_beside(world, found[followed].cell, count)
+        followed += 1
+    return min(count / enough, 1.0)
+
+
+@compiled
+def _find_fuel_beside(world: World, index: int, count: int) -> int:
+    search = world.visits[0].search
+    for side in range(0, 8, 2):
+        other = neighbour(world, index, side)
+        is_fuel = world.ground[other].flags & BURNABLE and world.cells[other].state != BURNED
+        if is_fuel and world.visits[other].search != search:
+            world.visits[other].search, world.frontier[count].cell = search, other
+            count += 1
+    return count
 
 
 @compiled

@@ -2,13 +2,14 @@
 
 import math
 
+from backburn.wildfire.fleet.aiming import is_tame
 from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME
 from backburn.wildfire.kernel.bulk import erase_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import INSIDE, cell_near, length, locate
 from backburn.wildfire.physics import ellipse
-from backburn.wildfire.physics.records import ALIGHT, BACKFIRE, BURNED, LOST, SPOT, THREATENED
+from backburn.wildfire.physics.records import ALIGHT, BURNED, LOST, SPOT, THREATENED
 from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.task.records import (
     AHEAD,
@@ -90,7 +91,7 @@ def find_targets(world: World) -> None:
         cell = cells[index]
         x, y = locate(world, index)
         along, across = x * heading_x + y * heading_y, y * heading_x - x * heading_y
-        lively = (cell.until <= 0.0) & (cell.origin != BACKFIRE)
+        lively = (cell.until <= 0.0) & (not is_tame(cell))
         rank, counts = 1e5 * (1 + lively) - 0.7 * (cell.source & 1), cell.state == THREATENED
         head = max(head, counts * _ranked(rank + along, index))
         heel = max(heel, counts * _ranked(rank - along, index))

@@ -106,17 +106,18 @@ def test_an_engine_gets_home_to_a_base_on_steep_ground():
 
 def test_a_crew_finds_its_way_home_by_a_long_detour():
     """It crosses a river by a ford of timber, which then burns behind it for hours."""
-    fuel = np.full((40, 40), BARREN)
-    fuel[:32, 10], fuel[5, 10], fuel[6, 10] = LAKE, 13, 9
+    fuel = np.full((60, 60), BARREN)
+    fuel[:55, 30], fuel[5, 30], fuel[6, 30] = LAKE, 13, 5
     fuel[-3:, -3:] = 181
     land = land_of(fuel)
-    ignitions = [(6, 10), (38, 38)]
-    env = incident(land, None, ignitions=ignitions, fleet={"crew": 1}, bases=[(4, 2)])
-    order(env, "protect", (4, 20))
-    minute_when(env, lambda scene: scene.burning[5, 10] and scene.units[0].cell[1] > 10)
+    ignitions = [(6, 30), (58, 58)]
+    env = incident(land, None, ignitions=ignitions, fleet={"crew": 1}, bases=[(4, 28)])
+    order(env, "protect", (4, 38))
+    minute_when(env, lambda scene: scene.burning[5, 30])
+    assert look(env).units[0].cell[1] > 30
     order(env, "recall")
     minute_when(env, in_phase("ready"))
-    assert look(env).units[0].phase == "ready" and look(env).burning[5, 10]
+    assert look(env).units[0].phase == "ready" and look(env).burning[5, 30]
 
 
 def test_a_crew_waits_for_a_burning_pass_to_cool():

@@ -93,7 +93,7 @@ def weather():
 
 def test_the_heat_peaks_about_seven_tenths_through_with_humidity_against_it(weather):
     hottest = weather["temperature"].argmax(axis=1)
-    assert hottest.mean() / 24 == pytest.approx(0.7, abs=0.05)
+    assert hottest.mean() / (weather["temperature"].shape[1] - 1) == pytest.approx(0.7, abs=0.05)
     assert np.abs(weather["humidity"].argmin(axis=1) - hottest).max() <= 1
     clock = np.arctan2(weather["clock_sin"], weather["clock_cos"]) % (2 * np.pi) * 12 / np.pi
     assert 14 < clock[np.arange(200), hottest].mean() < 16

@@ -10,7 +10,7 @@ EQUATIONS = (
      "Anderson (1983); Finney (1998)", "Behave's output"),
     ("intensity and flame length", "physics/rothermel.flame_length",
      "Byram (1959)", "Behave's and FlamMap's output"),
-    ("midflame wind, open and under canopy", "land/shelter.wind_adjustment",
+    ("midflame wind, open and under canopy", "land/shelter",
      "Albini and Baughman (1979)", "Behave's code"),
     ("start of crown fire", "physics/crown.crowning_intensity",
      "Van Wagner (1977)", "FlamMap's output; pyretechnics' code"),

@@ -65,8 +65,7 @@ def run(
         ignitions=[_numbers("--ignition", text, "ROW,COL") for text in ignition or ()] or None,
         minutes=minutes,
     )
-    logging.getLogger("backburn").addFilter(_is_not_in_summary)
-    with _stdout_to_stderr():
+    with _stdout_to_stderr(), _without_log("backburn.chosen"):  # the summary says it better
         summary = run_incident(env, inputs, policy=policy, seed=seed, out=out.expanduser())
     for note in summary["notes"]:
         console(stderr=True).print(printable(f"warning: {note}"))
@@ -86,8 +85,14 @@ def _numbers(option: str, text: str, form: str) -> Any:
     return numbers
 
 
-def _is_not_in_summary(entry: logging.LogRecord) -> bool:
-    return "not given, so chosen" not in entry.getMessage()
+@contextmanager
+def _without_log(name: str) -> Iterator[None]:
+    log = logging.getLogger(name)
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 @contextmanager

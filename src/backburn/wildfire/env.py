@@ -42,7 +42,7 @@ class Described:
         self.feature_names, self.unit_names = incidents.feature_names, incidents.unit_names
         self.reward_spec, self.assets = incidents.reward_spec, incidents.assets
         if incidents.landscape is not None and incidents.chosen:
-            logging.getLogger("backburn").warning(
+            logging.getLogger("backburn.chosen").warning(
                 "backburn: not given, so chosen by each episode's seed: %s.",
                 ", ".join(incidents.chosen),
             )

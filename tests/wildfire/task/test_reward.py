@@ -129,6 +129,13 @@ def test_a_fire_that_dies_by_itself_earns_no_bonus(token):
     assert env.score().score < 0 if token else env.score().score == 0
 
 
+def test_drops_on_a_fire_that_has_nowhere_to_go_earn_little():
+    env = incident(island(4), (11, 11), fleet={"helicopter": 1})
+    steps = [order(env, "attack", (11, 11)), *wait(env)]
+    assert steps[-1][2] and total(steps, "events", "drop") > 0
+    assert paid(steps, "contained") < 0.1
+
+
 def test_a_fire_that_suppression_stops_earns_the_bonus():
     env, steps = fought((15, 15))
     assert steps[-1][2] and steps[-1][4]["is_success"]
@@ -142,7 +149,8 @@ def test_a_fire_that_has_escaped_goes_on_but_is_no_success():
     escaped_at = [step[4]["events"]["escaped"] for step in steps].index(1)
     assert escaped_at < len(steps) - 1 and steps[-1][2]
     assert not steps[-1][4]["is_success"]
-    assert paid(steps, "escape") < 0 == paid(steps, "contained")
+    assert paid(steps, "land_beyond") < 0 == paid(steps, "contained")
+    assert paid(steps, "escape") == -0.25
 
 
 def test_the_time_limit_truncates():

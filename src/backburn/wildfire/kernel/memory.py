@@ -35,7 +35,6 @@ class _Declared(NamedTuple):
 
 
 _DECLARED: dict[str, _Declared] = {}
-_SMALL_BYTES, _HUGE_PAGE = 1 << 16, 1 << 21
 
 
 def record(**fields: DTypeLike) -> np.dtype:
@@ -92,6 +91,23 @@ class Memory:
         shared = {k: v[0] if _DECLARED[k].single else v for k, v in self.shared.items()}
         return shared | {name: array[world] for name, array in self.own.items()}
 
+    def repeat(self, worlds: int, lanes: int) -> "Memory":
+        """A batch of copies of this memory's first world.
+
+        Its arrays lie in one block, which is large enough to be given huge pages. A step visits
+        each array of each world, and would otherwise spend much of its time on page tables.
+        """
+        batch = Memory(worlds, lanes)
+        batch.shared, batch._scratch_lengths = dict(self.shared), dict(self._scratch_lengths)
+        sizes = [-(-worlds * array[:1].nbytes // 64) * 64 for array in self.own.values()]
+        block, start = np.zeros(sum(sizes), np.uint8), 0
+        for (name, array), size in zip(self.own.items(), sizes, strict=True):
+            batch.own[name] = np.ndarray((worlds, *array.shape[1:]), array.dtype, block, start)
+            if array[:1].view(np.uint8).any():
+                batch.own[name][:] = array[0]
+            start += size
+        return batch
+
     def take(self, worlds: list[int]) -> "Memory":
         """Copies of some worlds, as a new batch on one lane."""
         taken = Memory(len(worlds))
@@ -107,7 +123,6 @@ class Memory:
     def addresses(self) -> np.ndarray:
         """For each world and each declared array, its address and length."""
         if self._addresses is None:
-            self._pack()
             table = np.zeros((self.worlds, len(_DECLARED), 2), np.int64)
             for name, array in self.shared.items():
                 table[:, _DECLARED[name].slot] = array.ctypes.data, array.size
@@ -121,22 +136,6 @@ class Memory:
                     table[start:stop, _DECLARED[name].slot] = row.ctypes.data, length
             self._addresses = table.reshape(self.worlds, -1)
         return self._addresses
-
-    def _pack(self) -> None:
-        """Move a batch's small arrays into one block, which is large enough to get huge pages.
-
-        A step visits each array of each world, and would spend much of its time on page tables.
-        """
-        small = {k: v for k, v in self.own.items() if v.nbytes <= _SMALL_BYTES * self.worlds}
-        sizes = [-(-array.nbytes // 64) * 64 for array in small.values()]
-        if sum(sizes) < _HUGE_PAGE:
-            return
-        block = np.empty(sum(sizes) + 2 * _HUGE_PAGE, np.uint8)
-        start = -block.ctypes.data % _HUGE_PAGE
-        for (name, array), size in zip(small.items(), sizes, strict=True):
-            self.own[name] = np.ndarray(array.shape, array.dtype, block, start)
-            self.own[name][...] = array
-            start += size
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_addresses": None, "_scratch": {}}

@@ -29,6 +29,7 @@ _LIMITS = {
 }
 _GUARDS = ("engine", "crew", "smokejumpers")
 _GUARD_MINUTES = 60.0
+_WORTH_RETARDANT = 0.5  # m/min; a creeping fire is left to cheaper units
 
 Choice = tuple[str, str, str]  # class, mission, target
 
@@ -83,12 +84,13 @@ def _choices(seen: dict[str, float]) -> Iterator[Choice]:
             yield from ((kind, "protect", target) for kind in _GUARDS if kind in ready)
     for kind in ready:
         tallest, fastest = _LIMITS[kind]
+        slowest = _WORTH_RETARDANT if kind == "tanker" else 0.01
         worth = {
             part: _worth(seen, part, kind)
             for part in _FRONT
             if seen[f"{part}_present"]
             and flame_length(seen[f"{part}_intensity"] ** 2 * scales.INTENSITY_UNIT) <= tallest
-            and 0.01 < seen[f"{part}_speed"] * scales.SPEED_UNIT <= fastest
+            and slowest < seen[f"{part}_speed"] * scales.SPEED_UNIT <= fastest
         }
         if worth:
             yield kind, "attack", max(worth, key=worth.__getitem__)

@@ -1,4 +1,4 @@
-"""Laying out the memory of a batch of incidents."""
+"""Laying out the memory of an incident."""
 
 from collections import Counter
 
@@ -27,9 +27,9 @@ from backburn.wildfire.task.settings import SPREAD_MODELS, Settings
 from backburn.wildfire.task.start import HORIZON_MINUTES
 
 
-def build(
-    memory: Memory, settings: Settings, preset: Preset, scenario: Scenario, reward: RewardSpec
-) -> None:
+def build(settings: Settings, preset: Preset, scenario: Scenario, reward: RewardSpec) -> Memory:
+    """One world, before its first reset."""
+    memory = Memory(1)
     if settings.makes_land:
         _add_generated_land(memory, preset, scenario)
     else:
@@ -49,6 +49,7 @@ def build(
     units = _add_fleet(memory, scenario)
     _add_task(memory, settings, units)
     memory.share(rules=_rules(settings, preset, scenario, reward))
+    return memory
 
 
 def _add_generated_land(memory: Memory, preset: Preset, scenario: Scenario) -> None:

@@ -12,7 +12,6 @@ from gymnasium import spaces
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.wildfire.fleet.records import MISSION_NAMES
 from backburn.wildfire.kernel.lanes import run_lanes
-from backburn.wildfire.kernel.memory import Memory
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.task import records
 from backburn.wildfire.task.actions import ACTION_NAMES
@@ -44,9 +43,9 @@ class Incidents:
         self.name = scenario.name
         self.assets: tuple[Path, ...] = scenario.files
         self.reward_spec = reward_spec(shaping=settings.shaping)
-        self.memory = Memory(count, min(threads, count))
         try:
-            build(self.memory, settings, preset, scenario, self.reward_spec)
+            first = build(settings, preset, scenario, self.reward_spec)
+            self.memory = first.repeat(count, min(threads, count))
         except MemoryError:
             raise InputError(
                 f"{count:,} incidents on {self.shape[0]:,} × {self.shape[1]:,} cells do not fit in "

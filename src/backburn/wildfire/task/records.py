@@ -4,7 +4,17 @@ from backburn.wildfire.fleet import records as _fleet
 from backburn.wildfire.kernel.memory import declare, record
 from backburn.wildfire.physics.records import STRUCTURE
 
-COMPONENTS = ("land", "structures", "cost", "overrun", "escape", "contained", "out", "pressure")
+COMPONENTS = (
+    "land",
+    "structures",
+    "cost",
+    "overrun",
+    "land_beyond",
+    "escape",
+    "contained",
+    "out",
+    "pressure",
+)
 EVENTS = (
     "order_refused",
     "route_blocked",

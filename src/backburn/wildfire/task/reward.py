@@ -33,9 +33,8 @@ def reward_spec(*, shaping: bool) -> RewardSpec:
         Component(
             "overrun", REWARD_PER_MAP, budget=15.0, description="a unit that the fire overruns"
         ),
-        Component(
-            "escape", REWARD_PER_MAP, budget=10.0, description="what burns beyond the map's edge"
-        ),
+        Component("land_beyond", REWARD_PER_MAP, budget=10.0, description="land past the edge"),
+        Component("escape", -0.25, once=True, description="the fire first reaches the edge"),
         Component("contained", 1.0, once=True, description="suppression has stopped the fire"),
         Component("out", 0.25, once=True, description="and nothing is left burning"),
         Component("pressure", REWARD_PER_MAP * shaping, description="shaping by the fire's growth"),
@@ -113,14 +112,15 @@ def _find_fuel_beside(world: World, index: int, count: int) -> int:
 @compiled
 def pay(world: World, contained: bool, out: bool) -> None:
     rules, episode, outcome = world.rules, world.episode, world.outcome
-    land, structures, cost, overrun, escape = losses(world)
+    land, structures, cost, overrun, beyond = losses(world)
     per_dollar, earned = 1.0 / rules.map_dollars, credit(world) if contained else 0.0
     totals = (
         land * per_dollar,
         structures * per_dollar,
         cost * per_dollar,
         overrun * per_dollar,
-        escape * per_dollar,
+        beyond * per_dollar,
+        1.0 if world.fire.edge_cells else 0.0,
         earned,
         earned * out,
     )

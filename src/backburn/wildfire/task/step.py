@@ -73,8 +73,8 @@ def _report(world: World, refused: bool, contained: bool, out: bool) -> None:
     outcome.minute = int(fire.now - episode.reported_at)
     outcome.area_burned = reward.hectares(world, fire.burned_cells)
     outcome.structures_lost, outcome.cost = fire.structures_lost, fleet.dollars
-    land, structures, cost, overrun, escape = reward.losses(world)
-    outcome.loss = land + structures + cost + overrun + escape
+    land, structures, cost, overrun, beyond = reward.losses(world)
+    outcome.loss = land + structures + cost + overrun + beyond
     outcome.is_success = contained and fire.edge_cells == 0
     totals = (
         episode.counted[0] + refused,

@@ -5,6 +5,7 @@ import pytest
 
 from backburn.kit.audit.catalogue import CHECKS
 from benchmarks.audit import list_checks
+from benchmarks.audit.held_out import Depot
 from tests.kit.audit.inline import claims_and_skips
 from tests.kit.audit.zoo import SPECIMENS
 from tests.kit.audit.zoo.bases import Grid, Guess, Reach, Walk
@@ -71,3 +72,28 @@ def test_an_overshoot_the_size_of_rounding_is_a_warning():
     claims, _ = claims_and_skips(Overshoots, 2000, CHECKS.keys() - {"out-of-space"})
     assert [claim.severity for claim in claims] == ["warning"]
     assert "size of rounding" in claims[0].proofs[0].message
+
+
+def test_a_close_that_raises_is_not_blamed_on_a_second_instance():
+    class NoViewer(Walk):
+        def close(self):
+            raise AttributeError("viewer")
+
+    claims, skips = claims_and_skips(NoViewer, 3000, CHECKS.keys() - {"crash", "shared-state"})
+    assert [claim.check for claim in claims] == ["crash"]
+    assert skips["shared-state"] is None
+
+
+@pytest.mark.parametrize("cell", [(5, 1), (2, 5), (6, 3)])
+def test_a_leak_is_found_in_a_place_that_few_episodes_pass(cell):
+    class Prize(Depot):
+        taken = False
+
+        def step(self, action):
+            observation, reward, *rest = super().step(action)
+            if tuple(self.at) == cell and not self.taken:
+                self.taken, reward = True, 0.5
+            return observation, reward, *rest
+
+    claims, _ = claims_and_skips(Prize, 60_000, CHECKS.keys() - {"reset-leak"})
+    assert [claim.check for claim in claims] == ["reset-leak"]

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+from backburn.kit.contract import verify
 from tests.kit.contract.projects import edit
 
 TESTS = """
@@ -18,16 +19,38 @@ def test_cart_is_sound(backburn):
 """
 
 
-def test_one_line_tests_pass_and_fail_with_the_environment(project):
+def run_pytest(project, *options):
     (project / "test_envs.py").write_text(TESTS)
-    edit(project / "cart.py", ("Box(-50, 50", "Box(0, 50"))
     command = [sys.executable, "-m", "pytest", "-q", "-rA", "-p", "no:hypothesispytest", "clone"]
-    output = subprocess.run(command, cwd=project.parent, capture_output=True, text=True).stdout
+    done = subprocess.run([*command, *options], cwd=project.parent, capture_output=True, text=True)
+    return done.stdout
+
+
+def test_one_line_tests_pass_and_fail_with_the_environment(project):
+    edit(project / "cart.py", ("Box(-50, 50", "Box(0, 50"))
+    output = run_pytest(project)
     for verdict, world in (("PASSED", "maze"), ("FAILED", "cart")):
         assert f"{verdict} clone/test_envs.py::test_{world}_is_unchanged" in output
         assert f"{verdict} clone/test_envs.py::test_{world}_is_sound" in output
     assert "drift [spaces]" in output
     assert "out-of-space" in output
+
+
+def test_update_accepts_drift_and_warns_of_the_unchanged_version(project):
+    edit(project / "maze.py", ("STEP_COST = 0.01", "STEP_COST = 0.02"))
+    assert not verify(project / "maze.lock").ok
+    output = run_pytest(project, "-k", "maze_is_unchanged", "--backburn-update")
+    assert "1 passed" in output and "behaviour changed under the same version" in output
+    assert verify(project / "maze.lock", strict=True).ok
+
+
+def test_bad_input_fails_without_a_traceback(project):
+    (project / "maze.lock").write_text("junk")
+    (project / "maze.py").unlink()
+    output = run_pytest(project, "-k", "maze", "--backburn-update")
+    assert "2 failed" in output and "not a lock" in output
+    assert "InputError" not in output and "JSONDecodeError" not in output
+    assert (project / "maze.lock").read_text() == "junk"
 
 
 def test_the_plugin_imports_nothing_heavy():

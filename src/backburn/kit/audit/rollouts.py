@@ -13,6 +13,7 @@ from backburn.kit.audit.playback import Episodes
 from backburn.kit.audit.registry import Skip
 
 MOST_NUMBERS_KEPT = 12_000_000
+MOST_TOURED = 200
 
 
 @dataclass(eq=False)
@@ -126,6 +127,24 @@ class Rollouts:
         ]
         turns = itertools.chain(eventful, *itertools.zip_longest(*groups.values()))
         return [rollout for rollout in dict.fromkeys(turns) if rollout is not None]
+
+    def tour(self, count: int) -> Iterator[Rollout]:
+        """Up to `count` episodes, each with the most states that the earlier ones did not visit."""
+        usable = self.varied()[:MOST_TOURED]
+        if not usable:
+            return
+        columns = ~self.clock()
+        rows = [np.nan_to_num(r.rows[:, columns], posinf=0, neginf=0) for r in usable]
+        # Coarse cells, or every state of a continuous space would be new.
+        size = np.concatenate(rows).std(axis=0) / 3 + 1e-9
+        mixer = np.random.default_rng(0).random(len(size))
+        unseen = [set((np.round(part / size) * mixer).sum(axis=1).tolist()) for part in rows]
+        for _ in range(count):
+            best = max(range(len(usable)), key=lambda i: len(unseen[i]))
+            if not (seen := unseen[best]):
+                return
+            yield usable[best]
+            unseen = [cells - seen for cells in unseen]
 
     def batches(self, steps: int, count: int) -> Iterator[Episodes]:
         """Up to `count` lists of varied episodes, of about `steps` steps each."""

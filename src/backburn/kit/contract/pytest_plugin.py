@@ -6,12 +6,14 @@ Pytest imports this at every start, so the library is imported only when a test 
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pytest
 
 if TYPE_CHECKING:
     from backburn.kit.contract.report import Report
+
+T = TypeVar("T")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -20,6 +22,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="accept what has drifted, and rewrite the locks that the tests verify",
     )
+
+
+def _in_one_line(call: Callable[[], T]) -> T:
+    """Bad input fails the test with its message, and none of our own stack."""
+    from backburn.kit.errors import InputError
+
+    try:
+        return call()
+    except InputError as error:
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
 class Checks:
@@ -37,7 +49,7 @@ class Checks:
         if isinstance(env, str):
             file, _, name = env.rpartition(":")
             env = f"{self._find(file)}:{name}" if file.endswith(".py") else env
-        report = audit(env, **options)
+        report = _in_one_line(lambda: audit(env, **options))
         if report.errors:
             pytest.fail(str(report), pytrace=False)
         return report
@@ -51,7 +63,7 @@ class Checks:
 
         from backburn.kit.contract.verifying import verify
 
-        report = verify(self._find(lock), strict=strict, update=self._update)
+        report = _in_one_line(lambda: verify(self._find(lock), strict=strict, update=self._update))
         for warning in report.warnings:
             warnings.warn(f"{lock}: {warning}", stacklevel=2)
         if not report.ok:

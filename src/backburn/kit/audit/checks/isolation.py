@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from backburn.kit.audit.checks.repeatability import (
@@ -32,7 +33,8 @@ RESET_LEAK = Check(
     "error",
     fault="An earlier episode changes a later one with the same seed.",
     method="An episode on a new instance is compared with the same episode after others, finished "
-    "and unfinished, and on the instance that has lived through the whole audit.",
+    "and unfinished, and on the instance that has lived through the whole audit. Some episodes are "
+    "chosen to cover the states that were seen.",
     why="Episodes are not independent: the task drifts during training, and evaluation on a new "
     "instance measures another task.",
     fix="In reset, set every attribute that step changes, and copy any template that it edits.",
@@ -74,12 +76,15 @@ def neighbour_is_harmless(make_env: MakeEnv, episodes: Episodes) -> None:
     *others, last = episodes
     alone = list(outcomes(play(make_env(), [last])))
 
+    def life(neighbour: Any) -> Iterator[Any]:
+        yield from play(neighbour, others)
+        with suppress(Exception):  # a close that raises is a crash, with or without company
+            neighbour.close()
+
     def in_company() -> Iterator[tuple[str, Any]]:
-        env, neighbour = make_env(), None
+        env, turns = make_env(), None
         for call, result in play(env, [last]):
-            if neighbour is None:
-                neighbour = make_env()
-                turns = itertools.chain(play(neighbour, others), iter(neighbour.close, None))
+            turns = turns or life(make_env())
             yield call, snapshot(result)
             next(turns, None)
 
@@ -104,6 +109,16 @@ def after_other_episodes(lab: Lab) -> None:
         return
     lab.need_repeatable()
     if _differential(lab, RESET_LEAK, _pairings(lab, reset_forgets)):
+        lab.unrepeatable = "episodes leak into later ones"
+
+
+@RESET_LEAK.runs(Phase.COMPARE, 0.03)
+def after_each_place(lab: Lab) -> None:
+    """A prize that stays taken shows only in an episode that passes by it."""
+    lab.need_repeatable()
+    steps = min(600, max(4, lab.budget.affordable(0.01)))
+    twice = ([rollout.episode(steps)] * 2 for rollout in lab.data.tour(24))
+    if _differential(lab, RESET_LEAK, (Case(reset_forgets, e, paired=True) for e in twice)):
         lab.unrepeatable = "episodes leak into later ones"
 
 

@@ -79,7 +79,7 @@ def test_a_close_that_raises_is_not_blamed_on_a_second_instance():
         def close(self):
             raise AttributeError("viewer")
 
-    claims, skips = claims_and_skips(NoViewer, 3000, CHECKS.keys() - {"crash", "shared-state"})
+    claims, skips = claims_and_skips(NoViewer, 40_000, CHECKS.keys() - {"crash", "shared-state"})
     assert [claim.check for claim in claims] == ["crash"]
     assert skips["shared-state"] is None
 

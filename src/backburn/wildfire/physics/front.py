@@ -106,6 +106,8 @@ def retime(world: World, index: int) -> None:
         cell.time = now + max(cell.time - now, 1e-3) * slower
         if (cell.time - now) * speed > 2.0 * world.site.cell_size * slower:
             stalled |= _catch_up(world, index)
+        if slower < 1.0 and (cell.wet_until or cell.retardant_until):
+            _hold_back(world, index)
     elif stalled != was_stalled:
         cell.time = now + (1e9 if stalled else world.options.automaton_minutes)
     if not stalled:
@@ -125,6 +127,17 @@ def _catch_up(world: World, index: int) -> bool:
         return False
     cell.time = min(cell.time, world.fire.now + step_minutes(world, source, index, cell.source + 4))
     return is_stalled(world.cells[source])
+
+
+@compiled
+def _hold_back(world: World, index: int) -> None:
+    """A cell that dries hurries its whole front on, but the fire must still cross its source."""
+    cell, source = world.cells[index], source_of(world, index)
+    if source != index and not is_stalled(ellipse.rated(world, source)):
+        x, y = -0.5 * STEP_X[cell.source], -0.5 * STEP_Y[cell.source]
+        leaving = ellipse.crossing_minutes(world.cells[source], world.ground[source], x, y)
+        onward = ellipse.crossing_minutes(cell, world.ground[index], x, y)
+        cell.time = max(cell.time, world.cells[source].time + leaving + onward)
 
 
 @compiled

@@ -53,10 +53,11 @@ def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
     ground = padded[1:-1, 1:-1]
     ground.view(_BYTES)[:] = _by_code(beds).view(_BYTES).take(_as_unsigned(land.fuel))
     _mark_edges_and_roads(ground["flags"], land)
-    facing = np.radians(land.aspect)
-    ground["rise_x"] = _whole(-land.slope * np.sin(facing) * records.RISE_STEPS, np.int16)
-    ground["rise_y"] = _whole(land.slope * np.cos(facing) * records.RISE_STEPS, np.int16)
-    ground["slope_percent"] = _whole(land.slope * 100, np.uint8)
+    if land.slope.any():
+        facing = np.radians(land.aspect)
+        ground["rise_x"] = _whole(-land.slope * np.sin(facing) * records.RISE_STEPS, np.int16)
+        ground["rise_y"] = _whole(land.slope * np.cos(facing) * records.RISE_STEPS, np.int16)
+        ground["slope_percent"] = _whole(land.slope * 100, np.uint8)
     ground["elevation"] = _whole(land.elevation, np.int16)
 
     cover, height = land.canopy_cover, land.canopy_height

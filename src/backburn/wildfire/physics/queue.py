@@ -26,8 +26,7 @@ def pop(queue: np.ndarray, size: int) -> int:
     key, cell = queue[size].key, queue[size].cell
     at, child = 0, 1
     while child < size:
-        if child + 1 < size and queue[child + 1].key < queue[child].key:
-            child += 1
+        child += queue[child + 1].key < queue[child].key  # past the end lies the one that moves
         if queue[child].key >= key:
             break
         queue[at].key, queue[at].cell = queue[child].key, queue[child].cell

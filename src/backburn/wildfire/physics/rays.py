@@ -8,7 +8,7 @@ makes a fire on uniform ground an exact ellipse.
 
 import math
 
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import BURNABLE, cell_near, length, locate
 from backburn.wildfire.physics.ellipse import crossing_minutes, rated
@@ -44,8 +44,8 @@ def trace_back(
     across, down = (-1 if x > 0.0 else 1), (-world.site.stride if y > 0.0 else world.site.stride)
     per_column, per_row = 1.0 / max(abs(x), 1e-9), 1.0 / max(abs(y), 1e-9)
     next_column, next_row = 0.5 * per_column, 0.5 * per_row
-    covered, minutes = 0.0, 0.0
-    whole = crossing_minutes(rated(world, index), ground[index], x, y)
+    covered, minutes, level = 0.0, 0.0, length(x, y)
+    whole = _whole_ray_minutes(rated(world, index), ground[index], x, y, level)
     while True:
         reached = min(next_column, next_row, 1.0)
         minutes += whole * (reached - covered)
@@ -66,9 +66,16 @@ def trace_back(
             next_row += per_row
         if is_barrier(world, index) or is_treated(cells[index], world.fire.now):
             return covered, minutes
-        whole = crossing_minutes(rated(world, index), ground[index], x, y)
+        whole = _whole_ray_minutes(rated(world, index), ground[index], x, y, level)
         if whole > slowest:
             return covered, minutes
+
+
+@inlined
+def _whole_ray_minutes(cell: Record, ground: Record, x: float, y: float, level: float) -> float:
+    if ground.rise_x | ground.rise_y:
+        return crossing_minutes(cell, ground, x, y)
+    return cell.pace * level - cell.push_x * x - cell.push_y * y
 
 
 @compiled
@@ -131,7 +138,7 @@ def lag_on_even_ground(
     return further - crossing_minutes(cell, ground, ray_x, ray_y)
 
 
-@compiled
+@inlined
 def _clear_length(world: World, index: int, x: float, y: float) -> float:
     """How much of the ray (x, y) to a cell is clear, by the ray of a cell that lies on it."""
     whole = length(x, y)

@@ -18,9 +18,7 @@ MAX_LENGTH_TO_BREADTH = 8.0  # ratio; Finney (1998), as in Behave
 def moisture_damping(moisture: float, extinction: float) -> float:
     """The share of the reaction that is left at a moisture (fractions of dry weight)."""
     ratio = moisture / extinction
-    if ratio >= 1.0:
-        return 0.0
-    return 1.0 + ratio * (-2.59 + ratio * (5.11 - 3.52 * ratio))
+    return max(1.0 + ratio * (-2.59 + ratio * (5.11 - 3.52 * ratio)), 0.0) * (ratio < 1.0)
 
 
 @inlined
@@ -28,13 +26,10 @@ def calm_fire(bed: Record, m_1h: float, m_10h: float, m_100h: float) -> tuple[fl
     """Spread rate (m/min) with no wind or slope, and the heat of the flaming front (kJ/m²)."""
     dead = bed.dead_weight_1h * m_1h + bed.dead_weight_10h * m_10h + bed.dead_weight_100h * m_100h
     reaction = bed.dead_reaction * moisture_damping(dead, bed.dead_extinction)
-    if bed.live_reaction > 0.0:
-        fine = (
-            bed.fine_weight_1h * m_1h + bed.fine_weight_10h * m_10h + bed.fine_weight_100h * m_100h
-        )
-        extinction = 2.9 * bed.dead_per_live * (1.0 - fine / bed.dead_extinction) - 0.226
-        extinction = max(extinction, bed.dead_extinction)
-        reaction += bed.live_reaction * moisture_damping(bed.live_moisture, extinction)
+    fine = bed.fine_weight_1h * m_1h + bed.fine_weight_10h * m_10h + bed.fine_weight_100h * m_100h
+    extinction = 2.9 * bed.dead_per_live * (1.0 - fine / bed.dead_extinction) - 0.226
+    extinction = max(extinction, bed.dead_extinction)
+    reaction += bed.live_reaction * moisture_damping(bed.live_moisture, extinction)
     sink = bed.sink_dry + bed.sink_1h * m_1h + bed.sink_10h * m_10h + bed.sink_100h * m_100h
     return reaction / sink, reaction * bed.residence_minutes
 

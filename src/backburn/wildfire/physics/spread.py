@@ -1,7 +1,7 @@
 """Cells catch in the order of their arrival times, and each passes the fire to its neighbours."""
 
 from backburn.wildfire.kernel.compiler import compiled, inlined
-from backburn.wildfire.kernel.memory import World
+from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import (
     EDGE,
     INSIDE,
@@ -48,7 +48,6 @@ def spread_until(world: World, end: float) -> None:
         key = world.due[0].key
         index = queue.pop(world.due, fire.due_count)
         fire.due_count -= 1
-        changes.fetch_block(world, index, 1)
         if world.cells[index].state != THREATENED:
             continue
         if world.cells[index].time > key:
@@ -101,6 +100,7 @@ def _pass_on(world: World, index: int) -> None:
     """Offer a newly burned cell's fire to its neighbours."""
     cell, fire = world.cells[index], world.fire
     automaton = world.options.spread == ALEXANDRIDIS
+    ellipse.rated(world, index)
     anchor = (0.0, 0.0, -1.0)  # found when it is first needed
     for direction in range(8):
         target = neighbour(world, index, direction)
@@ -126,8 +126,11 @@ def _pass_on(world: World, index: int) -> None:
                 continue
             minutes = 1e9 if front.is_stalled(other) else world.options.automaton_minutes
         else:
+            try_ray = _ray_may_win(world, index, target, x, y)
+            if not try_ray and _is_sooner_than_any_step(cell, other, direction):
+                continue
             minutes = front.step_minutes(world, index, target, direction)
-            if _ray_may_win(world, index, target, x, y):
+            if try_ray:
                 if anchor[2] < 0.0:
                     anchor = rays.anchor_of(world, index)
                 by_ray = rays.by_ray(world, index, target, x, y, anchor)
@@ -153,3 +156,13 @@ def _ray_may_win(world: World, index: int, target: int, x: float, y: float) -> b
         return True
     minutes = rays.lag_on_even_ground(other, ground, cell.ray_x, cell.ray_y, x, y)
     return cell.time + minutes < other.time - 1e-3 * other.pace
+
+
+@inlined
+def _is_sooner_than_any_step(cell: Record, other: Record, direction: int) -> bool:
+    """Whether a live neighbour is due before a step could reach it, even over level ground."""
+    pace = (cell.pace + other.pace) * (1.4142 if direction & 1 else 0.9999)
+    push = (cell.push_x + other.push_x) * STEP_X[direction]
+    push += (cell.push_y + other.push_y) * STEP_Y[direction]
+    live = other.state == THREATENED and not front.is_stalled(other)
+    return live and other.time < cell.time + 0.5 * (pace - push)

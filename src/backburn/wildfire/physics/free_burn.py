@@ -90,6 +90,8 @@ def prepare(
         with_spotting=spotting,
         structure_count=0,
     )
+    # On a small map the whole fire can fall due at once, and there may be no later sweep.
+    memory.add(due=max(memory.own["due"].shape[1], 8 * min(land.fuel.size, 1024)))
     # The kernel finds its ignitions in the list of burning cells, and its end in the horizon.
     cells = sorted({packing.cell_index(cell, land.shape) for cell in scenario.ignitions})
     memory.own["burning"][0, : len(cells)] = cells

@@ -26,6 +26,7 @@ from backburn.kit.audit.runner import Runner
 from backburn.kit.audit.subject import Broken
 from backburn.kit.errors import InputError
 from backburn.kit.loading import require_env
+from backburn.kit.time_limit import time_limit
 
 BEAT_SECONDS = 0.2
 _COMPILERS = ("numba.core", "jax._src.compiler", "jax._src.interpreters", "torch._dynamo")
@@ -99,7 +100,7 @@ def _start(lab: Lab) -> bool:
         return False
     if not contract.has_spaces(lab, subject):
         return False
-    lab.data = Rollouts(Layout(subject.env.observation_space), _time_limit(subject.env))
+    lab.data = Rollouts(Layout(subject.env.observation_space), time_limit(subject.env))
     lab.runner = Runner(lab, subject)
     lab.plain_actions = lab.runner.sampler.constants()
     lab.runner.run("edge", iter(lab.plain_actions), 0, 1, record=False)
@@ -133,15 +134,6 @@ def _run(lab: Lab, stage: Stage) -> None:
     lab.runner.watch.forgive_global_draws()
     if stage.check:
         lab.send(messages.Ended(stage.check.name, skipped))
-
-
-def _time_limit(env: Any) -> int | None:
-    limits = []
-    while isinstance(env, gym.Wrapper):
-        if isinstance(env, gym.wrappers.TimeLimit):
-            limits.append(env._max_episode_steps)
-        env = env.env
-    return min(limits, default=None)
 
 
 def _start_beating(lab: Lab) -> None:

@@ -160,11 +160,6 @@ def _outside_in(env: gym.Env) -> Iterator[gym.Wrapper]:
         env = env.env
 
 
-def time_limit(env: gym.Env) -> int | None:
-    timers = [layer for layer in wrappers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
-    return min((int(timer._max_episode_steps) for timer in timers), default=None)
-
-
 def describe_reward(env: gym.Env) -> Reward:
     for layer in (*_outside_in(env), env.unwrapped):
         spec = getattr(layer, "reward_spec", None)

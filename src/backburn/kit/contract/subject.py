@@ -16,6 +16,7 @@ from backburn.kit.contract.imports import Code, is_installed, loaded_files, top_
 from backburn.kit.contract.records import Episode, Setup, Target
 from backburn.kit.contract.target import local_arguments, local_name
 from backburn.kit.loading import env_factory
+from backburn.kit.time_limit import time_limit
 
 
 class Subject:
@@ -46,10 +47,10 @@ class Subject:
     def _arm_watchdog(self) -> None:
         faulthandler.dump_traceback_later(self._patience, exit=True)
 
-    def bare_maker(self, time_limit: int | None) -> Callable[[], gym.Env]:
+    def bare_maker(self, limit: int | None) -> Callable[[], gym.Env]:
         def make_bare() -> gym.Env:
             bare = self.make().unwrapped
-            return gym.wrappers.TimeLimit(bare, time_limit) if time_limit else bare
+            return gym.wrappers.TimeLimit(bare, limit) if limit else bare
 
         return make_bare
 
@@ -88,7 +89,7 @@ class Subject:
                 assets={name: describe_asset(named[name]) for name in sorted(named)},
                 wrappers=[self._constructors.of(layer) for layer in layers[1:]],
                 spaces=spaces,
-                time_limit=describe.time_limit(env),
+                time_limit=time_limit(env),
                 reward=describe.describe_reward(env),
             )
 

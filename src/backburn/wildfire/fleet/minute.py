@@ -21,7 +21,7 @@ from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.records import cell_near, length, locate, neighbour
-from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics import ellipse, front
 from backburn.wildfire.physics.records import BURNED, THREATENED
 
 JUMP_SPOT_REACH = 600.0  # m from the target in which smokejumpers can land; our assumption
@@ -128,8 +128,7 @@ def _refuge(world: World, unit: Record) -> int:
     for direction in range(8):
         index = neighbour(world, unit.cell, direction)
         cell = world.cells[index]
-        burning = cell.state == BURNED and cell.until > world.fire.now
-        if burning or not travel.can_stand(world, resource, index):
+        if front.is_burning(world, index) or not travel.can_stand(world, resource, index):
             continue
         time = cell.time if cell.state == THREATENED else math.inf
         if time > latest and travel.can_pass_corner(world, resource, unit.cell, direction):

@@ -8,6 +8,7 @@ import pytest
 import backburn as _registers_the_ids  # noqa: F401
 
 IDS = sorted(name for name in gym.registry if name.startswith("backburn/"))
+SOUND = [name for name in IDS if "-Flawed-" not in name]
 LOCKS = Path(__file__).parent / "locks"
 
 
@@ -21,6 +22,6 @@ def test_it_has_not_drifted(backburn, lock):
     assert backburn.verify(lock).ok
 
 
-@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize("name", SOUND)
 def test_the_audit_finds_no_error(backburn, name):
     assert not backburn.audit(name, steps=3_000).errors

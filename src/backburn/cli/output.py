@@ -1,8 +1,10 @@
 """How every command prints: one JSON object or text on stdout, and all else on stderr."""
 
 import json
+import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -18,3 +20,19 @@ def console(*, stderr: bool = False) -> Console:
 
 def print_json(report: Mapping[str, Any]) -> None:
     sys.stdout.write(json.dumps(report, indent=2, allow_nan=False) + "\n")
+
+
+@contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """A user's code may print, from Python or from below it."""
+    stdout = sys.stdout
+    stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)

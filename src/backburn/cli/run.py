@@ -1,16 +1,14 @@
 """`backburn run`."""
 
 import logging
-import os
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from backburn.cli.output import JsonFlag, console, print_json
+from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
 from backburn.kit.errors import InputError
 
 
@@ -65,7 +63,7 @@ def run(
         ignitions=[_numbers("--ignition", text, "ROW,COL") for text in ignition or ()] or None,
         minutes=minutes,
     )
-    with _stdout_to_stderr(), _without_log("backburn.chosen"):  # the summary says it better
+    with stdout_to_stderr(), _without_log("backburn.chosen"):  # the summary says it better
         summary = run_incident(env, inputs, policy=policy, seed=seed, out=out.expanduser())
     for note in summary["notes"]:
         console(stderr=True).print(printable(f"warning: {note}"))
@@ -93,22 +91,6 @@ def _without_log(name: str) -> Iterator[None]:
         yield
     finally:
         log.disabled = was_disabled
-
-
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """A user's code may print, from Python or from below it."""
-    stdout = sys.stdout
-    stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        stdout.flush()
-        os.dup2(saved, 1)
-        os.close(saved)
 
 
 def _lines(summary: dict[str, Any]) -> list[str]:

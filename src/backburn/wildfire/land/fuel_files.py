@@ -8,9 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.fuel_columns import QUANTITIES, factor_in, field_in, is_farsite
-from backburn.wildfire.land.fuels import UNBURNABLE, FuelModel, check_model
-from backburn.wildfire.land.tables import (
+from backburn.kit.tables import (
     Row,
     Table,
     is_blank,
@@ -21,6 +19,8 @@ from backburn.wildfire.land.tables import (
     split_lines,
     words,
 )
+from backburn.wildfire.land.fuel_columns import QUANTITIES, factor_in, field_in, is_farsite
+from backburn.wildfire.land.fuels import UNBURNABLE, FuelModel, check_model
 
 MAX_BYTES = 4 * 2**20
 _TYPES = {

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from backburn.kit.errors import InputError, InputWarning, did_you_mean
+from backburn.kit.tables import label, quote
 from backburn.wildfire.land.landscape import Cell, Landscape
 from backburn.wildfire.land.places import (
     base_cell,
@@ -23,7 +24,6 @@ from backburn.wildfire.land.places import (
 )
 from backburn.wildfire.land.rasters.grid import whole
 from backburn.wildfire.land.scenario_files.geojson import read_structures
-from backburn.wildfire.land.tables import label, quote
 from backburn.wildfire.land.weather import Weather
 
 RESOURCE_NAMES = ("crew", "engine", "helicopter", "tanker", "dozer", "smokejumpers")

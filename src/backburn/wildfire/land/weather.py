@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.tables import quote
+from backburn.kit.tables import quote
 from backburn.wildfire.land.weather_files import read_readings
 from backburn.wildfire.land.weather_files.quantities import LIMITS, interpolate_direction
 from backburn.wildfire.land.weather_files.timeline import SUMMER_AFTERNOON

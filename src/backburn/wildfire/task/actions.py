@@ -55,12 +55,12 @@ ACTION_NAMES = (
 
 
 @compiled
-def read_order(world: World) -> Order:
+def read_order(world: World, by_cell: bool) -> Order:
     """The order that the action stands for. Its unit is -1 for "wait", and -2 if there is none."""
     action = world.action
     if action[0] == 0:
         return Order(-1, 0, 0)
-    if world.rules.grid_actions:
+    if by_cell:
         return Order(action[0] - 1, action[1], (action[2] + 1) * world.site.stride + action[3] + 1)
     if not world.mask[action[0]]:
         return Order(-2, 0, 0)

@@ -137,7 +137,7 @@ def _add_task(memory: Memory, settings: Settings, units: int) -> None:
         command=1, episode=1, outcome=1, survey=1, window=1, targets=len(records.TARGET_NAMES)
     )
     memory.share(delivery=np.zeros(1, records.DELIVERY))
-    memory.add(action=4 if grid else 1, features=len(feature_names(units if grid else 0)))
+    memory.add(action=4, features=len(feature_names(units if grid else 0)))
     memory.add(mask=1 + units + len(MISSION_NAMES) if grid else len(ACTION_NAMES))
     if settings.observation == "map":
         memory.add(picture=len(picture.PLANE_NAMES) * picture.PIXELS, unit_pixels=units)

@@ -4,17 +4,19 @@ import copy
 from collections.abc import Mapping
 from numbers import Real
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from backburn.kit.errors import InputError, did_you_mean
-from backburn.wildfire.fleet.records import MISSION_NAMES
+from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
 from backburn.wildfire.kernel.lanes import run_lanes
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.task import records
-from backburn.wildfire.task.actions import ACTION_NAMES
+from backburn.wildfire.task.actions import ACTION_NAMES, read_order
 from backburn.wildfire.task.building import build
 from backburn.wildfire.task.features import LIMIT, feature_names
 from backburn.wildfire.task.picture import PLANE_NAMES
@@ -71,6 +73,25 @@ class Incidents:
         """The next `advance` starts a new incident in this world."""
         seed = generator.bit_generator.random_raw()
         self.memory.own["command"][world] = (records.RESET, seed, difficulty)
+
+    def give(self, world: int, order: Order) -> None:
+        """The next `advance` is a step with this order, whatever the view. Unit -1 waits."""
+        cell = (0, 0) if order.unit < 0 or order.mission == RECALL else self.place(order.target)
+        known = -1 <= order.unit < len(self.unit_names) and 0 <= order.mission < len(MISSION_NAMES)
+        if not known or not all(0 <= at < size for at, size in zip(cell, self.shape, strict=True)):
+            raise InputError(f"{order} names no unit, mission or cell of this incident")
+        self.memory.own["command"]["kind"][world] = records.ORDER
+        self.memory.own["action"][world] = (order.unit + 1, order.mission, *cell)
+
+    def order_for(self, world: int, action: Any) -> Order:
+        """The order that an action stands for now. Its unit is negative if it stands for none."""
+        arrays: Any = SimpleNamespace(**{**self.memory.of(world), "action": np.atleast_1d(action)})
+        return Order(*map(int, read_order(arrays, self.grid)))
+
+    def place(self, target: int) -> tuple[int, int]:
+        """The row and column of an order's target."""
+        row, column = divmod(int(target), self.shape[1] + 2)
+        return row - 1, column - 1
 
     def advance(self) -> None:
         run_lanes(ADVANCE, self.memory)

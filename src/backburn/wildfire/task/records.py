@@ -48,7 +48,7 @@ RULES = record(
     budgets=("f8", (len(COMPONENTS),)),
 )
 
-STEP, RESET, COAST, REST = range(4)
+STEP, RESET, COAST, REST, ORDER = range(5)  # ORDER: a step whose action names a unit and a cell
 COMMAND = record(kind="i8", seed="u8", difficulty="f8")
 
 EPISODE = record(

@@ -18,14 +18,22 @@ class Score:
 
     @property
     def score(self) -> float:
-        return overall_score([self])
+        return self.numerator / self.denominator
+
+    @property
+    def numerator(self) -> float:
+        """The loss spared."""
+        return self.twin_loss - self.loss
+
+    @property
+    def denominator(self) -> float:
+        return max(self.twin_loss, LOSS_FLOOR)
 
 
 def overall_score(scores: Iterable[Score]) -> float:
     """The ratio of summed losses, so that large incidents count for what they cost."""
     judged = list(scores)
-    spared = sum(each.twin_loss - each.loss for each in judged)
-    return spared / sum(max(each.twin_loss, LOSS_FLOOR) for each in judged)
+    return sum(each.numerator for each in judged) / sum(each.denominator for each in judged)
 
 
 def judge(incidents: Incidents, world: int) -> Score:

@@ -8,7 +8,7 @@ from backburn.wildfire.kernel.compiler import Entry, compiled
 from backburn.wildfire.kernel.memory import World, world_at
 from backburn.wildfire.physics import burn, front
 from backburn.wildfire.task import actions, features, lookahead, picture, reward, survey
-from backburn.wildfire.task.records import COAST, EVENTS, RESET, REST, STEP
+from backburn.wildfire.task.records import COAST, EVENTS, ORDER, RESET, REST, STEP
 from backburn.wildfire.task.start import start_incident
 
 _EVENT_COUNT = len(EVENTS)
@@ -108,7 +108,7 @@ def _advance(world: World) -> None:
     else:
         end = fire.horizon
         if kind != COAST:
-            order = actions.read_order(world)
+            order = actions.read_order(world, world.rules.grid_actions or kind == ORDER)
             given = order.unit >= 0 and orders.give(world, order)
             refused = order.unit != -1 and not given
             end = min(fire.now + (1 if given else world.rules.wait_minutes), episode.limit)

@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from backburn.kit.errors import InputError
+from backburn.kit.tables import words
 from backburn.wildfire.land.rasters.ascii_grid import is_ascii_grid, open_ascii_grid
 from backburn.wildfire.land.rasters.band import Band
 from backburn.wildfire.land.rasters.checks import CANOPY, unknown_codes
@@ -20,7 +21,6 @@ from backburn.wildfire.land.rasters.names import (
     unit_after_layer,
 )
 from backburn.wildfire.land.rasters.sidecars import decoded
-from backburn.wildfire.land.tables import words
 
 REQUIRED = ("fuel", "elevation")
 _STANDARD_ORDER = ("elevation", "slope", "aspect", "fuel", *CANOPY)

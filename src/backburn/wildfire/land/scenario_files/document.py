@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from backburn.kit.errors import InputError
+from backburn.kit.tables import quote, read_text
 from backburn.wildfire.land.landscape import Landscape
 from backburn.wildfire.land.scenario_files.geojson import read_structures
 from backburn.wildfire.land.scenario_files.schema import (
@@ -17,7 +18,6 @@ from backburn.wildfire.land.scenario_files.schema import (
     WeatherSection,
     parse_document,
 )
-from backburn.wildfire.land.tables import quote, read_text
 from backburn.wildfire.land.weather import Weather
 
 MAX_BYTES = 8 * 2**20

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from backburn.kit.errors import InputError, InputWarning, did_you_mean
+from backburn.kit.tables import is_blank, quote, read_text
 from backburn.wildfire.land.landscape import Landscape
 from backburn.wildfire.land.places import cells_at, centre_in_degrees
 from backburn.wildfire.land.rasters.grid import LONGITUDE_LATITUDE, as_wkt, project
-from backburn.wildfire.land.tables import is_blank, quote, read_text
 
 # If the median value is this or more, the values are prices and not numbers of houses.
 LEAST_PRICE = 1000

@@ -5,7 +5,7 @@ from typing import Annotated, Any, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from backburn.kit.errors import InputError, did_you_mean
-from backburn.wildfire.land.tables import quote
+from backburn.kit.tables import quote
 
 VERSION = 1
 

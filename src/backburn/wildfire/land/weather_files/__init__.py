@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from backburn.kit.errors import InputError, InputWarning
-from backburn.wildfire.land.tables import parse_number, parse_table, quote, read_text, split_lines
+from backburn.kit.tables import parse_number, parse_table, quote, read_text, split_lines
 from backburn.wildfire.land.weather_files import wxs
 from backburn.wildfire.land.weather_files.names import is_column
 from backburn.wildfire.land.weather_files.station import Station, read_station

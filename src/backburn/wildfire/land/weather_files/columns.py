@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from backburn.kit.errors import InputError, did_you_mean
-from backburn.wildfire.land.tables import Table, is_blank, quote
+from backburn.kit.tables import Table, is_blank, quote
 from backburn.wildfire.land.weather_files.names import parse_name
 from backburn.wildfire.land.weather_files.units import UNITS, find_height, find_unit
 from backburn.wildfire.land.weather_files.values import is_prose

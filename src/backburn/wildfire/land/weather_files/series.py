@@ -3,7 +3,7 @@
 import numpy as np
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.tables import Table, quote
+from backburn.kit.tables import Table, quote
 from backburn.wildfire.land.weather_files.quantities import interpolate_direction
 
 LONG_GAP_MINUTES = 6 * 60

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.tables import Row, Table, is_blank, parse_number, quote
+from backburn.kit.tables import Row, Table, is_blank, parse_number, quote
 from backburn.wildfire.land.weather_files.clock import (
     ORDERS,
     Clock,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.tables import Row, Table, is_blank, parse_number, quote
+from backburn.kit.tables import Row, Table, is_blank, parse_number, quote
 from backburn.wildfire.land.weather_files.columns import (
     check_one_station,
     choose_columns,

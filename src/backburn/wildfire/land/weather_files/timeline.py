@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 import numpy as np
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.tables import Table, quote
+from backburn.kit.tables import Table, quote
 from backburn.wildfire.land.weather_files.clock import (
     DAY_FIRST,
     MONTH_FIRST,

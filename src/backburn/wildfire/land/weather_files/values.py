@@ -7,7 +7,7 @@ import unicodedata
 import numpy as np
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.tables import Table, is_blank, parse_number, quote
+from backburn.kit.tables import Table, is_blank, parse_number, quote
 from backburn.wildfire.land.weather_files.quantities import LIMITS
 from backburn.wildfire.land.weather_files.units import (
     DEGREES,

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.tables import MAX_COLUMNS, Row, Table, parse_number, quote
+from backburn.kit.tables import MAX_COLUMNS, Row, Table, parse_number, quote
 from backburn.wildfire.land.weather_files.names import parse_name
 from backburn.wildfire.land.weather_files.station import Station
 from backburn.wildfire.land.weather_files.units import FOOT

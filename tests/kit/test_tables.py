@@ -2,9 +2,9 @@ import math
 
 import pytest
 
+from backburn.kit import tables
 from backburn.kit.errors import InputError
-from backburn.wildfire.land import tables
-from backburn.wildfire.land.tables import read_table, read_text, words
+from backburn.kit.tables import read_table, read_text, words
 from tests.wildfire.land.weather_samples import save
 
 

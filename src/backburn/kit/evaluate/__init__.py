@@ -1,0 +1,1 @@
+"""Judge policies on fixed seeds, and say which differences are real."""

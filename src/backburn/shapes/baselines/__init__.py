@@ -1,0 +1,1 @@
+"""Each shape's built-in policies, in a module of the same name, as its `POLICIES`."""

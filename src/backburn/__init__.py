@@ -18,4 +18,10 @@ def _register_wildfires() -> None:
         )
 
 
+def _register_shapes() -> None:
+    for name, module in (("EmailTiming", "email_timing"),):
+        gymnasium.register(f"backburn/{name}-v0", f"backburn.shapes.{module}:{name}Env")
+
+
 _register_wildfires()
+_register_shapes()

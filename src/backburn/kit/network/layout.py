@@ -1,0 +1,109 @@
+"""Observations and actions as the rows of numbers that a network takes and gives."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from backburn.kit.actions import ActionSampler, fit_mask
+from backburn.kit.errors import InputError
+
+_ARRAYS = spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary
+
+
+def require_supported(observation_space: spaces.Space, action_space: spaces.Space) -> None:
+    if not isinstance(action_space, _ARRAYS):
+        raise InputError(
+            f"action_space: a network cannot act in a {type(action_space).__name__}; "
+            "it needs a Discrete, MultiDiscrete, MultiBinary or Box"
+        )
+    describe(observation_space, "observation_space")
+
+
+def flatten(space: Any, batch: Any) -> np.ndarray:
+    """A float32 row for each of a batch of observations, as `gymnasium.spaces.flatten` lays it."""
+    if isinstance(space, spaces.Dict):
+        return np.hstack([flatten(part, batch[key]) for key, part in space.items()])
+    if isinstance(space, spaces.Tuple):
+        return np.hstack([flatten(part, batch[i]) for i, part in enumerate(space)])
+    values = np.asarray(batch).reshape(-1, math.prod(space.shape))
+    if isinstance(space, spaces.Box | spaces.MultiBinary):
+        return values.astype(np.float32)
+    sizes, chosen = choices(space), values.astype(np.int64) - np.ravel(space.start)
+    if ((chosen < 0) | (chosen >= sizes)).any():
+        raise InputError(f"observation: is outside {space}; `backburn audit` finds where")
+    rows = np.zeros((len(values), sum(sizes)), np.float32)
+    np.put_along_axis(rows, chosen + np.cumsum([0, *sizes[:-1]]), 1, axis=1)
+    return rows
+
+
+def choices(space: Any) -> list[int]:
+    """How many choices each axis has. A `Box` has no such axes."""
+    if isinstance(space, spaces.Discrete):
+        return [int(space.n)]
+    if isinstance(space, spaces.MultiDiscrete):
+        return space.nvec.ravel().tolist()
+    return [2] * math.prod(space.shape) if isinstance(space, spaces.MultiBinary) else []
+
+
+def outputs(space: Any) -> int:
+    """The width of a network's last layer."""
+    return sum(choices(space)) or math.prod(space.shape)
+
+
+def to_actions(space: Any, rows: np.ndarray) -> np.ndarray:
+    """A batch of actions, from each axis's index or, for a `Box`, its value."""
+    values = np.asarray(rows).reshape(-1, *space.shape)
+    if not isinstance(space, spaces.Box):
+        return (values + getattr(space, "start", 0)).astype(space.dtype)
+    values = values if space.low.dtype.kind == "f" else np.rint(values)
+    return np.clip(values, space.low, space.high).astype(space.dtype)
+
+
+def flat_mask(space: spaces.Space, mask: Any) -> np.ndarray | None:
+    """One flag an output, or None if there is no mask."""
+    return ActionSampler.flat_mask(fit_mask(space, mask))
+
+
+def describe(space: Any, where: str = "space", *, bounds: bool = False) -> dict[str, Any]:
+    """What a network depends on in a space, as JSON."""
+    if isinstance(space, spaces.Dict):
+        return {"Dict": [[key, describe(part, f"{where}.{key}")] for key, part in space.items()]}
+    if isinstance(space, spaces.Tuple):
+        return {"Tuple": [describe(part, f"{where}.{i}") for i, part in enumerate(space)]}
+    if isinstance(space, spaces.Discrete):
+        return {"Discrete": int(space.n), "start": int(space.start)}
+    if isinstance(space, spaces.MultiDiscrete):
+        return {"MultiDiscrete": space.nvec.tolist(), "start": space.start.tolist()}
+    if isinstance(space, spaces.MultiBinary):
+        return {"MultiBinary": list(space.shape)}
+    if not isinstance(space, spaces.Box):
+        raise InputError(
+            f"{where}: a network cannot read a {type(space).__name__}; it needs a Box, Discrete, "
+            "MultiDiscrete or MultiBinary, or a Dict or Tuple of them"
+        )
+    limits = {"low": space.low.tolist(), "high": space.high.tolist(), "dtype": str(space.dtype)}
+    return {"Box": list(space.shape), **(limits if bounds else {})}
+
+
+def rebuild(described: dict[str, Any]) -> spaces.Space:
+    kind, size = next(iter(described.items()))
+    if kind == "Dict":
+        return spaces.Dict([(key, rebuild(part)) for key, part in size])
+    if kind == "Tuple":
+        return spaces.Tuple(map(rebuild, size))
+    if kind == "Discrete":
+        return spaces.Discrete(size, start=described["start"])
+    if kind == "MultiDiscrete":
+        return spaces.MultiDiscrete(size, start=described["start"])
+    if kind == "MultiBinary":
+        return spaces.MultiBinary(size[0] if len(size) == 1 else size)
+    if kind != "Box":
+        raise ValueError(f"no space is called {kind!r}")
+    dtype = np.dtype(described.get("dtype", "float32"))
+    low, high = (
+        np.broadcast_to(np.array(described.get(side, default), dtype), size)
+        for side, default in (("low", -np.inf), ("high", np.inf))
+    )
+    return spaces.Box(low, high, dtype=dtype.type)

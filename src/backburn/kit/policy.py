@@ -13,6 +13,7 @@ import gymnasium as gym
 from backburn.kit.actions import ActionSampler, read_mask
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.loading import load_object
+from backburn.kit.network import Network
 
 
 class Policy(Protocol):
@@ -24,10 +25,12 @@ class Policy(Protocol):
 
 
 def load_policy(spec: str, env: gym.Env) -> Policy:
-    """The policy that `spec` names: a built-in name, a saved `.zip`, or `file.py:name`.
+    """The policy that `spec` names: a built-in name, a saved `.npz` or `.zip`, or `file.py:name`.
 
     An environment offers names of its own through `env.unwrapped.make_policy(name)`.
     """
+    if spec.endswith(".npz"):
+        return Network.load(spec, env)
     if spec.endswith(".zip"):
         return _load_saved(spec, env)
     if ":" in spec or spec.endswith(".py"):

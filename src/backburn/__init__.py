@@ -23,5 +23,14 @@ def _register_shapes() -> None:
         gymnasium.register(f"backburn/{name}-v0", f"backburn.shapes.{module}:{name}Env")
 
 
+def _register_lessons() -> None:
+    for name in ("Robot", "Trader", "Recruiter", "Arm", "Fishery", "Maze"):
+        for side in ("Flawed", "Fixed"):
+            gymnasium.register(
+                f"backburn/{name}-{side}-v0", f"backburn.lessons.{name.lower()}:{side}"
+            )
+
+
 _register_wildfires()
 _register_shapes()
+_register_lessons()

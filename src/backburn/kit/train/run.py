@@ -1,0 +1,134 @@
+"""`train`."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from backburn.kit.errors import InputError
+from backburn.kit.extras import require
+from backburn.kit.network import Network
+from backburn.kit.train.curve import Row
+from backburn.kit.train.settings import Budget, Settings, whole
+from backburn.kit.train.task import Task
+
+
+@dataclass(frozen=True)
+class Result:
+    network: Network
+    curve: list[Row]  # a row for each update, as in curve.csv
+    steps: int
+    seconds: float
+    resumed_from: int  # steps that the folder already held
+    settings: dict[str, Any]
+    files: dict[str, Path]
+
+
+def train(
+    make_env: str | Callable[[], gym.Env],
+    *,
+    steps: int | None = None,
+    minutes: float | None = None,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    warm_start: Any = None,
+    start: Network | None = None,
+    progress: bool = False,
+) -> Result:
+    """Train PPO, masked where actions are discrete, for `steps` or for `minutes`.
+
+    `make_env` is what the command takes as ENV, or a function that makes a new environment.
+    With `out`, the run is written there, and resumed if it is there already.
+    `warm_start` is a policy, or its name, to imitate first. `start` is a network to fine-tune.
+    """
+    require("train", "training", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib")
+    seed, task = whole("seed", seed, 0), Task(make_env)
+    budget = Budget.of(steps, minutes, task.default_steps)
+    if isinstance(warm_start, os.PathLike):
+        warm_start = os.fspath(warm_start)
+    _check_start(task, start, warm_start)
+    warm = start is not None or warm_start is not None
+    chosen = task.settings(settings or {}, start, warm)
+
+    from backburn.kit.train import adapter, export, normalise, process, vectors
+    from backburn.kit.train.folder import Folder
+    from backburn.kit.train.progress import Bar
+    from backburn.kit.train.trainer import Trainer
+
+    with ExitStack() as stack:
+        folder = saved = None
+        if out is not None:
+            identity = _identity(task, seed, chosen, start, warm_start)
+            folder = Folder(Path(out).expanduser(), identity, stack)
+            saved = folder.read_checkpoint()
+        threads = min(chosen.threads, os.cpu_count() or 1)
+        stack.enter_context(process.training_mode(threads))
+        process.seed_globals(seed % 2**32)
+        envs = stack.enter_context(closing(vectors.make_vector(task.make, chosen.envs, threads)))
+        env = normalise.Normalised(adapter.Adapter(envs), chosen)
+        trainer = Trainer(task, env, budget, seed, Bar(progress, stack))
+        if saved is not None:
+            trainer.restore(*saved)
+            trainer.bar.say(f"Resuming from {trainer.steps:,} steps.")
+        elif start is not None:
+            trainer.start_from(start)
+        elif warm_start is not None:
+            trainer.imitate(warm_start)
+        resumed_from = trainer.steps
+        if folder is not None:
+            stack.enter_context(process.deferred_interrupt(trainer.interrupted))
+            trainer.save(folder)
+        trainer.learn(folder, warm=warm)
+        seconds = trainer.seconds
+        if folder is not None:
+            trainer.save(folder)
+            folder.write_results(export.to_stock_model(trainer.policy, env), trainer.curve)
+        return Result(
+            network=trainer.network(),
+            curve=trainer.curve,
+            steps=trainer.steps,
+            seconds=seconds,
+            resumed_from=resumed_from,
+            settings=asdict(chosen),
+            files={} if folder is None else {k: p for k, p in folder.files.items() if p.exists()},
+        )
+
+
+def _check_start(task: Task, start: Any, warm_start: Any) -> None:
+    if start is None:
+        return
+    if warm_start is not None:
+        raise InputError("give start or warm_start, not both")
+    if not isinstance(start, Network):
+        raise InputError(f"start: give a Network, not a {type(start).__name__}")
+    with closing(task.make()) as env:
+        start.on(env)
+    if start.layers[0][0].shape[1] != gym.spaces.flatdim(task.observation_space):
+        raise InputError('start: it reads only "features", so train on those alone')
+
+
+def _identity(
+    task: Task, seed: int, settings: Settings, start: Network | None, warm_start: Any
+) -> dict[str, Any]:
+    """All that a resumed run must share with the first. Its budget may differ."""
+    tuned = {
+        k: v for k, v in asdict(settings).items() if k not in ("threads", "checkpoint_seconds")
+    }
+    if not isinstance(warm_start, str | Network | None):
+        warm_start = getattr(warm_start, "__qualname__", type(warm_start).__qualname__)
+    origins = {
+        name: _digest(origin) if isinstance(origin, Network) else origin
+        for name, origin in (("start", start), ("warm_start", warm_start))
+    }
+    return {**task.about, "seed": seed, **origins, **tuned, **task.world}
+
+
+def _digest(network: Network) -> str:
+    numbers = b"".join(array.tobytes() for layer in network.layers for array in layer)
+    return f"network {hashlib.sha256(numbers).hexdigest()[:12]}"

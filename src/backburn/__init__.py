@@ -12,8 +12,8 @@ def _register_wildfires() -> None:
     for preset in ("Easy", "Medium", "Hard", "Large", None):
         gymnasium.register(
             f"backburn/Wildfire-{preset}-v0" if preset else "backburn/Wildfire-v0",
-            entry_point="backburn.wildfire.env:WildfireEnv",
-            vector_entry_point="backburn.wildfire.vector:WildfireVectorEnv",
+            entry_point="backburn.wildfire.entry:make",
+            vector_entry_point="backburn.wildfire.entry:make_vec",
             kwargs={"preset": preset} if preset else {},
         )
 

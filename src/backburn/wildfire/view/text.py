@@ -17,6 +17,7 @@ _LEGEND = (
     "+ line  w water  r retardant  B base  S structure  ! alight  x lost",
     "  ".join(f"{letter} {kind}" for kind, letter in _UNITS.items()),
 )
+MEANINGS = {entry[0]: entry[2:] for line in _LEGEND for entry in line.split("  ")}
 
 
 def as_text(scene: Snapshot) -> str:
@@ -30,14 +31,14 @@ def as_text(scene: Snapshot) -> str:
         f"structures lost {captions.structures_lost(scene)}, cost ${scene.cost:,.0f}",
         f"Rows {rows.start} to {rows.stop - 1}, columns {columns.start} to {columns.stop - 1}; "
         f"north is up, and a character is {scene.cell_size * rows.step:.4g} m",
-        *(" ".join(row) for row in _characters(scene)),
+        *(" ".join(row) for row in characters(scene)),
         *_LEGEND,
         *(f"{kind}: {', '.join(doing)}" for kind, doing in fleet if doing),
     ]
     return "\n".join(lines) + "\n"
 
 
-def _characters(scene: Snapshot) -> np.ndarray:
+def characters(scene: Snapshot) -> np.ndarray:
     """Each mark covers those before it."""
     grid = _COVERS[scene.cover]
     for character, cells in (
@@ -51,9 +52,10 @@ def _characters(scene: Snapshot) -> np.ndarray:
         ("*", scene.burning),
     ):
         grid[cells] = character
+    alight_last = sorted(scene.structures, key=lambda structure: structure.state == "alight")
     for character, cell in (
         *((_UNITS[unit.kind], unit.cell) for unit in scene.units),
-        *((_STRUCTURES[structure.state], structure.cell) for structure in scene.structures),
+        *((_STRUCTURES[structure.state], structure.cell) for structure in alight_last),
         *(("B", base) for base in scene.bases),
     ):
         if position := scene.position(cell):

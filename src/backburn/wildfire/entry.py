@@ -1,0 +1,45 @@
+"""What the registered ids make: the text view has a class of its own."""
+
+from functools import partial
+from typing import Any
+
+import gymnasium as gym
+
+from backburn.kit.errors import InputError, did_you_mean
+from backburn.wildfire.env import WildfireEnv
+from backburn.wildfire.task.settings import whole_number
+
+VIEWS = ("tactical", "grid", "text")
+
+
+def make(**arguments: Any) -> gym.Env:
+    if not _asks_for_text(arguments):
+        return WildfireEnv(**arguments)
+    from backburn.wildfire.text.env import TextEnv
+
+    del arguments["actions"]
+    return TextEnv(**arguments)
+
+
+make.metadata = WildfireEnv.metadata  # type: ignore[attr-defined]  # `gym.make` reads its modes
+
+
+def make_vec(num_envs: int = 1, **arguments: Any) -> gym.vector.VectorEnv:
+    if not _asks_for_text(arguments):
+        from backburn.wildfire.vector import WildfireVectorEnv
+
+        return WildfireVectorEnv(num_envs, **arguments)
+    if arguments.pop("threads", 1) != 1:
+        raise InputError(
+            "threads: text is written in Python, so for several cores use "
+            "vectorization_mode='async' with vector_kwargs={'shared_memory': False}"
+        )
+    count = whole_number("num_envs", num_envs, 1 << 20)
+    return gym.vector.SyncVectorEnv([partial(make, **arguments)] * count)
+
+
+def _asks_for_text(arguments: dict[str, Any]) -> bool:
+    view = arguments.get("actions", VIEWS[0])
+    if not isinstance(view, str) or view not in VIEWS:
+        raise InputError(f"actions: {view!r} is unknown; {did_you_mean(view, VIEWS)}")
+    return view == "text"

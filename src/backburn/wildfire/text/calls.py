@@ -1,0 +1,218 @@
+"""Finding the tool calls in whatever a model wrote."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from backburn.wildfire.text.literals import DEEPEST, Fields, Reader
+from backburn.wildfire.text.vocabulary import ARGUMENTS, MISSIONS, TOOLS, UNITS, key
+
+LONGEST_MESSAGE = 20_000  # characters, thinking aside
+
+_NAME_KEYS = ("name", "tool", "toolname", "function", "functionname", "action", "command", "type")
+_ARGUMENT_KEYS = ("arguments", "args", "parameters", "params", "input", "actioninput", "toolinput")
+_IN_ORDER = {
+    "dispatch": ("unit", "mission", "target", "column"),
+    "recall": ("unit",),
+    "inspect": ("target", "column"),
+    "forecast": (),
+    "wait": ("minutes", "until_event"),
+}
+
+_THINKING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>|\[(/?)THINK\]", re.I)
+_XML_CALL = re.compile(r"""<(?:function=|invoke name=)["']?([\w.]{1,40})["']?>(?!\s{0,9}\{)""")
+_XML_ARGUMENT = re.compile(r"""<parameter(?:=| name=)["']?(\w{1,40})["']?>([^<]*)</parameter>""")
+_OPENING = re.compile(r"\{|(?<!\w)(\w{1,40})\(")
+# What may stand between a tool's name and its arguments, in one chat template or another.
+_NAMED_BEFORE = re.compile(
+    r"(\w+)(?:[\W_]|action input|arguments|args|json|constrain|message)*\Z", re.I
+)
+_LINE_START = re.compile(r"(?:\A|[\n\[>,;])[\s\d.)*`-]*(?:\w+\.)?\Z")
+_PLAIN = re.compile(r"[\W\d]*(?:(?:action|order|command):\W*)?(\w+)\b:?(.*)", re.I)
+_PLAIN_WAIT = re.compile(r"(?:(?:for|up to) )?(\d\S*(?: [hm]\w*)?)?\W*((?:or )?until\b.*)?", re.I)
+_FILLER = {"the", "a", "an", "to", "on", "at", "for"}
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str  # of a tool, unless it has a fault
+    arguments: dict[str, Any] = field(default_factory=dict)
+    fault: str = ""  # "unknown", "unfinished", "too long" or "missing"
+
+
+def read_calls(message: str) -> list[Call]:
+    """The calls in order, and at least one: a message with none gives one with a fault."""
+    try:
+        whole = json.loads(message) if len(message) <= LONGEST_MESSAGE else None
+    except (ValueError, RecursionError):
+        whole = None
+    if isinstance(whole, dict | list) and (calls := list(_calls_in(whole))):
+        return calls
+    spoken = _without_thinking(whole if isinstance(whole, str) else message)
+    if len(spoken) > LONGEST_MESSAGE:
+        return [Call("", fault="too long")]
+    lines = re.split(r"[\n;]", spoken)
+    calls = _scan(spoken) or [call for line in lines if (call := _plain(line))]
+    return calls or [Call("", fault="missing")]
+
+
+def _without_thinking(message: str) -> str:
+    """A chat template may open the thought itself, and a thought that was cut off never closes."""
+    kept: list[str] = []
+    start, thinking = 0, False
+    for tag in _THINKING.finditer(message):
+        closes = bool(tag[1] or tag[2])
+        if not thinking and not closes:
+            kept.append(message[start : tag.start()])
+        start, thinking = tag.end(), not closes
+    return "".join(kept) + ("" if thinking else message[start:])
+
+
+def _scan(text: str) -> list[Call]:
+    """Objects and `function(calls)`. One within a sentence counts only if there is no other."""
+    text = _XML_ARGUMENT.sub(lambda m: f'"{m[1]}": {json.dumps(m[2].strip())},', text)
+    text = re.sub(r"</(?:function|invoke)>", "}", _XML_CALL.sub(r"\n\1 {", text))
+    reader = Reader(text)
+    calls: list[Call] = []
+    mentioned: list[Call] = []
+    while opening := _OPENING.search(text, reader.position):
+        before = text[max(reader.position, opening.start() - 60) : opening.start()]
+        reader.position = opening.end()
+        if opening[1] is None:
+            fields = reader.fields("}")
+            calls += list(_calls_in(fields)) or _nameless(fields, before)
+        elif _is_tool(opening[1]):
+            call = _call(opening[1], reader.fields(")"))
+            (calls if _LINE_START.search(before) else mentioned).append(call)
+    return calls or mentioned
+
+
+def _nameless(fields: Fields, before: str) -> list[Call]:
+    for word in re.finditer(r"\w+", before):
+        if key(word[0]) in TOOLS and _NAMED_BEFORE.match(before, word.start()):
+            return [_call(word[0], fields)]
+    given = _arguments(fields)
+    if "unit" in given and given.keys() & {"mission", "target", "row"}:
+        return [_call("dispatch", fields)]
+    return [_call("wait", fields)] if given.keys() & {"minutes", "until_event"} else []
+
+
+def _is_tool(name: object) -> bool:
+    return _bare(name) in TOOLS or _bare(name) in MISSIONS
+
+
+def _bare(name: object) -> str:
+    """Without a namespace, as in "functions.wait" or "mcp__backburn__wait"."""
+    return key(re.split(r"[./:]|__", name)[-1]) if isinstance(name, str) else ""
+
+
+def _calls_in(value: Any, depth: int = 0) -> Iterator[Call]:
+    if depth > DEEPEST:
+        return
+    if isinstance(value, list):
+        for item in value:
+            if isinstance(item, str):
+                yield from _in_words(item)
+            elif found := list(_calls_in(item, depth + 1)):
+                yield from found
+            elif isinstance(item, dict):
+                yield from _nameless(item, "")  # type: ignore[arg-type]
+    elif isinstance(value, dict):
+        yield from _calls_of_object(value, depth)
+
+
+def _calls_of_object(value: dict[str, Any], depth: int) -> Iterator[Call]:
+    fields = {key(name): item for name, item in value.items()}
+    names = [fields[name] for name in (*_NAME_KEYS, "order") if isinstance(fields.get(name), str)]
+    holder = next((name for name in _ARGUMENT_KEYS if name in fields), None)
+    known = sorted(filter(_is_tool, names), key=lambda name: _bare(name) not in TOOLS)
+    if known:
+        call = _call(known[0], value if holder is None else fields[holder])
+        for other in known[1:]:  # as in {"tool": "dispatch", "action": "protect", ...}
+            call.arguments.setdefault("mission", other)
+        yield call
+    elif holder is not None and names:
+        yield Call(names[0], fault="unknown")
+    elif worded := [call for name in names for call in _in_words(name)]:
+        yield from worded
+    elif any(isinstance(fields.get(name), str) for name in ("tool", "toolname", "action")):
+        yield Call(names[0], fault="unknown")
+    else:
+        for name, item in value.items():
+            if key(name) not in _IN_ORDER:
+                yield from _calls_in(item, depth + 1) if key(name) not in _PROSE else ()
+            elif isinstance(item, list) and item and all(isinstance(i, dict) for i in item):
+                yield from (_call(name, each) for each in item)
+            elif item is True or item == {} or _call(name, item).arguments:
+                yield _call(name, item)
+        for item in getattr(value, "unnamed", ()):
+            yield from _calls_in(item, depth + 1)
+
+
+_PROSE = ("thought", "thoughts", "reason", "reasoning", "plan", "notes", "analysis")
+
+
+def _in_words(text: str) -> list[Call]:
+    """A string that is itself a call, as in ["wait(5)"] or {"action": "wait 5"}."""
+    opening = _OPENING.match(text)
+    if opening and opening[1] and _is_tool(opening[1]):
+        return [_call(opening[1], Reader(text[opening.end() :]).fields(")"))]
+    return [call] if (call := _plain(text)) else []
+
+
+def _call(name: str, given: Any) -> Call:
+    tool = TOOLS.get(_bare(name), "dispatch")
+    if isinstance(given, str) and given.lstrip().startswith("{"):
+        given = Reader(given.lstrip()[1:]).fields("}")
+    unnamed = getattr(given, "unnamed", given if isinstance(given, list) else [given])
+    arguments = _arguments(given) if isinstance(given, dict) else {}
+    if _bare(name) not in TOOLS:
+        arguments.setdefault("mission", name)
+    if len(unnamed) == 1 and isinstance(unnamed[0], dict):
+        arguments, unnamed = _arguments(unnamed[0]) | arguments, []
+    elif tool == "dispatch" and len(unnamed) == 2 and key(unnamed[1]) not in MISSIONS:
+        arguments.setdefault("mission", None)
+    if given is not None and given is not True and given != "":
+        free = [slot for slot in _IN_ORDER[tool] if slot not in arguments]
+        arguments |= dict(zip(free, unnamed, strict=False))
+    arguments = {slot: item for slot, item in arguments.items() if item not in (None, "")}
+    return Call(tool, arguments, "" if getattr(given, "closed", True) else "unfinished")
+
+
+def _arguments(given: dict[str, Any]) -> dict[str, Any]:
+    return {ARGUMENTS[key(name)]: item for name, item in given.items() if key(name) in ARGUMENTS}
+
+
+def _plain(line: str) -> Call | None:
+    """A command as a person types it, such as "send crew 2 to attack the left flank"."""
+    match = _PLAIN.match(line.strip(" \t\r.!*`\"'")) if len(line) <= 100 else None
+    if match is None:
+        return None
+    tool, rest = TOOLS.get(key(match[1])), match[2].strip()
+    words = [word for word in rest.split() if word.lower() not in _FILLER]
+    if tool == "wait":
+        how = _PLAIN_WAIT.fullmatch(rest)
+        return how and _call(tool, {"minutes": how[1], "until": how[2] and True})
+    if tool == "forecast":
+        return None if words else Call(tool)
+    if tool in ("recall", "inspect"):
+        return _call(tool, " ".join(words)) if 0 < len(words) <= 4 else None
+    return _plain_dispatch(words if tool else [match[1], *words], tool is not None)
+
+
+def _plain_dispatch(words: list[str], has_verb: bool) -> Call | None:
+    """A unit, its number, a mission and a target. After a verb the mission may be left out."""
+    length = next((n for n in (2, 1) if _is_unit("".join(words[:n]))), 0)
+    length += "".join(words[length : length + 1]).strip("#,").isdigit()
+    rest = words[length:]
+    taken = next((n for n in (2, 1) if key("".join(rest[:n])) in MISSIONS), 0)
+    if not length or not (has_verb or taken):
+        return None
+    given = {"unit": words[:length], "mission": rest[:taken], "target": rest[taken:]}
+    return _call("dispatch", {slot: " ".join(said) for slot, said in given.items()})
+
+
+def _is_unit(word: str) -> bool:
+    return key(word).rstrip("0123456789").removesuffix("s") in UNITS

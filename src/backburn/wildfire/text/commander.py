@@ -1,0 +1,123 @@
+"""A built-in policy's decisions, as turns of tool calls.
+
+The policy decides each minute, so it plays ahead on a copy. To keep that foresight out of a turn,
+the turn holds only orders that could have been given from its briefing, and ends at any event.
+"""
+
+import copy
+import json
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
+from backburn.wildfire.task.actions import TACTICS
+from backburn.wildfire.task.records import STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.text.situation import Situation
+from backburn.wildfire.text.tools import MOST_CALLS
+from backburn.wildfire.text.turn import NO_ORDER, Post
+
+if TYPE_CHECKING:
+    from backburn.wildfire.text.env import TextEnv
+
+_SIGNS_OF_LIFE = ("fire", "fleet", "units")  # these differ if the incident or its orders did
+
+
+def check_in_minutes(minute: int) -> int:
+    """The longest wait: short in the initial attack, and longer as the incident wears on."""
+    return next(span for until, span in ((60, 5), (180, 10), (np.inf, 30)) if minute < until)
+
+
+class Commander:
+    def __init__(self, env: "TextEnv", name: str) -> None:
+        self._env = env
+        self._world = copy.copy(env._world)
+        self._world.render_mode, self._world._incidents = None, env._incidents.alone(0)
+        self._policy = self._world.make_policy(name)
+        self._post: Post | None = None
+        self._decided: int | None = None  # for the copy's present minute
+
+    def reset(self, seed: int | None = None) -> None:
+        self._policy.reset(seed)
+        self._post = None
+
+    def __call__(self, observation: Any, info: dict[str, Any] | None = None) -> str:
+        post = self._caught_up()
+        calls, ended = self._orders(post)
+        if not ended:
+            calls.append(self._wait(post))
+        return json.dumps(calls)
+
+    def _caught_up(self) -> Post:
+        """The copy, which is already where the incident is if the last turn was played as given."""
+        real = self._env._started()
+        theirs, ours = self._env._incidents.memory.own, self._world._incidents.memory.own
+        if self._post is None or not all(
+            np.array_equal(theirs[n], ours[n]) for n in _SIGNS_OF_LIFE
+        ):
+            for name, array in theirs.items():
+                ours[name][...] = array
+            self._post, self._decided = copy.copy(real), None
+            self._post.world, self._post.lookout = self._world, real.lookout.copy()
+        return self._post
+
+    def _decision(self, post: Post) -> tuple[int, Order]:
+        """The policy is asked once a minute, however the turns fall."""
+        if self._decided is None:
+            self._decided = int(self._policy(post.observation, post.info))
+        order = self._world._incidents.order_for(0, self._decided)
+        return self._decided, order if order.unit >= 0 else NO_ORDER
+
+    def _pass_minute(self, post: Post, order: Order) -> tuple[bool, bool]:
+        self._decided = None
+        return post.pass_minute(order)[1:]
+
+    def _orders(self, post: Post) -> tuple[list[dict[str, Any]], bool]:
+        """The orders of successive minutes, and whether the turn must end with them."""
+        briefed = post.situation()
+        if briefed.over:
+            return [_call("wait")], True
+        legal, listed = post.info["action_mask"], _listed(briefed)
+        calls: list[dict[str, Any]] = []
+        while len(calls) < MOST_CALLS:
+            action, order = self._decision(post)
+            if order == NO_ORDER:
+                return calls, False
+            call = _order_call(post.situation(), action, order)
+            named = call["arguments"].get("target", "head")
+            if calls and not (legal[action] and (named in TARGET_NAMES or named in listed)):
+                break
+            calls.append(call)
+            if any(self._pass_minute(post, order)):
+                break
+        return calls, True
+
+    def _wait(self, post: Post) -> dict[str, Any]:
+        """Its length is the usual one, unless the policy is going to act with no event first."""
+        minutes = check_in_minutes(self._env._started().info["minute"])
+        for passed in range(1, minutes + 1):
+            if any(self._pass_minute(post, NO_ORDER)):
+                break
+            if passed < minutes and self._decision(post)[1] != NO_ORDER:
+                return _call("wait", minutes=passed, until_event=True)
+        return _call("wait", minutes=minutes, until_event=True)
+
+
+def _call(name: str, **arguments: Any) -> dict[str, Any]:
+    return {"name": name, "arguments": arguments}
+
+
+def _listed(situation: Situation) -> list[str]:
+    """The structures that every briefing has room for."""
+    return [f"S{structure + 1}" for structure in situation.threatened(2)]
+
+
+def _order_call(situation: Situation, action: int, order: Order) -> dict[str, Any]:
+    kind, which = situation.incidents.unit_names[order.unit], TACTICS[action - 1, 2]
+    if order.mission == RECALL:
+        return _call("recall", unit=kind)
+    target = TARGET_NAMES[which]
+    if which >= STRUCTURE_1:
+        target = f"S{situation.cells[order.target].structure}"
+    return _call("dispatch", unit=kind, mission=MISSION_NAMES[order.mission], target=target)

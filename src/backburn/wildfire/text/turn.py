@@ -1,0 +1,106 @@
+"""Carrying out one turn's calls, as a run of the kernel's ordinary steps."""
+
+from collections.abc import Callable
+from typing import Any
+
+from backburn.wildfire.env import WildfireEnv
+from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.land.landscape import Cell
+from backburn.wildfire.text import fleet, looking, wording
+from backburn.wildfire.text.arguments import Refusal, is_yes, minutes_named
+from backburn.wildfire.text.briefing import Reply
+from backburn.wildfire.text.calls import LONGEST_MESSAGE, Call
+from backburn.wildfire.text.news import Lookout
+from backburn.wildfire.text.situation import Situation
+from backburn.wildfire.text.tools import MOST_CALLS, USUAL_WAIT
+
+NO_ORDER = Order(-1, 0, 0)
+
+_EXAMPLE = '{"name": "wait", "arguments": {"minutes": 10}}'
+_TOOLS = "The tools are dispatch, recall, inspect, forecast and wait."
+_FAULTS = {
+    "missing": f"found no tool call. {_TOOLS} Write one like {_EXAMPLE}",
+    "too long": f"the message is over {LONGEST_MESSAGE:,} characters. Send just the calls.",
+    "unfinished": f"the call is cut off or its brackets do not match. Write it like {_EXAMPLE}",
+}
+_ORDERS = {"dispatch": fleet.dispatch, "recall": fleet.recall}
+_LOOKS = {"inspect": looking.inspect, "forecast": looking.forecast}
+
+
+class Post:
+    """A tactical environment in the middle of an incident, with a lookout on it."""
+
+    def __init__(self, world: WildfireEnv, names: dict[Cell, str], start: tuple[Any, Any]) -> None:
+        self.world, self.names = world, names
+        self.observation, self.info = start
+        self.lookout = Lookout(self.situation())
+
+    def situation(self) -> Situation:
+        return Situation(self.world._incidents, self.names)
+
+    def pass_minute(self, order: Order) -> tuple[float, bool, bool]:
+        """Returns the reward, whether anything urgent happened, and whether that was the end."""
+        self.world._incidents.give(0, order)
+        self.observation, reward, terminated, truncated, self.info = self.world._advance()
+        urgent = self.lookout.watch(self.situation(), self.info["events"])
+        return reward, urgent, terminated or truncated
+
+
+class Turn:
+    """Sums the rewards and events of its minutes."""
+
+    def __init__(self, post: Post, after_minute: Callable[[Order], None] | None) -> None:
+        self._post, self._after_minute = post, after_minute
+        self.reward, self.minutes = 0.0, 0
+        self.components = dict.fromkeys(post.info["reward_components"], 0.0)
+        self.events = dict.fromkeys(post.info["events"], 0)
+        self.replies: list[Reply] = []
+        self.over = post.situation().over
+
+    def carry_out(self, call: Call) -> None:
+        try:
+            self.replies.append(self._reply_to(call))
+        except Refusal as refusal:
+            self.events["order_refused"] += 1
+            what = f"Refused {call.name}" if call.fault in ("", "unfinished") else "Refused"
+            self.replies.append(Reply(f"{what}: {refusal}", "refused"))
+
+    def wait(self, minutes: int, until_event: bool = False) -> int:
+        """Returns how many passed."""
+        start = self.minutes
+        while self.minutes - start < minutes and not self.over:
+            if self._minute(NO_ORDER) and until_event:
+                break
+        return self.minutes - start
+
+    def _reply_to(self, call: Call) -> Reply:
+        if self.over:
+            return Reply("Not needed: the incident is over.", "done")
+        if len(self.replies) >= MOST_CALLS:
+            raise Refusal(f"a turn takes {MOST_CALLS} calls at most. Send it next turn.")
+        if call.fault:
+            unknown = f"there is no tool {wording.quoted(call.name, 20)}. {_TOOLS}"
+            raise Refusal(_FAULTS.get(call.fault, unknown))
+        if call.name in _LOOKS:
+            return Reply(_LOOKS[call.name](self._post.situation(), call.arguments), "look")
+        if call.name in _ORDERS:
+            order, said = _ORDERS[call.name](self._post.situation(), call.arguments)
+            self._minute(order)
+            return Reply(said, "done")
+        minutes = minutes_named(call.arguments)
+        until_event = is_yes(call.arguments.get("until_event", minutes is None))
+        waited = self.wait(minutes or USUAL_WAIT, until_event)
+        early = waited < (minutes or USUAL_WAIT) and not self.over
+        return Reply(f"Waited {waited} min{', until something happened' * early}.", "done")
+
+    def _minute(self, order: Order) -> bool:
+        reward, urgent, self.over = self._post.pass_minute(order)
+        self.reward += reward
+        self.minutes += 1
+        for name, amount in self._post.info["reward_components"].items():
+            self.components[name] += amount
+        for name, count in self._post.info["events"].items():
+            self.events[name] += count
+        if self._after_minute:
+            self._after_minute(order)
+        return urgent

@@ -1,0 +1,113 @@
+"""Hidden episodes: each is dealt once, on a seed that no client sees, and scored in a file."""
+
+import json
+import logging
+import math
+import os
+import secrets
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+
+from backburn.kit.errors import InputError
+from backburn.kit.evaluate.seeds import EVALUATION_BASE, NARROW_BASE
+from backburn.kit.evaluate.statistics import estimate, interval
+from backburn.kit.files import write_text
+from backburn.kit.serve.codec import Refusal, encode
+from backburn.kit.serve.offer import Offer
+
+log = logging.getLogger("backburn.serve")
+
+FORMAT, VERSION = "backburn-served-evaluation", 1
+SECRET_SEEDS = 2**52  # too many to search, and still exact in any reader of JSON
+FINISHED = ("terminated", "truncated")
+
+
+class Verdict(NamedTuple):
+    score: float
+    numerator: float
+    denominator: float
+
+
+def judge(env: gym.Env) -> Verdict | None:
+    """What the environment's `score()` says, if it has one."""
+    method = getattr(env.unwrapped, "score", None)
+    if not callable(method):
+        return None
+    judged = method()
+    if hasattr(judged, "score"):
+        return Verdict(float(judged.score), float(judged.numerator), float(judged.denominator))
+    return Verdict(float(judged), float(judged), 1.0)
+
+
+class Evaluation:
+    """Episode i is episode i of `backburn eval --seed`. With no seed, a secret one is drawn."""
+
+    def __init__(
+        self, offer: Offer, arguments: Mapping[str, Any], count: int, out: Path, seed: int | None
+    ) -> None:
+        if os.path.lexists(out):
+            raise InputError(f"--out {out}: it exists, and scores are never overwritten")
+        self.count, self._out = count, out
+        if seed is None:
+            is_wide = offer.evaluation_base == EVALUATION_BASE
+            seed = secrets.randbelow(SECRET_SEEDS if is_wide else NARROW_BASE // 2)
+        self._first_seed = offer.evaluation_base + seed
+        self._subject = {"env": offer.spec, "arguments": dict(arguments), "seed": seed}
+        self._episodes: list[dict[str, Any]] = []
+        self._lock = threading.Lock()
+        self._write()
+
+    def deal(self) -> tuple[int, int]:
+        """The next episode's number and seed."""
+        with self._lock:
+            episode = len(self._episodes)
+            if episode == self.count:
+                raise Refusal(f"reset: the evaluation has no episode left, of its {self.count}")
+            self._episodes.append(_row(episode, "running", 0, 0.0, None))
+            self._write()
+            return episode, self._first_seed + episode
+
+    def record(
+        self, episode: int, ending: str, steps: int, total: float, verdict: Verdict | None
+    ) -> None:
+        with self._lock:
+            self._episodes[episode] = _row(episode, ending, steps, total, verdict)
+            self._write()
+            if sum(row["ending"] != "running" for row in self._episodes) == self.count:
+                log.info("The evaluation is over. Its scores are in %s", self._out)
+
+    def _write(self) -> None:
+        rows = self._episodes
+        report = {
+            "format": FORMAT,
+            "version": VERSION,
+            **self._subject,
+            "episodes": self.count,
+            **_overall(rows if len(rows) == self.count else []),
+            "results": rows,
+        }
+        write_text(self._out, json.dumps(encode(report), indent=2, allow_nan=False) + "\n")
+
+
+def _row(
+    episode: int, ending: str, steps: int, total: float, verdict: Verdict | None
+) -> dict[str, Any]:
+    judged = verdict._asdict() if verdict else dict.fromkeys(Verdict._fields)
+    return {"episode": episode, "ending": ending, "steps": steps, "return": total, **judged}
+
+
+def _overall(rows: list[dict[str, Any]]) -> dict[str, Any]:
+    """A figure needs every episode, or else a client could choose which of them count."""
+    overall: dict[str, Any] = dict.fromkeys(("score", "score_interval", "return"))
+    if rows and all(row["score"] is not None for row in rows):
+        parts = [[row[part] for row in rows] for part in ("numerator", "denominator")]
+        overall["score"] = estimate(*parts)
+        if math.isfinite(overall["score"]):
+            overall["score_interval"] = interval(*parts)
+    if rows and all(row["ending"] in FINISHED for row in rows):
+        overall["return"] = estimate([row["return"] for row in rows])
+    return overall

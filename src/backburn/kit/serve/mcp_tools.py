@@ -1,0 +1,82 @@
+"""An environment as MCP tools, and its results as words for a model."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from mcp import types
+
+from backburn.kit.errors import did_you_mean
+from backburn.kit.serve import codec
+from backburn.kit.serve.codec import Refusal
+from backburn.kit.serve.incidents import Incident, Incidents
+from backburn.kit.serve.offer import OWN_TOOLS, Offer
+
+HOW_TO_START = "Call reset to start an episode, then act until a result says that it is over."
+
+
+def list_tools(incidents: Incidents) -> list[types.Tool]:
+    offer = incidents.offer
+    choices = {} if incidents.evaluation else offer.choices
+    reset = {name: codec.schema(space) for name, space in choices.items()}
+    step = "Make several calls of the other tools in one turn." if offer.tools else "Act once."
+    return [
+        types.Tool(
+            name="reset",
+            description="Start a new episode, and read its first observation. Call this first.",
+            inputSchema=codec.object_schema(reset, required=False),
+        ),
+        *(
+            types.Tool(name=t["name"], description=t["description"], inputSchema=t["parameters"])
+            for t in offer.tools
+        ),
+        types.Tool(
+            name="step",
+            description=step,
+            inputSchema=codec.object_schema({"action": offer.action_schema()}),
+        ),
+    ]
+
+
+def call_tool(
+    offer: Offer, incident: Incident, name: str, arguments: Mapping[str, Any]
+) -> types.CallToolResult:
+    try:
+        result = _carry_out(offer, incident, name, arguments)
+    except Refusal as refusal:
+        return types.CallToolResult(content=_text(str(refusal)), isError=True)
+    words = _words(offer, result)
+    if name == "reset" and offer.instructions:  # many chat clients drop a server's instructions
+        words = f"{offer.instructions}\n\n{words}"
+    return types.CallToolResult(content=_text(words), structuredContent=result)
+
+
+def _carry_out(
+    offer: Offer, incident: Incident, name: str, arguments: Mapping[str, Any]
+) -> dict[str, Any]:
+    names = [*OWN_TOOLS, *(tool["name"] for tool in offer.tools)]
+    if name not in names:
+        raise Refusal(f"there is no tool {name[:40]!r}; {did_you_mean(name[:40], names)}")
+    if name == "reset":
+        return incident.reset(arguments)
+    if name != "step":
+        return incident.step([{"name": name, "arguments": arguments}])
+    if set(arguments) != {"action"}:
+        raise Refusal("step: give one argument, named action")
+    return incident.step(arguments["action"])
+
+
+def _words(offer: Offer, result: dict[str, Any]) -> str:
+    observation, score = result["observation"], result["score"]
+    if isinstance(observation, str) and offer.takes_text:
+        replies = result["info"].get("replies") or ()
+        parts = [*(str(r) for r in replies if str(r) not in observation), observation]
+    else:
+        parts = [json.dumps(result)]
+    if result["terminated"] or result["truncated"]:
+        parts.append("The episode is over." + ("" if score is None else f" Score: {score}"))
+    return "\n\n".join(parts)
+
+
+def _text(words: str) -> list[types.ContentBlock]:
+    return [types.TextContent(type="text", text=words)]

@@ -1,0 +1,61 @@
+import asyncio
+import time
+
+import httpx
+
+from backburn.kit.serve.incidents import Incident
+from benchmarks.serving import mcp_client
+from tests.kit.serve.hosting import hosted, in_a_loop, places
+from tests.kit.serve.worlds import WALK, Desk, Walk
+
+
+@in_a_loop
+async def test_an_environments_tools_are_mcp_tools():
+    with hosted("mcp", places(Desk)) as url:
+        async with mcp_client(url) as client:
+            tools = {tool.name: tool for tool in (await client.stock.list_tools()).tools}
+            started = await client.stock.call_tool("reset")
+            said = await client.stock.call_tool("say", {"word": "hi"})
+            misspelt = await client.stock.call_tool("sya", {})
+            bare = await client.stock.call_tool("step", {})
+    assert list(tools) == ["reset", "say", "step"]
+    assert tools["say"].inputSchema == Desk.tools[0]["parameters"]
+    assert started.content[0].text == "Mind the desk.\n\nquiet"
+    assert said.content[0].text == "said hi\n\nnoted"
+    assert misspelt.isError and "did you mean 'say'?" in misspelt.content[0].text
+    assert bare.isError and "named action" in bare.content[0].text
+
+
+@in_a_loop
+async def test_calls_sent_together_take_turns_and_garbage_hurts_none():
+    twin = Walk()
+    twin.reset(seed=1)
+    headers = {"Content-Type": "application/json", "Accept": "application/json"}
+    with hosted("mcp", places()) as url:
+        async with mcp_client(url) as client, httpx.AsyncClient(headers=headers) as http:
+            step = (await client.stock.list_tools()).tools[-1]
+            await client.reset(seed=1)
+            unopened = '{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}'
+            for body in ("{", "[1]", b"\xff", unopened):
+                assert (await http.post(f"{url}/mcp", content=body, timeout=120)).is_error
+            results = await asyncio.gather(*(client.step(WALK) for _ in range(3)))
+    assert "0: walk; 1: raise" in step.inputSchema["properties"]["action"]["description"]
+    assert {result["reward"] for result in results} == {twin.step(WALK)[1] for _ in range(3)}
+
+
+@in_a_loop
+async def test_a_session_that_is_never_closed_loses_its_place():
+    incidents = places(limit=1)
+    with hosted("mcp", incidents) as url:
+        async with mcp_client(url, terminate_on_close=False) as client:
+            await client.reset()
+        assert len(incidents) == 1
+        incidents.sweep(time.monotonic() + 601)
+        async with mcp_client(url) as client:
+            assert (await client.reset(seed=4))["info"]["seed"] == 4
+
+
+def test_the_sweep_runs_by_itself():
+    with places(idle_seconds=0.05) as incidents:
+        Incident(incidents).reset({})
+        assert incidents.made[0].closed.wait(120)

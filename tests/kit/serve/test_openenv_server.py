@@ -1,0 +1,82 @@
+import json
+import socket
+from contextlib import suppress
+
+import httpx
+import jsonschema
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from benchmarks.serving import openenv_client
+from tests.kit.serve.hosting import hosted, in_a_loop, places, until
+from tests.kit.serve.worlds import WALK, Desk, Walk
+
+
+def raw(url):
+    return connect(f"ws{url[4:]}/ws", proxy=None, open_timeout=120)
+
+
+def ask(socket, message):
+    socket.send(message)
+    return json.loads(socket.recv(120))
+
+
+@in_a_loop
+async def test_tools_are_typed_actions_and_the_state_tells_of_them():
+    calls = [{"name": "say", "arguments": {"word": word}} for word in ("a", "b")]
+    with hosted("openenv", places(Desk)) as url:
+        async with openenv_client(url) as client:
+            await client.reset(episode_id="mine")
+            assert (await client.step(calls))["info"]["replies"] == ["said a", "said b"]
+            assert (await client.step(json.dumps(calls[:1])))["info"]["replies"] == ["said a"]
+            state = await client.stock.state()
+        schema = httpx.get(f"{url}/schema").json()["action"]
+        assert httpx.get(f"{url}/metadata").json()["name"] == "world.py:make"
+    assert state == {
+        "episode_id": "mine",
+        "step_count": 2,
+        "instructions": Desk.instructions,
+        "tools": list(Desk.tools),
+    }
+    checker = jsonschema.Draft202012Validator(schema)
+    assert checker.is_valid({"action": calls})
+    assert not checker.is_valid({"action": [{"name": "say", "arguments": {"word": 1}}]})
+
+
+def test_plain_http_keeps_no_episode_and_there_is_no_web_page():
+    incidents = places()
+    with hosted("openenv", incidents) as url, httpx.Client(base_url=url, timeout=120) as http:
+        assert http.post("/reset", json={"seed": 5}).json()["observation"]["info"]["seed"] == 5
+        assert len(incidents) == 0
+        refused = http.post("/step", json={"action": {"action": WALK}})
+        assert (refused.status_code, "call reset" in refused.text) == (400, True)
+        assert http.post("/reset", json={"seed": 2**40}).status_code == 400
+        assert [http.get(page).status_code for page in ("/web", "/docs", "/redoc")] == [404] * 3
+
+
+@in_a_loop
+async def test_garbled_messages_and_a_dropped_socket_hurt_no_other_incident():
+    incidents, twin = places(), Walk()
+    twin.reset(seed=1)
+    garbled = ["{", "[1]", '{"type": "fly"}', '{"type": "step"}', "[" * 100_000, b"\0"]
+    with hosted("openenv", incidents) as url:
+        async with openenv_client(url) as steady:
+            await steady.reset(seed=1)
+            for message in garbled:
+                with raw(url) as other:
+                    assert ask(other, message)["type"] == "error"
+            with raw(url) as other, pytest.raises(ConnectionClosed):
+                ask(other, " " * (2**20 + 1))
+            with raw(url) as other:
+                assert ask(other, '{"type": "reset"}')["type"] == "observation"
+                other.socket.shutdown(socket.SHUT_RDWR)
+            until(lambda: len(incidents) == 1)
+            assert (await steady.step(WALK))["reward"] == twin.step(WALK)[1]
+
+
+def test_a_connection_that_says_nothing_is_hung_up_on():
+    with hosted("openenv", places(limit=1, idle_seconds=0.2)) as url:
+        for _ in range(2):  # the second would be told that the server is full
+            with raw(url) as silent, suppress(ConnectionClosed):
+                pytest.fail(silent.recv(120))

@@ -8,13 +8,22 @@ from typing import Annotated
 import typer
 
 from backburn import __version__
-from backburn.cli import audit, bench, lock, new, run, train, verify
+from backburn.cli import audit, bench, lock, new, run, serve, train, verify
 from backburn.kit.errors import InputError, InputWarning
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 # Each command imports its library inside its function, so that `--help` is instant.
-for command in (run.run, train.train, audit.audit, lock.lock, verify.verify, new.new, bench.bench):
+for command in (
+    run.run,
+    train.train,
+    serve.serve,
+    audit.audit,
+    lock.lock,
+    verify.verify,
+    new.new,
+    bench.bench,
+):
     app.command()(command)
 
 

@@ -1,17 +1,27 @@
-"""The words that the picture and the text view share."""
+"""The words that the pictures and the text view share."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from backburn.wildfire.task.snapshot import Snapshot
 
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
-_DOING = {
+DOING = {
     "lost": "overrun",
     "operate": "working",
     "travel": "en route",
     "prepare": "preparing",
     "return": "returning",
     "ready": "ready",
+}
+
+NEWS = {  # the events that a commander would be told of
+    "spot_fire": "Embers have started a spot fire",
+    "route_blocked": "A unit finds no way through",
+    "structure_caught": "A structure is alight",
+    "structure_lost": "A structure is lost",
+    "overrun": "A unit is overrun",
+    "escaped": "The fire has reached the edge of the map",
 }
 
 
@@ -27,8 +37,12 @@ def status(scene: Snapshot) -> str:
 
 
 def wind(scene: Snapshot) -> str:
-    speed = round(3.6 * scene.wind)
-    return f"{speed} km/h from {_POINTS[round(scene.wind_from / 45) % 8]}" if speed else "calm"
+    return wind_of(scene.wind, scene.wind_from)
+
+
+def wind_of(metres_a_second: float, degrees: float) -> str:
+    speed = round(3.6 * metres_a_second)
+    return f"{speed} km/h from {_POINTS[round(degrees / 45) % 8]}" if speed else "calm"
 
 
 def air(scene: Snapshot) -> str:
@@ -47,4 +61,9 @@ def structures_lost(scene: Snapshot) -> str:
 def fleet(scene: Snapshot, kind: str) -> list[str]:
     """What the units of a class are doing, the most pressing first."""
     phases = Counter(unit.phase for unit in scene.units if unit.kind == kind)
-    return [f"{phases[phase]} {doing}" for phase, doing in _DOING.items() if phases[phase]]
+    return [f"{phases[phase]} {doing}" for phase, doing in DOING.items() if phases[phase]]
+
+
+def unit_labels(kinds: Sequence[str]) -> list[str]:
+    """Such as "Crew 2", numbered within each class."""
+    return [f"{kind.capitalize()} {kinds[: n + 1].count(kind)}" for n, kind in enumerate(kinds)]

@@ -1,6 +1,7 @@
 """Which part of the map to show."""
 
 import math
+from collections.abc import Sequence
 
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.task.incidents import Incidents
@@ -13,22 +14,33 @@ _MARGIN = 3  # cells
 
 def framed(incidents: Incidents, world: int, most_across: int) -> Snapshot:
     """The fire and its surroundings, in layers of at most `most_across` values on a side."""
-    rows, columns = _window(incidents, world)
-    step = math.ceil(max(rows.stop - rows.start, columns.stop - columns.start) / most_across)
-    stepped = slice(rows.start, rows.stop, step), slice(columns.start, columns.stop, step)
-    return snapshot(incidents, world, stepped)
+    return snapshot(incidents, world, window_on([incidents], world, most_across))
 
 
-def _window(incidents: Incidents, world: int) -> Window:
-    """It grows and moves in jumps, so that the picture holds still and its land stays cached."""
-    if max(incidents.shape) <= SMALLEST_SIDE:
-        return slice(0, incidents.shape[0]), slice(0, incidents.shape[1])
-    rows, columns = zip(*_cells_to_show(incidents, world), strict=True)
+def whole_map(shape: Cell, most_across: int) -> Window:
+    return _stepped(slice(0, shape[0]), slice(0, shape[1]), most_across)
+
+
+def window_on(runs: Sequence[Incidents], world: int, most_across: int) -> Window:
+    """One window that holds the fire of each of several runs on the same land.
+
+    It grows and moves in jumps, so that the picture holds still and its land stays cached.
+    """
+    shape = runs[0].shape
+    if max(shape) <= SMALLEST_SIDE:
+        return whole_map(shape, most_across)
+    cells = [cell for incidents in runs for cell in _cells_to_show(incidents, world)]
+    rows, columns = zip(*cells, strict=True)
     needed = max(max(rows) - min(rows), max(columns) - min(columns)) + 1 + 2 * _MARGIN
     side = SMALLEST_SIDE
     while side - side // 6 < needed:
         side = side * 4 // 3
-    return _span(rows, side, incidents.shape[0]), _span(columns, side, incidents.shape[1])
+    return _stepped(_span(rows, side, shape[0]), _span(columns, side, shape[1]), most_across)
+
+
+def _stepped(rows: slice, columns: slice, most_across: int) -> Window:
+    step = math.ceil(max(rows.stop - rows.start, columns.stop - columns.start) / most_across)
+    return slice(rows.start, rows.stop, step), slice(columns.start, columns.stop, step)
 
 
 def _cells_to_show(incidents: Incidents, world: int) -> list[Cell]:

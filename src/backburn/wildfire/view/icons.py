@@ -111,6 +111,10 @@ def write(
     image.paste(colour, (round(left), round(place[1] - size)), mask)
 
 
+def width_of(text: str, size: int = 13) -> int:
+    return math.ceil(_font(3 * size).getlength(text) / 3)
+
+
 @lru_cache(maxsize=512)
 def _lettering(text: str, size: int) -> Image.Image:
     # The built-in font has no hinting to speak of, so it is spaced better when drawn large.

@@ -10,7 +10,10 @@ from backburn.wildfire.view.canvas import SIDE, canvas_for
 from backburn.wildfire.view.country import country
 from backburn.wildfire.view.flames import add_fire
 from backburn.wildfire.view.framing import framed
+from backburn.wildfire.view.overlays import Overlay
+from backburn.wildfire.view.window import Viewer
 
+SIZE = SIDE + panel.WIDTH, SIDE  # pixels
 MOST_ACROSS = 256  # cells; a wider window is drawn in blocks of cells
 
 
@@ -21,14 +24,23 @@ def draw(incidents: Incidents, world: int, mode: str) -> np.ndarray | str:
     return picture(framed(incidents, world, MOST_ACROSS))
 
 
-def picture(scene: Snapshot) -> np.ndarray:
+def viewer(frames_per_second: float) -> Viewer:
+    return Viewer(SIZE, frames_per_second)
+
+
+def show(incidents: Incidents, world: int, viewer: Viewer) -> None:
+    if viewer.is_open():
+        viewer.show(Image.fromarray(picture(framed(incidents, world, MOST_ACROSS))))
+
+
+def picture(scene: Snapshot, overlay: Overlay | None = None) -> np.ndarray:
     canvas, land = canvas_for(scene.fuel.shape), country(scene)
-    chart = land.green.copy()
+    chart = land.green.copy() if overlay is None else overlay.over(land.green)
     response.add_drops(chart, canvas, scene)
     add_fire(chart, land.charred, canvas, scene)
     response.add_lines(chart, canvas, scene)
 
-    frame = Image.new("RGB", (SIDE + panel.WIDTH, SIDE), colours.PAPER)
+    frame = Image.new("RGB", SIZE, colours.PAPER)
     frame.paste(chart, canvas.corner)
     panel.add_scale(frame, scene.cell_size * scene.window[0].step / canvas.scale)
     response.add_places(frame, canvas, scene)

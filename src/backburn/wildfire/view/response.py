@@ -45,9 +45,9 @@ def add_places(image: Image.Image, canvas: Canvas, scene: Snapshot) -> None:
     size = int(np.clip(0.9 * canvas.scale, 14 if len(scene.structures) < 300 else 8, 24))
     for structure in sorted(scene.structures, key=lambda each: STRUCTURE_STATES.index(each.state)):
         if scene.position(structure.cell):
-            stamp(image, icon(structure.state, size), _pixel(canvas, scene, structure.cell))
+            stamp(image, icon(structure.state, size), pixel_of(canvas, scene, structure.cell))
     for base in filter(scene.position, scene.bases):
-        stamp(image, icon("base", 26), _pixel(canvas, scene, base))
+        stamp(image, icon("base", 26), pixel_of(canvas, scene, base))
 
 
 def add_units(image: Image.Image, canvas: Canvas, scene: Snapshot) -> None:
@@ -55,13 +55,15 @@ def add_units(image: Image.Image, canvas: Canvas, scene: Snapshot) -> None:
     sharing: defaultdict[Cell, list[UnitView]] = defaultdict(list)
     for unit in scene.units:
         if unit.phase == "travel":
-            _add_course(image, _pixel(canvas, scene, unit.cell), _pixel(canvas, scene, unit.target))
+            _add_course(
+                image, pixel_of(canvas, scene, unit.cell), pixel_of(canvas, scene, unit.target)
+            )
         at_base = unit.cell in scene.bases and unit.phase in ("ready", "prepare", "return")
         if not at_base and scene.position(unit.cell):
             sharing[unit.cell].append(unit)
     size = _UNIT_SIZE if canvas.scale > 12 else _UNIT_SIZE - 6
     for cell, units in sharing.items():
-        x, y = _pixel(canvas, scene, cell)
+        x, y = pixel_of(canvas, scene, cell)
         apart = 0.7 * size if cell in scene.bases else 0.45 * size * (len(units) > 1)
         for number, unit in enumerate(units):
             angle = math.tau * number / len(units)
@@ -76,7 +78,7 @@ def _add_course(image: Image.Image, start: Point, end: Point) -> None:
         pen.ellipse((x - 1, y - 1, x + 1, y + 1), (*colours.WHITE, 200))
 
 
-def _pixel(canvas: Canvas, scene: Snapshot, cell: Cell) -> Point:
+def pixel_of(canvas: Canvas, scene: Snapshot, cell: Cell) -> Point:
     """In the whole frame, where symbols may overhang the edge of a narrow map."""
     rows, columns = scene.window
     scale = canvas.scale / rows.step
@@ -84,3 +86,12 @@ def _pixel(canvas: Canvas, scene: Snapshot, cell: Cell) -> Point:
     return left + (cell[1] - columns.start + 0.5) * scale, top + (
         cell[0] - rows.start + 0.5
     ) * scale
+
+
+def cell_at(canvas: Canvas, scene: Snapshot, point: Point) -> Cell | None:
+    """The cell under a pixel of the frame, or None off the map."""
+    rows, columns = scene.window
+    scale = canvas.scale / rows.step
+    row = rows.start + math.floor((point[1] - canvas.corner[1]) / scale)
+    column = columns.start + math.floor((point[0] - canvas.corner[0]) / scale)
+    return (row, column) if scene.position((row, column)) else None

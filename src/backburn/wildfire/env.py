@@ -2,7 +2,7 @@
 
 import logging
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -19,8 +19,9 @@ from backburn.wildfire.task.score import Score, judge
 
 if TYPE_CHECKING:
     from backburn.kit.policy import Policy
+    from backburn.wildfire.view.window import Viewer
 
-METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "ansi"], "render_fps": 15}
+METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 15}
 
 
 class Described:
@@ -38,6 +39,7 @@ class Described:
             hint = did_you_mean(render_mode, modes)
             raise InputError(f"render_mode: {render_mode!r} is unknown; {hint}")
         self.render_mode = render_mode
+        self._viewer: Viewer | None = None
         self._incidents = incidents = Incidents(count, threads, arguments)
         self.feature_names, self.unit_names = incidents.feature_names, incidents.unit_names
         self.reward_spec, self.assets = incidents.reward_spec, incidents.assets
@@ -50,11 +52,17 @@ class Described:
     def _draw(self, world: int) -> Any:
         from backburn.wildfire.view import render  # Pillow is slow to import
 
-        return (
-            None
-            if self.render_mode is None
-            else render.draw(self._incidents, world, self.render_mode)
-        )
+        if self.render_mode == "human":
+            self._viewer = self._viewer or render.viewer(METADATA["render_fps"])
+            render.show(self._incidents, world, self._viewer)
+        elif self.render_mode is not None:
+            return render.draw(self._incidents, world, self.render_mode)
+        return None
+
+    def _close_window(self) -> None:
+        if self._viewer is not None:
+            self._viewer.close()
+        self._viewer = None
 
 
 class WildfireEnv(Described, gym.Env):
@@ -68,6 +76,7 @@ class WildfireEnv(Described, gym.Env):
 
     metadata = METADATA
     policy_names = POLICY_NAMES
+    _before_advance: Callable[[Incidents], None] | None = None  # a replay notes each order here
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
         self._open(1, 1, render_mode, arguments)
@@ -110,6 +119,9 @@ class WildfireEnv(Described, gym.Env):
         self._require_reset()
         return self._draw(0)
 
+    def close(self) -> None:
+        self._close_window()
+
     def _require_reset(self) -> None:
         if not self._started:
             raise gym.error.ResetNeeded("call reset() first")
@@ -129,7 +141,11 @@ class WildfireEnv(Described, gym.Env):
 
     def _advance(self) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         incidents = self._incidents
+        if self._before_advance is not None:
+            self._before_advance(incidents)
         incidents.advance()
+        if self.render_mode == "human":
+            self._draw(0)
         (
             reward,
             terminated,

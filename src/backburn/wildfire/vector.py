@@ -101,8 +101,14 @@ class WildfireVectorEnv(Described, VectorEnv):
         return judge(self._incidents, index)
 
     def render(self) -> Any:
+        """With "human", the window shows the first environment."""
         self._require_reset()
-        return tuple(map(self._draw, range(self.num_envs))) if self.render_mode else None
+        if self.render_mode in (None, "human"):
+            return self._draw(0)
+        return tuple(map(self._draw, range(self.num_envs)))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._close_window()
 
     def _require_reset(self) -> np.ndarray:
         if self._ended is None:
@@ -142,6 +148,8 @@ class WildfireVectorEnv(Described, VectorEnv):
     def _advance(self) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         incidents = self._incidents
         observation = incidents.advance_and_observe_all()
+        if self.render_mode == "human":
+            self._draw(0)
         outcome = incidents.memory.own["outcome"].view(np.uint8).copy().view(_OUTCOME)
         terminated, truncated = outcome["terminated"].copy(), outcome["truncated"].copy()
         self._ended = (terminated | truncated).nonzero()[0]

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from backburn import __version__
-from backburn.cli import audit, bench, lock, new, run, serve, train, verify
+from backburn.cli import audit, bench, lesson, lock, new, run, serve, train, verify
 from backburn.kit.errors import InputError, InputWarning
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -21,6 +21,7 @@ for command in (
     audit.audit,
     lock.lock,
     verify.verify,
+    lesson.lesson,
     new.new,
     bench.bench,
 ):

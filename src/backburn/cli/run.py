@@ -1,15 +1,12 @@
 """`backburn run`."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from backburn.cli import incident_options as options
 from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
-from backburn.kit.errors import InputError
 
 
 def run(
@@ -17,80 +14,49 @@ def run(
         str | None,
         typer.Argument(help="A registered id, module:id or file.py:name. By default, a wildfire."),
     ] = None,
-    landscape: Annotated[
-        Path | None, typer.Option(help="A .lcp file, a GeoTIFF, or a folder of layers.")
-    ] = None,
-    weather: Annotated[Path | None, typer.Option(help="A .wxs or CSV file.")] = None,
-    start: Annotated[
-        str | None, typer.Option(help="When in the weather the fire starts: '2025-01-07 10:30'.")
-    ] = None,
-    scenario: Annotated[Path | None, typer.Option(help="A scenario's TOML file.")] = None,
+    landscape: options.Landscape = None,
+    weather: options.Weather = None,
+    start: options.Start = None,
+    scenario: options.Scenario = None,
     policy: Annotated[
         str | None,
-        typer.Option(help="doctrine (a wildfire's default), idle, random, a .zip or file.py:name."),
+        typer.Option(
+            help="doctrine (a wildfire's default), planner, oracle, learned, idle, random, "
+            "a saved .npz or .zip, or file.py:name."
+        ),
     ] = None,
-    seed: Annotated[int, typer.Option(help="It chooses all that is not given.")] = 0,
+    seed: Annotated[
+        int | None,
+        typer.Option(help="It chooses all that is not given. 0, or an episode's seed from eval."),
+    ] = None,
+    transcript: Annotated[
+        Path | None, typer.Option(help="Replay a language model's episode that eval saved.")
+    ] = None,
     out: Annotated[Path, typer.Option(help="The folder to write in.")] = Path("out"),
-    minutes: Annotated[int | None, typer.Option(help="The time limit.")] = None,
-    ignition: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ROW,COL", help="Where fire starts. Repeat for more."),
-    ] = None,
-    crop: Annotated[
-        str | None, typer.Option(metavar="ROW,COL,ROWS,COLS", help="The part of the map to use.")
-    ] = None,
-    coarsen: Annotated[
-        int | None, typer.Option(help="Merge blocks of this many cells a side.")
-    ] = None,
-    fuel_models: Annotated[
-        Path | None, typer.Option(help="The landscape's custom fuel models, as .fmd or CSV.")
-    ] = None,
+    minutes: options.Minutes = None,
+    ignition: options.Ignition = None,
+    crop: options.Crop = None,
+    coarsen: options.Coarsen = None,
+    fuel_models: options.FuelModels = None,
+    arg: options.Arguments = None,
     json: JsonFlag = False,
 ) -> None:
-    """Fight one fire, and write its animation, its summary and files for a GIS."""
+    """Fight one fire, and write its replay page, animation, summary and files for a GIS."""
+    inputs = options.inputs_of(locals())
     from backburn.kit.contract.report import printable
-    from backburn.wildfire.report.inputs import Inputs
     from backburn.wildfire.report.run import run_incident
 
-    inputs = Inputs(
-        landscape=landscape,
-        crop=None if crop is None else _numbers("--crop", crop, "ROW,COL,ROWS,COLS"),
-        coarsen=coarsen,
-        fuel_models=fuel_models,
-        weather=weather,
-        start=start,
-        scenario=scenario,
-        ignitions=[_numbers("--ignition", text, "ROW,COL") for text in ignition or ()] or None,
-        minutes=minutes,
-    )
-    with stdout_to_stderr(), _without_log("backburn.chosen"):  # the summary says it better
-        summary = run_incident(env, inputs, policy=policy, seed=seed, out=out.expanduser())
+    options.check_seed(seed)
+    with stdout_to_stderr(), options.without_log("backburn.chosen"):  # the summary says it better
+        summary = run_incident(
+            env, inputs, policy=policy, seed=seed, transcript=transcript, out=out.expanduser()
+        )
     for note in summary["notes"]:
         console(stderr=True).print(printable(f"warning: {note}"))
     if json:
         print_json(summary)
     else:
         console().print("\n".join(map(printable, _lines(summary))))
-
-
-def _numbers(option: str, text: str, form: str) -> Any:
-    try:
-        numbers = tuple(int(part) for part in text.split(","))
-    except ValueError:
-        numbers = ()
-    if len(numbers) != len(form.split(",")):
-        raise InputError(f"{option} {text!r}: give whole numbers as {form}")
-    return numbers
-
-
-@contextmanager
-def _without_log(name: str) -> Iterator[None]:
-    log = logging.getLogger(name)
-    was_disabled, log.disabled = log.disabled, True
-    try:
-        yield
-    finally:
-        log.disabled = was_disabled
 
 
 def _lines(summary: dict[str, Any]) -> list[str]:

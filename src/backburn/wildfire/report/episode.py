@@ -4,13 +4,14 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 
 from backburn.kit.errors import InputError
-from backburn.kit.loading import EnvFactory
-from backburn.kit.policy import load_policy
+from backburn.kit.evaluate.seeds import policy_seed
+from backburn.kit.evaluate.target import seed_globals
+from backburn.kit.policy import Policy
 
 MOST_STEPS = 100_000  # an environment with no time limit may never end
 
@@ -30,30 +31,31 @@ def blaming(culprit: str, doing: str) -> Iterator[None]:
         raise InputError(f"{place}: {doing} raised {type(error).__name__}: {error}") from error
 
 
-def make_drawable(factory: EnvFactory) -> gym.Env:
-    """The environment, drawing to arrays if it can."""
-    env = factory()
-    if env.render_mode == "rgb_array" or "rgb_array" not in env.metadata.get("render_modes", ()):
-        return env
-    try:
-        drawable = factory(render_mode="rgb_array")
-    except InputError:  # its factory takes no render_mode
-        return env
-    env.close()
-    return drawable
+class Step(NamedTuple):
+    action: Any
+    info: dict[str, Any]
+    last: bool
 
 
 def play(
-    env: gym.Env, name: str, policy_name: str, seed: int, watch: Callable[[bool], None]
+    env: gym.Env,
+    name: str,
+    policy: Policy,
+    policy_name: str,
+    seed: int,
+    watch: Callable[[Step | None], None],
+    most_steps: int | None = None,
 ) -> dict[str, Any]:
-    """`watch` is called after the reset and after each step, with whether that was the last."""
-    with blaming(policy_name, "starting the policy"):
-        policy = load_policy(policy_name, env)
+    """`watch` is called after the reset, with None, and after each step.
+
+    All is seeded as in `backburn eval`, so that one of its episodes can be seen again.
+    """
+    seed_globals(policy_seed(policy_seed(seed)))
     with blaming(name, "reset"):
         observation, info = env.reset(seed=seed)
     with blaming(policy_name, "resetting the policy"):
-        policy.reset(seed)
-    watch(False)
+        policy.reset(policy_seed(seed))
+    watch(None)
     total, steps, ending = 0.0, 0, None
     while ending is None:
         steps += 1
@@ -62,9 +64,9 @@ def play(
         with blaming(name, f"step {steps}, with the action {action!r:.60},"):
             observation, reward, terminated, truncated, info = env.step(action)
             total += float(reward)
-        if terminated or truncated or steps == MOST_STEPS:
+        if terminated or truncated or steps == (most_steps or MOST_STEPS):
             ending = "terminated" if terminated else "truncated" if truncated else "stopped"
-        watch(ending is not None)
+        watch(Step(action, info, ending is not None))
     success = info.get("is_success")
     return {
         "ending": ending,

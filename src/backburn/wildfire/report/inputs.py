@@ -1,7 +1,7 @@
 """A user's files and choices, as the arguments of the wildfire."""
 
 import warnings
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -31,14 +31,22 @@ class Inputs:
     scenario: Path | None = None
     ignitions: list[Cell] | None = None
     minutes: int | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)  # from --arg, for any environment
 
     def __post_init__(self) -> None:
         for name, owner in _BELONGS_TO.items():
             if getattr(self, name) is not None and getattr(self, owner) is None:
                 raise InputError(f"{_option(name)}: it applies to {_option(owner)}; give that too")
+        for name in self._given():
+            if name in self.arguments:
+                raise InputError(f"--arg {name}: {_option(name)} gives it too; keep one of them")
 
     def options_given(self) -> list[str]:
-        return [_option(each.name) for each in fields(self) if getattr(self, each.name) is not None]
+        return [_option(name) for name in self._given()]
+
+    def _given(self) -> list[str]:
+        names = (each.name for each in fields(self) if each.name != "arguments")
+        return [name for name in names if getattr(self, name) is not None]
 
     def read(self) -> dict[str, Any]:
         arguments: dict[str, Any] = {"ignitions": self.ignitions, "minutes": self.minutes}
@@ -56,7 +64,7 @@ class Inputs:
                 # The report checks this itself, as options may replace the weather or the limit.
                 warnings.filterwarnings("ignore", ".*the weather ends at minute")
                 arguments["scenario"] = Scenario.read(self.scenario)
-        return {name: value for name, value in arguments.items() if value is not None}
+        return self.arguments | {name: v for name, v in arguments.items() if v is not None}
 
 
 def _option(name: str) -> str:

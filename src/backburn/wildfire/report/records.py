@@ -14,28 +14,37 @@ from backburn.wildfire.env import WildfireEnv
 from backburn.wildfire.land.landscape import Landscape
 from backburn.wildfire.land.weather import Weather
 from backburn.wildfire.physics.free_burn import arrival_times
+from backburn.wildfire.report.episode import Step
+from backburn.wildfire.report.replay.log import OrderLog, Turns
+from backburn.wildfire.report.replay.page import write_page
 from backburn.wildfire.task.snapshot import Snapshot, snapshot
 from backburn.wildfire.view import gis, render
 from backburn.wildfire.view.animation import Reel
 from backburn.wildfire.view.framing import framed
 
 ANIMATION, ARRIVAL, PERIMETERS = "animation.gif", "arrival.tif", "perimeters.geojson"
+REPLAY = "replay.html"
 _PERIMETER_MINUTES = 30
 _MOST_PERIMETERS = 48
 _LARGEST_FRAME = (800, 800)  # pixels, of another environment's animation
 
 
 class FireRecord:
-    def __init__(self, env: WildfireEnv, weather: Weather | None) -> None:
+    def __init__(self, env: WildfireEnv, weather: Weather | None, words: list[str] | None) -> None:
+        """`words` are a model's, one for each turn. With none, a text action speaks for itself."""
         self._env, self._incidents, self._weather = env, env._incidents, weather
         self._reel = Reel(lambda: framed(self._incidents, 0, render.MOST_ACROSS), render.picture)
         self._chosen: dict[str, Any] | None = None
+        self._log, self._turns = OrderLog(self._incidents), Turns(words)
+        env._before_advance = self._log
 
-    def watch(self, last: bool) -> None:
-        if self._chosen is None:
+    def watch(self, step: Step | None) -> None:
+        if step is None:
             self._chosen = self._what_was_chosen()
             self._check_weather()
-        self._reel.offer(last=last)
+        else:
+            self._turns.add(step.action, step.info)
+        self._reel.offer(last=step is not None and step.last)
 
     def facts(self) -> dict[str, Any]:
         score, scene = self._env.score(), self._scene()
@@ -56,7 +65,7 @@ class FireRecord:
             "chosen": self._chosen,
         }
 
-    def write(self, folder: Path) -> dict[str, Path]:
+    def write(self, folder: Path, summary: dict[str, Any]) -> dict[str, Path]:
         scene, arrival = self._scene(), arrival_times(self._incidents.memory, 0)
         # Generated land lies nowhere, and the files need only its grid.
         land = self._incidents.landscape or Landscape(
@@ -69,7 +78,9 @@ class FireRecord:
         gis.write_arrival(folder / ARRIVAL, land, arrival)
         gis.write_perimeters(folder / PERIMETERS, land, arrival, minutes)
         self._reel.write(folder / ANIMATION)
+        write_page(folder / REPLAY, self._incidents, self._log.orders, self._turns, summary)
         return {
+            "replay": folder / REPLAY,
             "animation": folder / ANIMATION,
             "arrival": folder / ARRIVAL,
             "perimeters": folder / PERIMETERS,
@@ -114,11 +125,11 @@ class PlainRecord:
         if self._reel is None:
             _warn(f"{name}: no animation, as it does not render to rgb_array")
 
-    def watch(self, last: bool) -> None:
+    def watch(self, step: Step | None) -> None:
         if self._reel is None:
             return
         try:
-            self._reel.offer(last=last)
+            self._reel.offer(last=step is not None and step.last)
         except Exception as error:
             self._reel = None
             _warn(
@@ -128,7 +139,7 @@ class PlainRecord:
     def facts(self) -> dict[str, Any]:
         return {"score": None, "chosen": {}}
 
-    def write(self, folder: Path) -> dict[str, Path]:
+    def write(self, folder: Path, summary: dict[str, Any]) -> dict[str, Path]:
         if self._reel is None:
             return {}
         self._reel.write(folder / ANIMATION)

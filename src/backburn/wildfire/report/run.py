@@ -12,76 +12,114 @@ from typing import Any
 import gymnasium as gym
 
 from backburn import __version__
+from backburn.kit.contract.describe import plain
 from backburn.kit.errors import InputError, InputWarning
+from backburn.kit.evaluate.target import keeping_globals
 from backburn.kit.files import write_text
-from backburn.kit.loading import env_factory
-from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.report.episode import blaming, make_drawable, play
+from backburn.kit.policy import load_policy
+from backburn.wildfire.land.weather import Weather
+from backburn.wildfire.report import records
+from backburn.wildfire.report.episode import blaming, play
 from backburn.wildfire.report.inputs import Inputs
-from backburn.wildfire.report.records import ANIMATION, ARRIVAL, PERIMETERS, FireRecord, PlainRecord
+from backburn.wildfire.report.making import default_name, make_env, wildfire_in
+from backburn.wildfire.report.records import FireRecord, PlainRecord
+from backburn.wildfire.report.transcript import Transcript
 
 FORMAT = 1  # of the summary
 SUMMARY = "summary.json"
-GENERATED, GIVEN = "backburn/Wildfire-Hard-v0", "backburn/Wildfire-v0"
 
 
 def run_incident(
-    name: str | None, inputs: Inputs, *, policy: str | None, seed: int, out: Path
+    name: str | None,
+    inputs: Inputs,
+    *,
+    policy: str | None,
+    seed: int | None,
+    transcript: Path | None,
+    out: Path,
 ) -> dict[str, Any]:
     """Play one episode, write its files in `out`, and return its summary."""
-    if seed < 0:
-        raise InputError(f"--seed: give a whole number of 0 or more, not {seed}")
-    if name is None:
-        name = GENERATED if inputs.landscape is None and inputs.scenario is None else GIVEN
+    if transcript is not None and (policy is not None or seed is not None):
+        raise InputError(
+            "--transcript: it holds the actions and the seed; leave out --policy and --seed"
+        )
     _check_writable(out)
-    with _noting() as notes:
-        env, record = _prepare(name, inputs)
-        if policy is None:
-            policy = "doctrine" if isinstance(record, FireRecord) else "random"
-        with closing(env):
-            outcome = play(env, name, policy, seed, record.watch)
-            outcome |= record.facts()
-            files = record.write(out) | {"summary": out / SUMMARY}
-    if not math.isfinite(outcome["return"]):
-        notes.append(f"{name}: the return is {outcome['return']}")
-        outcome["return"] = None
-    summary = {
-        "format": FORMAT,
-        "backburn": __version__,
-        "env": name,
-        "policy": policy,
-        "seed": seed,
-        **outcome,
-        "notes": notes,
-        "files": {kind: str(path) for kind, path in files.items()},
-    }
+    saved = None if transcript is None else Transcript(transcript)
+    with _noting() as notes, keeping_globals():
+        arguments = inputs.read()
+        if saved is None:
+            name, told = name or default_name(arguments), {}
+        else:
+            name, told = name or saved.env(), saved.arguments(overridden=arguments)
+        with closing(_make(name, told | arguments, inputs, saved)) as env:
+            record = _record_of(env, name, arguments, saved)
+            summary = {
+                "format": FORMAT,
+                "backburn": __version__,
+                "env": name,
+                "arguments": plain(told | inputs.arguments),
+            }
+            if saved is None:
+                summary |= _play_policy(env, name, policy, seed or 0, record)
+            else:
+                summary |= _play_saved(env, name, saved, record)
+            if not math.isfinite(summary["return"]):
+                notes.append(f"{name}: the return is {summary['return']}")
+                summary["return"] = None
+            summary |= record.facts()
+            files = record.write(out, summary) | {"summary": out / SUMMARY}
+    summary |= {"notes": notes, "files": {kind: str(path) for kind, path in files.items()}}
     write_text(out / SUMMARY, json.dumps(summary, indent=2, allow_nan=False) + "\n")
     return summary
 
 
-def _prepare(name: str, inputs: Inputs) -> tuple[gym.Env, FireRecord | PlainRecord]:
-    factory = env_factory(name)
-    arguments = inputs.read()
-    with blaming(name, "making it"):
-        try:
-            env = factory(**arguments) if arguments else make_drawable(factory)
-        except InputError as error:
-            # The factory names the environment when it is the arguments that do not fit.
-            if arguments and str(error).startswith(f"{name}:"):
-                raise _not_a_wildfire(name, inputs) from error
+def _make(
+    name: str, arguments: dict[str, Any], inputs: Inputs, saved: Transcript | None
+) -> gym.Env:
+    try:
+        return make_env(name, arguments, inputs)
+    except InputError as error:
+        if saved is None:
             raise
-    if isinstance(env.unwrapped, WildfireEnv):
-        weather = arguments.get("weather") or getattr(arguments.get("scenario"), "weather", None)
-        return env, FireRecord(env.unwrapped, weather)
-    if arguments:
-        env.close()
-        raise _not_a_wildfire(name, inputs)
-    return env, PlainRecord(env, name)
+        raise InputError(f"{saved.path}: cannot make its environment: {error}") from error
 
 
-def _not_a_wildfire(name: str, inputs: Inputs) -> InputError:
-    options = ", ".join(inputs.options_given())
-    return InputError(f"{name}: it does not take the wildfire's options, so leave out {options}")
+def _record_of(
+    env: gym.Env, name: str, arguments: dict[str, Any], saved: Transcript | None
+) -> FireRecord | PlainRecord:
+    if (wildfire := wildfire_in(env)) is None:
+        return PlainRecord(env, name)
+    weather = arguments.get("weather") or getattr(arguments.get("scenario"), "weather", None)
+    words = None if saved is None else saved.words
+    return FireRecord(wildfire, weather if isinstance(weather, Weather) else None, words)
+
+
+def _play_policy(
+    env: gym.Env, name: str, spec: str | None, seed: int, record: FireRecord | PlainRecord
+) -> dict[str, Any]:
+    if spec is None:
+        spec = "doctrine" if isinstance(record, FireRecord) else "random"
+    with blaming(spec, "starting the policy"):
+        policy = load_policy(spec, env)
+    return {"policy": spec, "seed": seed, **play(env, name, policy, spec, seed, record.watch)}
+
+
+def _play_saved(
+    env: gym.Env, name: str, saved: Transcript, record: FireRecord | PlainRecord
+) -> dict[str, Any]:
+    if not isinstance(env.action_space, gym.spaces.Text):
+        raise InputError(f"{saved.path}: arguments: {name} takes no text; add --arg actions=text")
+    turns = len(saved.actions)
+    outcome = play(env, name, saved, str(saved.path), saved.seed, record.watch, turns)
+    if outcome["ending"] == "stopped" or outcome["steps"] < turns:
+        end = "goes on" if outcome["ending"] == "stopped" else f"ends at turn {outcome['steps']}"
+        warnings.warn(
+            f"{saved.path}: it has {turns} turns, and this episode {end}; it was cut short, or "
+            "saved with other files or another version of Backburn",
+            InputWarning,
+            stacklevel=2,
+        )
+    return {"policy": saved.model, "seed": saved.seed, **outcome}
 
 
 def _check_writable(folder: Path) -> None:
@@ -93,7 +131,7 @@ def _check_writable(folder: Path) -> None:
         raise InputError(
             f"--out {folder}: cannot write there: {error.strerror or error}"
         ) from error
-    for name in (ANIMATION, ARRIVAL, PERIMETERS, SUMMARY):
+    for name in (records.REPLAY, records.ANIMATION, records.ARRIVAL, records.PERIMETERS, SUMMARY):
         if (folder / name).is_dir():
             raise InputError(f"--out {folder}: cannot write {name}: a folder has that name")
 

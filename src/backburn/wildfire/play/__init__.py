@@ -1,0 +1,1 @@
+"""A person in command: the game, the controls and the screen of `backburn play`."""

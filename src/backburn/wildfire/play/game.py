@@ -1,0 +1,120 @@
+"""One fire with a person in command. It knows nothing of windows."""
+
+import copy
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from backburn.kit.evaluate.seeds import policy_seed
+from backburn.wildfire.env import WildfireEnv
+from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.records import MISSION_NAMES, READY, RECALL
+from backburn.wildfire.fleet.resources import MISSIONS
+from backburn.wildfire.land.landscape import Cell
+from backburn.wildfire.land.records import INSIDE
+from backburn.wildfire.task.features import WIND_UNIT
+from backburn.wildfire.task.incidents import Incidents
+from backburn.wildfire.task.score import Score
+from backburn.wildfire.task.snapshot import Snapshot, snapshot
+from backburn.wildfire.view import captions
+
+WAIT = Order(-1, 0, 0)
+
+
+@dataclass(frozen=True)
+class Result:
+    score: Score
+    incidents: Incidents  # as the episode left it
+
+
+class Game:
+    def __init__(self, env: WildfireEnv, seed: int) -> None:
+        self.env, self.seed, self.incidents = env, seed, env._incidents
+        self.observation, self.info = env.reset(seed=seed)
+        self.labels = captions.unit_labels(env.unit_names)
+        self.news: list[tuple[int, str]] = []  # the minute, and what happened
+        self.ended = False
+
+    @property
+    def minute(self) -> int:
+        return self.info["minute"]
+
+    def order(self, unit: int, mission: int, cell: Cell) -> Order:
+        return Order(unit, mission, (cell[0] + 1) * (self.incidents.shape[1] + 2) + cell[1] + 1)
+
+    def give(self, order: Order) -> None:
+        """One step of the environment, as any agent's order or "wait" is."""
+        before = self.incidents.memory.own["units"]["phase"][0].copy()
+        self.incidents.give(0, order)
+        self.observation, _, terminated, truncated, self.info = self.env._advance()
+        self.ended = terminated or truncated
+        back = (self.incidents.memory.own["units"]["phase"][0] == READY) & (before != READY)
+        news = [f"{self.labels[unit]} is ready" for unit in back.nonzero()[0]]
+        news += [words for name, words in captions.NEWS.items() if self.info["events"].get(name)]
+        self.news += [(self.minute, words) for words in news]
+
+    def refusal(self, order: Order) -> str | None:
+        """Why the world would refuse an order, or None if it would not."""
+        if order.unit < 0:
+            return None
+        state, label = self.incidents.memory.of(0), self.labels[order.unit]
+        unit, kind = self.status().units[order.unit], state["units"][order.unit].kind
+        if unit.phase == "lost":
+            return f"{label} was overrun, and is out of the fight"
+        if order.mission == RECALL:
+            home = {"ready": "is at its base", "return": "is on its way home"}.get(unit.phase)
+            return home and f"{label} {home} already"
+        if unit.phase == "return":
+            return f"{label} is on its way home, and can be sent once it is ready"
+        if unit.phase != "ready":
+            return f"{label} is {captions.DOING[unit.phase]}; recall it first"
+        if state["air"].wind > (most := state["resources"][kind].strongest_wind):
+            return f"{label} is grounded in a wind of over {3.6 * most:.0f} km/h"
+        if order.mission not in MISSIONS[kind]:
+            known = " or ".join(MISSION_NAMES[each] for each in MISSIONS[kind] if each != RECALL)
+            return f"{label} has no {MISSION_NAMES[order.mission]} mission; it can {known}"
+        if not state["ground"][order.target].flags & INSIDE:
+            return "That place is outside the mapped land"
+        return None
+
+    def status(self) -> Snapshot:
+        """All but the map."""
+        return snapshot(self.incidents, 0, (slice(1), slice(1)))
+
+    def forecast(self, lead: int) -> str:
+        """The wind that agents are told to expect, errors and all."""
+        seen = self.observation
+        vector = seen["features"] if isinstance(seen, dict) else seen
+        sine, cosine, speed = (
+            float(vector[self.env.feature_names.index(f"forecast_{lead}_wind_{part}")])
+            for part in ("sin", "cos", "speed")
+        )
+        return captions.wind_of(speed * WIND_UNIT, math.degrees(math.atan2(sine, cosine)))
+
+    def fork(self) -> "Game":
+        """A copy that another thread may think about or play on. The land is shared."""
+        other, env = copy.copy(self), copy.copy(self.env)
+        other.env, other.news = env, []
+        other.incidents = env._incidents = self.incidents.alone(0)
+        return other
+
+    def advice(self, adviser: str) -> Order:
+        policy = self.env.make_policy(adviser)
+        policy.reset(policy_seed(self.seed))
+        return self._order_from(policy)
+
+    def result(self) -> Result:
+        return Result(self.env.score(), self.incidents)
+
+    def result_of(self, name: str) -> Result:
+        """Of a built-in commander on the same fire."""
+        game = Game(self.fork().env, self.seed)
+        policy = game.env.make_policy(name)
+        policy.reset(policy_seed(self.seed))
+        while not game.ended:
+            game.give(game._order_from(policy))
+        return game.result()
+
+    def _order_from(self, policy: Any) -> Order:
+        order = self.incidents.order_for(0, policy(self.observation, self.info))
+        return order if order.unit >= 0 else WAIT

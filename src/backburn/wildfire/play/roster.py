@@ -1,0 +1,87 @@
+"""The column of the fleet: a card for each unit, what the chosen one is good for, the forecast."""
+
+import math
+
+from PIL import Image
+
+from backburn.wildfire.fleet import resources
+from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.play import layout, widgets
+from backburn.wildfire.play.desk import Desk
+from backburn.wildfire.play.game import Game
+from backburn.wildfire.task.snapshot import Snapshot, UnitView
+from backburn.wildfire.view import captions, colours
+from backburn.wildfire.view.canvas import Box
+from backburn.wildfire.view.icons import icon, stamp, write
+
+_STRENGTHS = {
+    "crew": "Cuts line by hand, slowly, on almost any ground.",
+    "engine": "Wets the fire's edge. Quick on roads, and slow off them.",
+    "helicopter": "Drops water, soonest near a lake.",
+    "tanker": "Lays one long strip of costly retardant.",
+    "dozer": "Cuts line fast, above all in grass.",
+    "smokejumpers": "A small crew that flies in, and is slow to fetch.",
+}
+_HOW_TO_PLAY = (
+    "Stop the fire, and spend less than you save. Pick a unit, then click the map. "
+    "Start at the back of the fire and work up its sides. Each order takes a minute."
+)
+_PHASE_COLOURS = {"ready": colours.SAFE, "operate": colours.FLAME, "lost": colours.DANGER}
+_FORECAST_LEADS = {60: "In 1 hour", 120: "In 2 hours"}
+
+
+def flame_limit(kind: str) -> float:
+    """m, up to which a class can work the fire's edge."""
+    by_hand = kind in ("crew", "smokejumpers")
+    return resources.HAND_TOOL_FLAME if by_hand else resources.MACHINE_FLAME
+
+
+def add_roster(image: Image.Image, game: Game, desk: Desk, scene: Snapshot) -> None:
+    write(image, (layout.LEFT, 23), "Your fleet", 17)
+    ready = f"{sum(unit.phase == 'ready' for unit in scene.units)} of {len(scene.units)} ready"
+    write(image, (layout.RIGHT, 24), ready, 13, colours.FAINT_TEXT, to_the_left=True)
+    for number, box in enumerate(layout.cards(len(scene.units))):
+        widgets.tile(image, box, desk.pointer, chosen=number == desk.unit)
+        _add_card(image, box, game.labels[number], scene.units[number])
+
+    brief = _HOW_TO_PLAY if desk.unit is None else _brief(game, scene, desk.unit)
+    for row, line in enumerate(widgets.wrapped(brief, layout.RIGHT - layout.LEFT, 12)):
+        write(image, (layout.LEFT, layout.BRIEF_TOP + 16 * row), line, 12, colours.FAINT_TEXT)
+    for row, (lead, when) in enumerate(_FORECAST_LEADS.items()):
+        y = layout.FORECAST_TOP + 20 * row
+        write(image, (layout.LEFT, y), when, 13, colours.FAINT_TEXT)
+        write(image, (layout.RIGHT, y), f"wind {game.forecast(lead)}", to_the_left=True)
+
+
+def _add_card(image: Image.Image, box: Box, label: str, unit: UnitView) -> None:
+    left, top, right, bottom = box
+    y, colour = (top + bottom) / 2, _PHASE_COLOURS.get(unit.phase, colours.FAINT_TEXT)
+    size = min(bottom - top - 6, 32 if right - left > 200 else 22)
+    stamp(image, icon(unit.kind, size, unit.phase == "lost"), (left + 5 + size / 2, y))
+    if right - left > 200:
+        write(image, (left + size + 12, y), label, 14)
+        write(image, (right - 8, y), _doing(unit), 12, colour, to_the_left=True)
+    elif right - left > 100:
+        write(image, (left + size + 8, y - 6), label, 11)
+        write(image, (left + size + 8, y + 7), _doing(unit), 10, colour)
+    else:
+        image.paste(colour, (left + 4, bottom - 2, right - 3, bottom + 1))
+
+
+def _doing(unit: UnitView) -> str:
+    if unit.phase == "operate":
+        return f"on {unit.mission}"
+    timed = unit.phase in ("prepare", "travel", "return") and 0 < unit.minutes_left < math.inf
+    doing = captions.DOING[unit.phase]
+    return f"{doing} {math.ceil(unit.minutes_left)} min" if timed else doing
+
+
+def _brief(game: Game, scene: Snapshot, number: int) -> str:
+    unit = scene.units[number]
+    kind = RESOURCE_NAMES.index(unit.kind)
+    return (
+        f"{game.labels[number]}: {_doing(unit)}. {_STRENGTHS[unit.kind]} "
+        f"For flames under {flame_limit(unit.kind):g} m. "
+        f"Leaves in {resources.PREPARE_MINUTES[kind]} min, "
+        f"and costs ${resources.DOLLARS_PER_HOUR[kind]:,} an hour."
+    )

@@ -1,0 +1,149 @@
+"""The page's data, and the file. The script draws each minute from the fire's arrival times."""
+
+import base64
+import html
+import io
+import json
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from backburn.kit.files import write_text
+from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.records import MISSION_NAMES, PHASE_NAMES, RECALL
+from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.physics.records import BURNED
+from backburn.wildfire.report.replay.log import Turns
+from backburn.wildfire.report.replay.retrace import Retrace
+from backburn.wildfire.task.incidents import Incidents
+from backburn.wildfire.task.snapshot import STRUCTURE_STATES, Snapshot, snapshot
+from backburn.wildfire.view import captions, colours
+from backburn.wildfire.view.country import country
+from backburn.wildfire.view.flames import heat_of
+from backburn.wildfire.view.framing import window_on
+from backburn.wildfire.view.icons import icon
+
+FORMAT = 1
+MOST_ACROSS = 192  # cells; a wider fire is sent in blocks of cells, which bounds the file's size
+_SCRIPTS = ("fire.js", "charts.js", "player.js")
+
+
+def write_page(
+    path: Path,
+    played: Incidents,
+    orders: Mapping[int, Order],
+    turns: Turns,
+    summary: Mapping[str, Any],
+) -> None:
+    data = _data(played, orders, turns) | {
+        "format": FORMAT,
+        # JavaScript's numbers cannot hold every seed.
+        "run": {key: str(summary[key]) for key in ("env", "policy", "seed")},
+        "score": {key: summary[key] for key in ("score", "loss", "twin_loss", "return")},
+    }
+    title = played.name or summary["env"]
+    text = json.dumps(data | {"title": title}, separators=(",", ":"), allow_nan=False)
+    page = Template(_asset("page.html")).substitute(
+        title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
+        style=_asset("page.css"),
+        data=text.replace("<", "\\u003c"),  # so that no one's words can close the element
+        script="\n".join(map(_asset, _SCRIPTS)),
+    )
+    write_text(path, page)
+
+
+def _data(played: Incidents, orders: Mapping[int, Order], turns: Turns) -> dict[str, Any]:
+    fought, twin = Retrace(played, orders), Retrace(played, {})
+    window = window_on([fought.incidents, twin.incidents], 0, MOST_ACROSS)
+    scenes = [snapshot(each.incidents, 0, window) for each in (fought, twin)]
+    scene, labels = scenes[0], captions.unit_labels(played.unit_names)
+    return {
+        "map": _map(scene),
+        "fought": fought.events() | _fire(fought, scenes[0]),
+        "twin": twin.events() | _fire(twin, scenes[1]),
+        "clock": round(scene.clock - scene.minute),
+        "winds": max(fought.winds, twin.winds, key=len),
+        "limit": scene.limit,
+        "horizon": fought.horizon,
+        "units": [
+            {"label": label, "kind": kind, "track": track}
+            for label, kind, track in zip(labels, played.unit_names, fought.units, strict=True)
+        ],
+        "orders": [
+            [minute, _describe(played, labels, order, minute in fought.refused)]
+            for minute, order in orders.items()
+        ],
+        "turns": turns.turns,
+        "paid": turns.paid,
+        "phases": [captions.DOING[phase] for phase in PHASE_NAMES],
+        "missions": MISSION_NAMES,
+        "colours": {name.lower(): getattr(colours, name) for name in _COLOURS},
+        "icons": _icons(),
+    }
+
+
+_COLOURS = ("SCAR", "LINE", "LINE_EDGE", "WATER", "RETARDANT")
+
+
+def _map(scene: Snapshot) -> dict[str, Any]:
+    rows, columns = scene.window
+    return {
+        "land": _uri(country(scene).green, "JPEG", quality=80),
+        "top": rows.start,
+        "left": columns.start,
+        "step": rows.step,
+        "shape": scene.fuel.shape,
+        "cell_size": scene.cell_size,
+        "bases": scene.bases,
+        "structures": [structure.cell for structure in scene.structures],
+        "fire_ramp": colours.FIRE_RAMP[::8].tolist(),
+    }
+
+
+def _fire(run: Retrace, scene: Snapshot) -> dict[str, Any]:
+    """For each burned block: where it is, when fire came and when it went out, and its heat."""
+    rows, columns = scene.window
+    cells = run.cells[rows.start : rows.stop, columns.start : columns.stop]
+    down, across = np.nonzero(cells["state"] == BURNED)
+    blocks, which = np.unique(
+        down // rows.step * scene.fuel.shape[1] + across // rows.step, return_inverse=True
+    )
+    arrival, out = np.full(len(blocks), np.inf), np.zeros(len(blocks))
+    np.minimum.at(arrival, which, cells["time"][down, across])
+    np.maximum.at(out, which, cells["until"][down, across])
+    return {
+        "contained": scene.contained,
+        "gaps": np.diff(blocks, prepend=0).tolist(),  # from the block before, row by row
+        "tenths": np.ceil(10 * (arrival - run.reported_at)).astype(int).tolist(),  # of a minute
+        "burns_for": np.ceil(np.clip(out - arrival, 1, 1e4)).astype(int).tolist(),
+        "heat": np.rint(9 * heat_of(scene.flame.ravel()[blocks])).astype(int).tolist(),
+    }
+
+
+def _describe(played: Incidents, labels: list[str], order: Order, refused: bool) -> str:
+    if order.unit < 0:
+        return "Refused: no such order could be given"
+    words = f"{labels[order.unit]}: {MISSION_NAMES[order.mission]}"
+    if order.mission != RECALL:
+        words += " at row {}, column {}".format(*played.place(order.target))
+    return f"Refused: {words}" if refused else words
+
+
+def _icons() -> dict[str, str]:
+    symbols = {name: icon(name, 48) for name in (*RESOURCE_NAMES, *STRUCTURE_STATES, "base")}
+    return {name: _uri(symbol, "PNG") for name, symbol in symbols.items()}
+
+
+def _uri(image: Image.Image, kind: str, **options: Any) -> str:
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return f"data:image/{kind.lower()};base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _asset(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")

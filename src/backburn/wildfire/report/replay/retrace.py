@@ -1,0 +1,113 @@
+"""Running an episode again from its orders, a minute at a time, on to the score's horizon."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.physics.records import LINE
+from backburn.wildfire.task.incidents import Incidents
+from backburn.wildfire.task.records import EVENTS
+from backburn.wildfire.task.score import restart
+from backburn.wildfire.task.snapshot import fire_extent
+
+_MOST_LOOKS = 720  # at the cells, for new lines and drops; the rest is read every minute
+_WAIT = Order(-1, 0, 0)
+
+
+class Retrace:
+    """Minutes count from the report. Lists of changes keep a long episode small."""
+
+    def __init__(self, played: Incidents, orders: Mapping[int, Order]) -> None:
+        self.incidents = incidents = played.alone(0)
+        rules = incidents.memory.shared["rules"].copy()
+        rules["wait_minutes"] = 1
+        incidents.memory.share(rules=rules)
+        restart(incidents)
+        self._state = state = incidents.memory.of(0)
+        state["episode"].limit = state["fire"].horizon
+        self.reported_at = float(state["fire"].now)
+        self.horizon = round(state["fire"].horizon - self.reported_at)
+
+        self.totals: list[list[float]] = []  # ha, structures lost, $ of cost and of loss
+        self.winds: list[list[int]] = []  # km/h, and degrees that it blows from
+        self.units: list[list[list[int]]] = [[] for _ in incidents.unit_names]
+        self.structures: list[list[int]] = []  # minute, which, and its new state
+        self.lines: list[list[int]] = []  # minute, row, column
+        self.drops: dict[str, list[list[int]]] = {"wet_until": [], "retardant_until": []}
+        self.refused: set[int] = set()  # minutes
+        self._states = np.zeros(state["fire"].structure_count, int)
+        self.cells = np.asarray(state["cells"]).reshape(-1, incidents.shape[1] + 2)[1:-1, 1:-1]
+        self._seen = {name: np.zeros(incidents.shape, np.uint16) for name in ("line", *self.drops)}
+        self._last_drop: dict[tuple[str, int, int], list[int]] = {}
+        self._run(orders)
+
+    def _run(self, orders: Mapping[int, Order]) -> None:
+        outcome, every = self._state["outcome"], math.ceil(self.horizon / _MOST_LOOKS)
+        self._note(0)
+        for minute in range(self.horizon):
+            order = orders.get(minute, _WAIT)
+            self.incidents.give(0, order if order.unit >= 0 else _WAIT)
+            self.incidents.advance()
+            if order.unit < -1 or outcome.events[EVENTS.index("order_refused")]:
+                self.refused.add(minute)
+            self._note(minute + 1)
+            last = outcome.terminated or minute + 1 == self.horizon
+            if orders and (last or minute % every == 0):
+                self._note_cells(minute + 1)
+            if last:
+                break
+
+    def _note(self, minute: int) -> None:
+        outcome, air = self._state["outcome"], self._state["air"]
+        area, lost = round(float(outcome.area_burned), 2), int(outcome.structures_lost)
+        self.totals.append([area, lost, round(outcome.cost), round(outcome.loss)])
+        wind_from = math.degrees(math.atan2(-air.wind_x, air.wind_y))
+        self.winds.append([round(3.6 * air.wind), round(wind_from) % 360])
+        units = self._state["units"][["phase", "mission", "cell", "target"]].tolist()
+        for track, (phase, mission, cell, target) in zip(self.units, units, strict=True):
+            now = [
+                phase,
+                mission,
+                *self.incidents.place(cell),
+                *self.incidents.place(target or cell),
+            ]
+            if not track or track[-1][1:] != now:
+                track.append([minute, *now])
+        states = self._state["structures"]["state"][: len(self._states)]
+        for which in np.flatnonzero(states != self._states).tolist():
+            self.structures.append([minute, which, int(states[which])])
+        self._states[:] = states
+
+    def _note_cells(self, minute: int) -> None:
+        (top, left), (bottom, right) = fire_extent(self.incidents, 0)
+        box = np.s_[top : bottom + 1, left : right + 1]
+        for name, seen in self._seen.items():
+            layer = self.cells[box]["state"] == LINE if name == "line" else self.cells[box][name]
+            for row, column in (np.argwhere(layer > seen[box]) + np.array([top, left])).tolist():
+                if name == "line":
+                    self.lines.append([minute, row, column])
+                else:
+                    self._note_drop(name, minute, row, column)
+            seen[box] = layer
+
+    def _note_drop(self, name: str, minute: int, row: int, column: int) -> None:
+        """Its minute, row, column and last minute. Wetting a wet cell prolongs the one entry."""
+        until = round(int(self.cells[row, column][name]) - self.reported_at)
+        drop = self._last_drop.get((name, row, column))
+        if drop is not None and drop[3] >= minute:
+            drop[3] = until
+        else:
+            drop = self._last_drop[name, row, column] = [minute, row, column, until]
+            self.drops[name].append(drop)
+
+    def events(self) -> dict[str, Any]:
+        return {
+            "totals": self.totals,
+            "structures": self.structures,
+            "lines": self.lines,
+            "water": self.drops["wet_until"],
+            "retardant": self.drops["retardant_until"],
+        }

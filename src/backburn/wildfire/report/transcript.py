@@ -1,0 +1,95 @@
+"""A language model's saved episode. It may come from anyone, so it can name no code to run."""
+
+import json
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from backburn.kit.contract.lockfile import first_problem
+from backburn.kit.errors import InputError
+from backburn.kit.tables import label, quote, read_text
+
+FORMAT, VERSION = "backburn-transcript", 1
+_FILES = ("landscape", "weather", "scenario", "structures")  # arguments that may name one
+
+
+class _Saved(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+    env: str
+    arguments: dict[str, Any] = {}
+    seed: int = Field(ge=0)
+    model: str
+    actions: list[str] = Field(min_length=1)
+    words: list[str | None] = []
+
+
+class Transcript:
+    """It is also a policy, which gives the saved actions in order."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._saved = path, (saved := _read(path))
+        if saved.words and len(saved.words) != len(saved.actions):
+            counts = f"{len(saved.words)} for {len(saved.actions)} actions"
+            raise InputError(f"{path}: words: there are {counts}; give one for each")
+        self.seed, self.model, self.actions = saved.seed, label(saved.model), saved.actions
+        self.words = [words or "" for words in saved.words] or None
+        self.reset()
+
+    def reset(self, seed: int | None = None) -> None:
+        self._next = iter(self.actions)
+
+    def __call__(self, observation: Any, info: dict[str, Any]) -> str:
+        return next(self._next)
+
+    def env(self) -> str:
+        name = self._saved.env
+        if not name.startswith("backburn/") or ":" in name or name.endswith(".py"):
+            raise InputError(
+                f"{self.path}: env: {quote(name)} is not one of Backburn's ids, and could run "
+                "code; if you trust it, name it yourself: backburn run ENV --transcript F"
+            )
+        return name
+
+    def arguments(self, *, overridden: Collection[str]) -> dict[str, Any]:
+        dropped = {"render_mode", *overridden}
+        arguments = {k: v for k, v in self._saved.arguments.items() if k not in dropped}
+        for name in _FILES:
+            if isinstance(arguments.get(name), str):
+                arguments[name] = self._file(name, arguments[name])
+        return arguments
+
+    def _file(self, name: str, given: str) -> str:
+        """Only what is on this disk, since GDAL would also open an address."""
+        on_a_network = given.replace("\\", "/").startswith("//")
+        for path in () if on_a_network else (given, os.path.join(self.path.parent, given)):
+            if os.path.isfile(path) or os.path.isdir(path):
+                return os.path.abspath(path)
+        raise InputError(
+            f"{self.path}: arguments.{name}: {quote(given)} is no file here or beside the "
+            f"transcript; say where it is with --arg {name}=F"
+        )
+
+
+def _read(path: Path) -> _Saved:
+    text = read_text(path)
+    try:
+        plain = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not a transcript: {error.msg}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not a transcript: it is not plain JSON") from error
+    if not isinstance(plain, dict) or plain.get("format") != FORMAT:
+        raise InputError(f"{path}: format: not a transcript from `backburn eval --policy llm`")
+    if plain.get("version") != VERSION:
+        raise InputError(
+            f"{path}: version: {quote(plain.get('version'))} is unknown; "
+            f"this Backburn reads version {VERSION}, so upgrade it"
+        )
+    try:
+        return _Saved.model_validate(plain)
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_problem(error)}") from error

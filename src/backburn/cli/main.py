@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from backburn import __version__
-from backburn.cli import audit, bench, lesson, lock, new, run, serve, train, verify
+from backburn.cli import audit, bench, lesson, lock, new, play, run, serve, train, verify
 from backburn.kit.errors import InputError, InputWarning
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -16,6 +16,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 # Each command imports its library inside its function, so that `--help` is instant.
 for command in (
     run.run,
+    play.play,
     train.train,
     serve.serve,
     audit.audit,

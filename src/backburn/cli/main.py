@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from backburn import __version__
-from backburn.cli import audit, bench, lesson, lock, new, play, run, serve, train, verify
+from backburn.cli import (
+    audit,
+    bench,
+    lesson,
+    lock,
+    new,
+    play,
+    run,
+    serve,
+    train,
+    transcripts,
+    verify,
+)
 from backburn.kit.errors import InputError, InputWarning
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -18,6 +30,7 @@ for command in (
     run.run,
     play.play,
     train.train,
+    transcripts.transcripts,
     serve.serve,
     audit.audit,
     lock.lock,

@@ -23,7 +23,7 @@ _MARGIN = 2  # cells round the fire on the map
 
 class Reply(NamedTuple):
     text: str
-    kind: str  # "refused", "look" or "done"
+    kind: str  # one of _KINDS
 
 
 class _Detail(NamedTuple):
@@ -39,16 +39,19 @@ _DETAILS = (
     _Detail(12, 4, 1, 10),
     _Detail(9, 3, 1, 8),
     _Detail(7, 2, 1, 6),
+    _Detail(5, 2, 1, 4),
     _Detail(7, 2, 0, 6),
     _Detail(5, 2, 0, 4),
 )
-_REPLY_TOKENS = 280  # that the rest must leave, if the replies need them
+_REPLY_TOKENS = (40, 320)  # the least and the most for which the rest gives up detail
+_KINDS = ("refused", "look", "done")  # of reply, in the order in which they get room
 
 
 def write(situation: Situation, news: list[str], replies: Sequence[Reply], turn: str) -> str:
     opening = [_title(situation, turn)]
     fixed = [*_fire(situation), *_weather(situation)]
-    owed = min(wording.tokens("\n".join(_replies(replies, math.inf))), _REPLY_TOKENS)
+    needed = sum(wording.tokens(reply.text) + 5 for reply in replies if reply.kind != "done")
+    owed = min(_REPLY_TOKENS[0] + needed, _REPLY_TOKENS[1])
     for detail in _DETAILS:
         rest = [
             *(["NEWS: " + " ".join(news[: detail.news])] if news else []),
@@ -74,7 +77,7 @@ def _title(situation: Situation, turn: str) -> str:
     return title
 
 
-def _replies(replies: Sequence[Reply], room: float) -> list[str]:
+def _replies(replies: Sequence[Reply], room: int) -> list[str]:
     """Refusals and answers take the room first, as the rest shows in the state of the units."""
     if not replies:
         return []
@@ -83,10 +86,10 @@ def _replies(replies: Sequence[Reply], room: float) -> list[str]:
     if wording.tokens("\n".join([heading, *lines])) <= room:
         return [heading, *lines]
     refused = sum(reply.kind == "refused" for reply in replies)
-    heading += f": {len(replies)} in all, {refused} refused; there is room to show only these"
+    heading += f": {len(replies)} in all, {refused} refused; not all are shown."
     room -= wording.tokens(heading)
     shown: dict[str, int] = {}
-    for number in sorted(range(len(replies)), key=lambda n: replies[n].kind == "done"):
+    for number in sorted(range(len(replies)), key=lambda n: _KINDS.index(replies[n].kind)):
         cost = wording.tokens(lines[number]) + 1
         if cost <= room and replies[number].text not in shown:
             shown[replies[number].text], room = number, room - cost
@@ -160,8 +163,8 @@ def _units(situation: Situation, detail: int) -> list[str]:
     if detail == 2:
         alike = groupby(range(len(kinds)), lambda u: (kinds[u], fleet.status(situation, u)))
         return [said, *(f"- {k} {_numbers(situation, list(u))}: {s}" for (k, s), u in alike)]
-    lines = [f"{said} In brackets, minutes left in {('the first unit', 'that')[detail]}"]
-    lines[0] += " phase." if detail else "'s phase."
+    timer = "each one's phase ends" if detail else "the first one's phase ends; inspect for more"
+    lines = [f"{said} In brackets, minutes until {timer}."]
     for kind in dict.fromkeys(kinds):
         phases: dict[str, list[int]] = {}
         for unit in situation.of_class(kind):

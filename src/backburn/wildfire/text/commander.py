@@ -22,11 +22,12 @@ if TYPE_CHECKING:
     from backburn.wildfire.text.env import TextEnv
 
 _SIGNS_OF_LIFE = ("fire", "fleet", "units")  # these differ if the incident or its orders did
+_CHECK_INS = ((45, 3), (90, 6), (240, 15), (np.inf, 30))  # until this minute, wait this long
 
 
 def check_in_minutes(minute: int) -> int:
     """The longest wait: short in the initial attack, and longer as the incident wears on."""
-    return next(span for until, span in ((60, 5), (180, 10), (np.inf, 30)) if minute < until)
+    return next(span for until, span in _CHECK_INS if minute < until)
 
 
 class Commander:

@@ -38,6 +38,7 @@ class TextEnv(gym.Env):
     metadata = WildfireEnv.metadata
     revision = WildfireEnv.revision
     policy_names = WildfireEnv.policy_names
+    view_arguments = ("actions", "observation", "wait_minutes")
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
         self.metadata = dict(self.metadata)  # SyncVectorEnv writes in it

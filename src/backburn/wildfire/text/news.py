@@ -14,12 +14,13 @@ from backburn.wildfire.text.situation import Situation
 
 WARNING_MINUTES = 60.0  # to impact, at which a structure is reported
 WIND_TURN, WIND_CHANGE, LIGHT_WIND = 30.0, 2.5, 1.5  # degrees, m/s, m/s
+QUIET_MINUTES = 20  # before one kind of trouble is urgent again; a large fire has it every minute
 
 # The gravest come first.
 _OVERRUN, _LOST, _CAUGHT, _NEAR = "Overrun", "Lost", "Caught fire", "Newly threatened"
 _READY, _SAVED, _ARRIVED, _LEFT = "Now ready", "Put out", "Began work", "Turned for home"
 _HEADINGS = (_OVERRUN, _LOST, _CAUGHT, _NEAR, _READY, _SAVED, _ARRIVED, _LEFT)
-_URGENT = _HEADINGS[:5]
+_GRAVE = _HEADINGS[:5]
 _OF_UNITS = {fleet.OVERRUN: _OVERRUN, fleet.OPERATE: _ARRIVED, fleet.RETURN: _LEFT}
 _OF_STRUCTURES = {LOST: _LOST, ALIGHT: _CAUGHT, INTACT: _SAVED}
 _COUNTED = {
@@ -39,6 +40,7 @@ class Lookout:
         self._states = situation.structures["state"].copy()
         self._wind = float(situation.air.wind), situation.wind_from
         self._warned = _near_fire(situation)
+        self._quiet_until: dict[str, int] = {}
         self._begin(situation)
 
     def _begin(self, situation: Situation) -> None:
@@ -56,9 +58,11 @@ class Lookout:
         seen = self._units(situation) + self._structures(situation)
         for heading, name in seen:
             self._named.setdefault(heading, {})[name] = None
-        shifted = self._has_wind_shifted(situation)
-        urgent = any(heading in _URGENT for heading, _ in seen)
-        return urgent or shifted or bool(events["spot_fire"] or events["escaped"])
+        headings = {heading for heading, _ in seen}
+        troubles = headings & {_CAUGHT, _NEAR} | {e for e in ("spot_fire", "escaped") if events[e]}
+        fresh = [kind for kind in troubles if situation.minute >= self._quiet_until.get(kind, 0)]
+        self._quiet_until |= dict.fromkeys(fresh, situation.minute + QUIET_MINUTES)
+        return self._has_wind_shifted(situation) or bool(fresh or headings & {_READY, _OVERRUN})
 
     def _units(self, situation: Situation) -> list[tuple[str, str]]:
         seen = []
@@ -105,7 +109,7 @@ class Lookout:
         counts = [
             f"{words}: {self._counts[e]}." for e, words in _COUNTED.items() if self._counts[e]
         ]
-        grave = sum(heading in _URGENT for heading in named)
+        grave = sum(heading in _GRAVE for heading in named)
         self._begin(situation)
         return said + lists[:grave] + counts + lists[grave:]
 

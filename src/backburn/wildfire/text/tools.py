@@ -67,7 +67,7 @@ def tools() -> list[dict[str, Any]]:
             until_event={
                 "type": "boolean",
                 "description": "Stop early when a unit becomes ready or is overrun, a structure "
-                "is threatened, catches or is lost, the wind shifts, or the fire spots or escapes.",
+                "is threatened or catches, the wind shifts, or the fire spots or escapes.",
             },
         ),
     ]

@@ -1,0 +1,46 @@
+"""`backburn transcripts`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
+
+
+def transcripts(
+    env: Annotated[str, typer.Argument(help="A wildfire id.")] = "backburn/Wildfire-Hard-v0",
+    policy: Annotated[
+        str, typer.Option(help="A built-in name, or file.py:name that answers in text.")
+    ] = "planner",
+    episodes: Annotated[int, typer.Option(help="How many games.")] = 100,
+    seed: Annotated[int, typer.Option(help="The first seed; none is used in evaluation.")] = 0,
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("transcripts.jsonl"),
+    arg: Annotated[
+        list[str] | None, typer.Option(help="An argument of the environment, as key=value.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(help="Processes; by default one a core.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Export a policy's games as chat transcripts with tool calls, for fine-tuning."""
+    from backburn.kit.loading import parse_arguments
+    from backburn.kit.tables import label
+    from backburn.wildfire.text.transcripts import export
+
+    with stdout_to_stderr(), console(stderr=True).status("Playing"):
+        summary = export(
+            env,
+            out,
+            policy=policy,
+            episodes=episodes,
+            seed=seed,
+            arguments=parse_arguments(arg),
+            workers=workers,
+        )
+    if json:
+        print_json(summary)
+        return
+    console().print(
+        f"Wrote {label(out)}: {episodes:,} games of {label(policy)}, {summary['turns']:,} turns, "
+        f"score {summary['score']:.2f}"
+    )

@@ -1,0 +1,129 @@
+"""`backburn eval`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from backburn.cli import judging
+from backburn.cli.output import JsonFlag, print_json
+from backburn.kit.errors import InputError
+
+_LLM = "With --policy llm"
+
+
+def evaluate(
+    env: Annotated[str, typer.Argument(help="A registered id, module:id or file.py:name.")],
+    policy: Annotated[
+        str, typer.Option(help="A built-in name, llm, a saved policy or file.py:name.")
+    ],
+    episodes: judging.Episodes = 100,
+    seed: judging.Seed = 0,
+    arg: judging.Arguments = None,
+    max_steps: judging.MaxSteps = None,
+    workers: judging.Workers = None,
+    ray: judging.Ray = None,
+    out: judging.Out = None,
+    json: JsonFlag = False,
+    base_url: Annotated[
+        str | None, typer.Option(help="An OpenAI-compatible endpoint.", rich_help_panel=_LLM)
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="The model's name there.", rich_help_panel=_LLM)
+    ] = None,
+    history: Annotated[
+        int | None, typer.Option(help="Past turns that it sees: 4.", rich_help_panel=_LLM)
+    ] = None,
+    retries: Annotated[
+        int | None, typer.Option(help="Further tries at a request: 5.", rich_help_panel=_LLM)
+    ] = None,
+    request: Annotated[
+        list[str] | None,
+        typer.Option(help="A field of each request, as temperature=0.", rich_help_panel=_LLM),
+    ] = None,
+) -> None:
+    """Score a policy on fixed seeds that training never meets, with an interval."""
+    from backburn.kit.evaluate import evaluate as evaluate_policy
+    from backburn.kit.loading import parse_arguments
+
+    arguments = parse_arguments(arg)
+    options = {"history": history, "retries": retries, "request": request}
+    options = {name: value for name, value in options.items() if value is not None}
+    player: Any = policy
+    if policy != "llm" and (options or base_url or model):
+        raise InputError(
+            "--base-url, --model, --history, --retries and --request need --policy llm"
+        )
+    with judging.playing(episodes) as progress:
+        if policy == "llm":
+            player = _language_model(base_url, model, options)
+            if _is_wildfire(env):
+                arguments.setdefault("actions", "text")
+            out = out or Path("out", re.sub(r"[^\w.-]+", "-", f"{Path(env).name}-{model}")[:200])
+        result = evaluate_policy(
+            env,
+            player,
+            episodes=episodes,
+            seed=seed,
+            arguments=arguments,
+            max_steps=max_steps,
+            workers=workers,
+            ray=ray,
+            out=out,
+            progress=progress,
+        )
+    judging.warn(result)
+    if json:
+        print_json(result)
+    else:
+        judging.say(_lines(result))
+
+
+def _language_model(base_url: str | None, model: str | None, options: dict[str, Any]) -> Any:
+    from backburn.kit.evaluate import LanguageModel
+    from backburn.kit.loading import parse_arguments
+
+    if not (base_url and model):
+        raise InputError(
+            "--policy llm needs --base-url and --model, "
+            "such as --base-url http://127.0.0.1:8080/v1 --model NAME"
+        )
+    try:
+        request = parse_arguments(options.get("request"))
+    except InputError as error:
+        raise InputError(str(error).replace("--arg", "--request")) from None
+    return LanguageModel(base_url, model, **{**options, "request": request})
+
+
+def _is_wildfire(env: str) -> bool:
+    from backburn.kit.loading import env_factory
+
+    target = env_factory(env).target()
+    return isinstance(target, str) and target.startswith("backburn/Wildfire")
+
+
+def _lines(result: dict[str, Any]) -> list[str]:
+    from backburn.kit.evaluate.summary import figure
+
+    by_return = result["evaluator"]["measure"] == "return"
+    endings = ", ".join(f"{count:,} {ending}" for ending, count in result["endings"].items())
+    rows = {
+        "score": figure(result["score"], result["score_interval"]),
+        "return": "the same" if by_return else figure(result["return"], result["return_interval"]),
+        **{f"  {name}": figure(mean) for name, mean in result["reward_components"].items()},
+        "steps": f"{result['steps']:,.1f} an episode ({endings})",
+    }
+    if result["success_rate"] is not None:
+        rows["success"] = f"{result['success_rate']:.0%}"
+    if llm := result["llm"]:
+        rows["tokens"] = f"{llm['prompt_tokens']:,} read, {llm['completion_tokens']:,} written"
+        rows["refused"] = f"{llm['refused']:,} orders in {llm['turns']:,} turns"
+        rows["replies"] = f"{llm['empty_replies']:,} empty, {llm['cut_replies']:,} cut short"
+    width = max(map(len, rows))
+    count = f"{result['episodes']:,} episode{'s' * (result['episodes'] > 1)}"
+    return [
+        f"{result['env']}, policy {result['policy']}: {count} from seed {result['seed']}",
+        *(f"  {label:<{width}}  {text}" for label, text in rows.items()),
+        *judging.written(result),
+    ]

@@ -1,0 +1,25 @@
+"""What goes wrong while episodes are played."""
+
+import traceback
+from pathlib import Path
+
+from backburn.kit.errors import InputError
+
+
+class RunError(InputError):
+    """A policy, an environment or an endpoint failed, so there is no score. Exit 1."""
+
+
+class CannotResumeError(InputError):
+    """What was saved of an episode does not fit it: bad input, not a failure of play."""
+
+
+def blame(culprit: str, doing: str, error: BaseException) -> RunError:
+    """One line that says whose code failed, and where."""
+    if isinstance(error, RunError):
+        return RunError(f"{culprit}: {doing}: {error}")
+    frames = traceback.extract_tb(error.__traceback__)
+    named = Path(culprit.rpartition(":")[0]).name
+    frame = ([frame for frame in frames if Path(frame.filename).name == named] or frames)[-1]
+    place = f"{Path(frame.filename).name}, line {frame.lineno}"
+    return RunError(f"{culprit}: {doing} raised {type(error).__name__}: {error} ({place})")

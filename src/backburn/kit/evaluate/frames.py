@@ -1,0 +1,45 @@
+"""The last frame of an episode, small enough to keep in a result."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterable
+
+import numpy as np
+from PIL import Image
+
+from backburn.kit.errors import InputWarning
+from backburn.kit.evaluate.episodes import Match
+from backburn.kit.evaluate.records import Episode
+from backburn.kit.evaluate.usage import Usage
+
+_SIDE = 480  # pixels
+
+
+def last_frames(match: Match, episodes: Iterable[Episode]) -> dict[int, str]:
+    """Play them again, drawing. One that goes differently this time gets no frame."""
+    with match.target.opened() as env:
+        if "rgb_array" not in env.metadata.get("render_modes", ()):
+            return {}
+        drawing = {} if env.render_mode == "rgb_array" else {"render_mode": "rgb_array"}
+    frames = {}
+    try:
+        with match.target.opened(**drawing) as env:  # type: ignore[arg-type]
+            play = match.player(env, Usage())
+            for episode in episodes:
+                again = play(episode.seed)
+                if again["steps"] == episode.steps and np.isclose(again["return"], episode.total):
+                    frames[episode.seed] = _encoded(np.asarray(env.render(), np.uint8))
+    except Exception as error:  # the scores stand without pictures
+        warnings.warn(f"the report has no frames: {error}", InputWarning, stacklevel=2)
+    return frames
+
+
+def _encoded(frame: np.ndarray) -> str:
+    image = Image.fromarray(frame).convert("RGB")
+    image.thumbnail((_SIDE, _SIDE), Image.Resampling.LANCZOS)
+    streams = {"png": io.BytesIO(), "jpeg": io.BytesIO()}
+    for kind, stream in streams.items():
+        image.save(stream, kind, quality=82)
+    kind = min(streams, key=lambda name: streams[name].tell())
+    return f"data:image/{kind};base64,{base64.b64encode(streams[kind].getvalue()).decode()}"

@@ -1,0 +1,158 @@
+"""Asking a model for its next message."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlsplit
+
+from backburn.kit.errors import InputError
+from backburn.kit.evaluate.failure import RunError
+from backburn.kit.extras import require
+
+KEY_VARIABLE = "OPENAI_API_KEY"
+REPLY_TOKENS = 4096  # a model that repeats itself must stop somewhere
+_SHORTEST_SECRET = 6  # a shorter one is a placeholder, and would match ordinary words
+_TOO_LONG = ("context length", "context_length", "context size", "context window", "too long")
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    """A policy for `evaluate` and `compare`. The key is read from OPENAI_API_KEY.
+
+    The model sees the last `history` turns. `request` adds fields to each request, such as
+    `temperature`; a field set to None is left out.
+    """
+
+    base_url: str = field(repr=False)
+    model: str
+    _: KW_ONLY
+    history: int = 4
+    retries: int = 5
+    request: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        try:
+            url = urlsplit(self.base_url)
+            is_sound = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        except (ValueError, AttributeError):
+            is_sound = False
+        if not is_sound:
+            raise InputError("--base-url: give a URL such as http://127.0.0.1:8080/v1")
+        if url.username is not None:
+            raise InputError(f"--base-url: leave the login out, and set {KEY_VARIABLE}")
+        if not isinstance(self.model, str) or not self.model.strip():
+            raise InputError("--model: give the name by which the endpoint knows the model")
+        for name in ("history", "retries"):
+            if not isinstance(getattr(self, name), int) or getattr(self, name) < 0:
+                raise InputError(f"--{name}: give 0 or more, not {getattr(self, name)!r}")
+        for name in {"messages", "model", "stream"} & set(self.request):
+            raise InputError(f"--request {name}: Backburn sets that field itself")
+        try:
+            json.dumps(dict(self.request), allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"--request: its values must be JSON: {error}") from error
+
+
+class TooLongError(RunError):
+    """The messages do not fit in the model's context."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: dict[str, Any]
+    prompt_tokens: int
+    completion_tokens: int
+    was_cut: bool
+
+
+class Endpoint:
+    def __init__(self, model: LanguageModel) -> None:
+        require("agents", "--policy llm", "openai")
+        import openai
+
+        key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise InputError(f"{KEY_VARIABLE}: it holds a character that no key has")
+        url = urlsplit(model.base_url)
+        query = dict(parse_qsl(url.query))
+        self._model, self._secrets = model, [key, *query.values()]
+        self._place = self._hidden(f"{url.scheme}://{url.netloc}{url.path}")
+        self._client = openai.OpenAI(
+            base_url=url._replace(query="", fragment="").geturl(),
+            default_query=query,
+            api_key=key or "none",  # a local server needs none, but the client does
+            max_retries=model.retries,
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def ask(self, messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> Reply:
+        import openai
+
+        request = self._model.request
+        limit = {} if "max_tokens" in request else {"max_completion_tokens": REPLY_TOKENS}
+        fields = {"tools": tools or None, **limit, **request}
+        try:
+            text = self._client.chat.completions.with_raw_response.create(
+                model=self._model.model,
+                messages=messages,
+                extra_body={name: value for name, value in fields.items() if value is not None},
+            ).text
+        except openai.APIStatusError as error:
+            said = error.response.text
+            is_long = error.status_code < 500 and any(w in said.lower() for w in _TOO_LONG)
+            hint = f"; is {KEY_VARIABLE} right?" if error.status_code in (401, 403) else ""
+            failure = self._failure(f"answered {error.status_code}", said) + hint
+            # Not chained, as the client's error holds the request, and so the key.
+            raise (TooLongError if is_long else RunError)(failure) from None
+        except openai.OpenAIError as error:
+            raise RunError(self._failure("did not answer", error.__cause__ or error)) from None
+        try:
+            return _reply(json.loads(self._hidden(text)))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise RunError(self._failure("sent no chat completion", text)) from None
+
+    def _failure(self, what: str, said: object) -> str:
+        return f"{self._place} {what}: {' '.join(self._hidden(str(said)).split())[:300]}"
+
+    def _hidden(self, text: str) -> str:
+        """Servers echo a key that they refuse."""
+        for secret in self._secrets:
+            if len(secret) >= _SHORTEST_SECRET:
+                escaped = json.dumps(secret)[1:-1]
+                for form in (secret, quote(secret, safe=""), escaped, escaped.replace("/", "\\/")):
+                    text = text.replace(form, "<hidden>")
+        return text
+
+
+def _reply(completion: dict[str, Any]) -> Reply:
+    choice, usage = completion["choices"][0], completion.get("usage") or {}
+    if choice.get("finish_reason") == "error":
+        raise ValueError
+    said = choice["message"]
+    content = said.get("content") or said.get("refusal") or ""
+    if isinstance(content, list):
+        content = "".join(part.get("text", "") for part in content)
+    message: dict[str, Any] = {"role": "assistant", "content": _encodable(content)}
+    if said.get("tool_calls"):
+        message["tool_calls"] = [_call(call) for call in said["tool_calls"]]
+    tokens = [int(usage.get(f"{kind}_tokens") or 0) for kind in ("prompt", "completion")]
+    return Reply(message, tokens[0], tokens[1], choice.get("finish_reason") == "length")
+
+
+def _call(call: dict[str, Any]) -> dict[str, Any]:
+    function = call.get("function") or {}
+    arguments = function.get("arguments") or "{}"
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    named = {"name": _encodable(function.get("name") or "unnamed"), "arguments": _encodable(text)}
+    # Some servers want back the further fields that they sent.
+    rest = {name: value for name, value in call.items() if name != "index" and value is not None}
+    return {**rest, "type": "function", "function": named}
+
+
+def _encodable(text: str) -> str:
+    """A reply cut within a character holds half of it."""
+    return text.encode(errors="replace").decode()

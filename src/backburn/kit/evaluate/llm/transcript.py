@@ -1,0 +1,58 @@
+"""One episode's conversation, which is saved after each turn so that it can be resumed."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from backburn.kit.contract.lockfile import first_problem
+from backburn.kit.evaluate.failure import CannotResumeError
+from backburn.kit.evaluate.records import read_versioned
+from backburn.kit.files import write_text
+
+FORMAT, VERSION = "backburn-transcript", 1
+_MUST_MATCH = ("env", "arguments", "seed", "model", "history", "request", "tools")
+
+
+class Cost(BaseModel):
+    prompt_tokens: int
+    completion_tokens: int
+    was_cut: bool
+
+
+class Transcript(BaseModel):
+    format: str = FORMAT
+    version: int = VERSION
+    env: str
+    arguments: dict[str, Any]
+    seed: int
+    model: str
+    history: int
+    request: dict[str, Any]
+    messages: list[dict[str, Any]] = []
+    tools: list[dict[str, Any]]
+    actions: list[str] = []
+    words: list[str] = []
+    usage: list[Cost] = []
+
+    def save(self, path: Path) -> None:
+        write_text(path, json.dumps(self.model_dump(), indent=1) + "\n")
+
+    def earlier(self, path: Path) -> "Transcript | None":
+        """What was saved of this very episode, if anything."""
+        if not path.exists():
+            return None
+        try:
+            saved = Transcript.model_validate(read_versioned(path, str(path), FORMAT, VERSION))
+        except ValidationError as error:
+            raise unusable(path, first_problem(error)) from error
+        for name in _MUST_MATCH:
+            was, now = (json.dumps(getattr(each, name), sort_keys=True) for each in (saved, self))
+            if was != now:
+                raise unusable(path, f"{name}: it was made with {was:.80}, not {now:.80}")
+        return saved
+
+
+def unusable(path: Path, why: str) -> CannotResumeError:
+    return CannotResumeError(f"{path}: cannot resume it: {why}; delete it, or give another --out")

@@ -1,0 +1,167 @@
+"""What a result records of its world, its reward and its evaluator."""
+
+import inspect
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+import backburn
+from backburn.kit.contract.assets import FileWatch, describe_asset
+from backburn.kit.contract.describe import describe_reward, describe_space, plain, wrappers
+from backburn.kit.contract.fingerprint import fingerprint
+from backburn.kit.evaluate.episodes import has_score
+from backburn.kit.evaluate.probes import Probing, parting, probe
+from backburn.kit.evaluate.records import Lock, Payment
+from backburn.kit.evaluate.seeds import EVALUATION_BASE, NARROW_BASE
+from backburn.kit.evaluate.target import Target
+from backburn.kit.time_limit import time_limit
+
+_PACKAGE = Path(backburn.__file__).resolve().parent
+_NOT_THE_WORLD = ("render_mode", "disable_env_checker", "max_episode_steps")
+# A module reads its files only when it is first imported.
+_read_before: dict[str, set[Path]] = {}
+
+
+@dataclass(frozen=True)
+class World:
+    lock: Lock
+    reward: Payment
+    has_score: bool
+    scores: list[float] | None  # of the probes
+    time_limit: int | None
+    seed_base: int
+    files: list[Path]
+
+
+def survey(target: Target) -> World:
+    """The world is probed in its default view, so that results from all views can be compared."""
+    with files_read(f"{target.name} {plain(target.arguments)}") as files:
+        with target.opened(aloud=True) as env:
+            view = (*getattr(env.unwrapped, "view_arguments", ()), *_NOT_THE_WORLD)
+            declared, actions, limit = describe_reward(env), env.action_space, time_limit(env)
+            paying = [_call(layer) for layer in wrappers(env) if _only_pays(layer)]
+            seed_base, scored = _seed_base(env), has_score(env)
+        views = set(view) - set(_NOT_THE_WORLD)
+        usual = Target(target.env, {k: v for k, v in target.arguments.items() if k not in views})
+        probing: Probing | None = probe(usual)
+        if probing and parting(probing.runs, probe(usual, 2).runs):
+            probing = None
+    with usual.opened() as env:
+        arguments = {k: v for k, v in _arguments(env, usual).items() if k not in view}
+        named = _existing(arguments.values(), getattr(env.unwrapped, "assets", ()))
+        files = sorted({*files, *(path for path in named if path.is_file())})
+        lock = _lock(env, arguments, files, probing)
+        pays_alike = (
+            usual.arguments.keys() == target.arguments.keys() or env.action_space != actions
+        )
+    paid = probing if pays_alike or probing is None else probe(target)
+    reward = Payment(**declared.model_dump(), wrappers=paying, probes=paid and paid.returns)
+    scores = probing and [verdict["score"] for verdict in probing.verdicts if verdict]
+    return World(lock, reward, scored, scores or None, limit, seed_base, [*files, *named])
+
+
+@contextmanager
+def files_read(by: str) -> Iterator[list[Path]]:
+    """Yields a list that is filled, at the end, with the user's data files that were opened."""
+    watch, files = _watch(), list[Path]()
+    watch.read.clear()
+    watch.written.clear()
+    watch.watching = True
+    try:
+        yield files
+    finally:
+        watch.watching = False
+    known = _read_before.setdefault(f"{Path.cwd()} {by}", set())
+    known.update(path for path in watch.files({}) if not path.is_relative_to(_PACKAGE))
+    files += [path for path in known if path.is_file()]
+
+
+@cache
+def _watch() -> FileWatch:
+    return FileWatch()
+
+
+def _lock(
+    env: gym.Env, arguments: dict[str, Any], files: list[Path], probing: Probing | None
+) -> Lock:
+    bare = env.unwrapped
+    revision = getattr(bare, "revision", None)
+    source = {}
+    with suppress(TypeError, OSError):
+        file = Path(inspect.getfile(type(bare)))
+        source[file.name] = fingerprint(file).fingerprint
+    assets: dict[str, str] = {}
+    for path in files:  # by name alone, so that a project may move
+        assets[path.name] = assets.get(path.name, "") + _digest(path)
+    return Lock(
+        id=bare.spec.id if bare.spec else type(bare).__name__,
+        revision=int(revision) if isinstance(revision, Integral) else None,
+        arguments=plain({name: _by_content(value) for name, value in arguments.items()}),
+        wrappers=[
+            _call(layer)
+            for layer in wrappers(env)
+            if not (_only_pays(layer) or isinstance(layer, gym.wrappers.TimeLimit))
+        ],
+        time_limit=time_limit(env),
+        spaces={
+            "observation": describe_space(env.observation_space),
+            "action": describe_space(env.action_space),
+        },
+        assets=assets,
+        probes=probing and probing.runs,
+        source=source,
+        packages={module.__name__: module.__version__ for module in (backburn, gym, np)},
+    )
+
+
+def _arguments(env: gym.Env, target: Target) -> dict[str, Any]:
+    bare = env.unwrapped
+    defaults = {}
+    with suppress(TypeError, ValueError):
+        parameters = inspect.signature(type(bare)).parameters.values()
+        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
+    return {**defaults, **(bare.spec.kwargs if bare.spec else {}), **target.arguments}
+
+
+def _existing(arguments: Any, assets: Any) -> list[Path]:
+    values = [*arguments, *(assets if isinstance(assets, list | tuple | set) else ())]
+    names = [value for value in values if isinstance(value, str | os.PathLike)]
+    return [Path(name).resolve() for name in names if os.path.exists(name)]
+
+
+def _by_content(value: Any) -> Any:
+    if isinstance(value, str | os.PathLike) and os.path.isfile(value):
+        return f"<file {_digest(Path(value))}>"
+    if isinstance(value, str | os.PathLike) and os.sep in str(value) and os.path.isdir(value):
+        return Path(value).resolve().name
+    return value
+
+
+def _digest(path: Path) -> str:
+    return describe_asset(path).sha256[:12]
+
+
+def _only_pays(layer: gym.Wrapper) -> bool:
+    paying = isinstance(layer, gym.RewardWrapper | gym.wrappers.NormalizeReward)
+    return paying or type(layer).__module__.startswith("backburn.kit.reward")
+
+
+def _call(layer: gym.Wrapper) -> str:
+    given: Mapping[str, Any] = plain(getattr(layer, "_saved_kwargs", None) or {})
+    return f"{type(layer).__name__}({', '.join(f'{k}={v}' for k, v in given.items())})"
+
+
+def _seed_base(env: gym.Env) -> int:
+    for base in (EVALUATION_BASE, NARROW_BASE):
+        with suppress(Exception):
+            env.reset(seed=base)
+            return base
+    return EVALUATION_BASE  # it fails on any seed, and the probe says how

@@ -65,7 +65,7 @@ class Network:
         except KeyError as error:
             raise InputError(f"{path}: {error.args[0]}: is missing") from error
         except (ValueError, TypeError, AttributeError, AssertionError, StopIteration) as error:
-            raise InputError(f"{path}: {error or 'a space is damaged'}") from error
+            raise InputError(f"{path}: {str(error) or 'a space is damaged'}") from error
         try:
             return network if env is None else network.on(env)
         except InputError as error:

@@ -11,6 +11,8 @@ from backburn import __version__
 from backburn.cli import (
     audit,
     bench,
+    compare,
+    evaluate,
     lesson,
     lock,
     new,
@@ -30,6 +32,8 @@ for command in (
     run.run,
     play.play,
     train.train,
+    evaluate.evaluate,
+    compare.compare,
     transcripts.transcripts,
     serve.serve,
     audit.audit,
@@ -39,7 +43,7 @@ for command in (
     new.new,
     bench.bench,
 ):
-    app.command()(command)
+    app.command("eval" if command is evaluate.evaluate else None)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -113,7 +113,7 @@ class EmailTimingEnv(Shape):
         self._history: list[tuple[int, dict[str, int], float]] = []
 
     def _plan_messages(self) -> None:
-        """For each day and each time of sending: the chances of being seen, of a click, and more."""
+        """What may come of each message, at each of the times that it can be sent."""
         week = np.arange(7 * 24)
         clock = (week + 0.5 - self.body_clock - LIE_IN[self.segment] * (week >= 5 * 24)) % 24
         awake = (clock - WAKES[self.segment]) % 24 < AWAKE_HOURS
@@ -204,9 +204,8 @@ class EmailTimingEnv(Shape):
         }
 
     def _draw(self, canvas: "Canvas") -> None:
-        canvas.title(
-            f"EmailTiming: {SEGMENTS[self.segment]}, UTC{self.time_zone:+}, day {self.day}"
-        )
+        user = f"{SEGMENTS[self.segment]}, UTC{self.time_zone:+}"
+        canvas.title(f"EmailTiming: {user}, day {self.day}")
         key = {"grey": "ready", "orange": "ignored", "blue": "opened", "green": "clicked"}
         hours = canvas.chart(0, "local hour", (0, self.days), (0, 24), **key, red="unsubscribed")
         tiredness = canvas.chart(1, "fatigue, by day", (0, self.days), (0, self.most_fatigue))

@@ -19,7 +19,13 @@ def _register_wildfires() -> None:
 
 
 def _register_shapes() -> None:
-    for name, module in (("EmailTiming", "email_timing"),):
+    for name, module in (
+        ("EmailTiming", "email_timing"),
+        ("Pricing", "pricing"),
+        ("CacheEviction", "cache_eviction"),
+        ("ABTest", "ab_test"),
+        ("AdBidding", "ad_bidding"),
+    ):
         gymnasium.register(f"backburn/{name}-v0", f"backburn.shapes.{module}:{name}Env")
 
 

@@ -30,6 +30,7 @@ class Described:
     revision = REVISION
     action_names = ACTION_NAMES
     plane_names = PLANE_NAMES
+    view_arguments = ("actions", "observation", "shaping")  # they change neither world nor score
 
     def _open(
         self, count: int, threads: int, render_mode: str | None, arguments: Mapping[str, Any]

@@ -127,7 +127,7 @@ class _Announcer(event.Listener):
 
 def _load(function: Callable[..., None]) -> Any:
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    folder = _cache_folder()
+    folder = _cache_folder(Path(function.__code__.co_filename).parent.name)
     if folder is not None:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
@@ -151,11 +151,11 @@ def _load(function: Callable[..., None]) -> Any:
 
 
 @cache
-def _cache_folder() -> Path | None:
+def _cache_folder(own_layer: str = "task") -> Path | None:
     """A writable folder named by the kernel's sources: numba itself watches only one file."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     package = Path(__file__).parents[1]
-    for layer in ("kernel", "land", "physics", "fleet", "task"):
+    for layer in dict.fromkeys(("kernel", "land", "physics", "fleet", "task", own_layer)):
         for source in sorted((package / layer).glob("*.py")):
             digest.update(source.read_bytes())
     for root in _cache_roots():

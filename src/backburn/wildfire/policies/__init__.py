@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.wildfire.policies.baselines import Idle, Random
 from backburn.wildfire.policies.doctrine import Doctrine
+from backburn.wildfire.policies.planner import Oracle, Planner
 from backburn.wildfire.task.incidents import Incidents
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ _POLICIES: dict[str, Callable[[Incidents], "Policy"]] = {
     "idle": Idle,
     "random": Random,
     "doctrine": Doctrine,
+    "planner": Planner,
+    "oracle": Oracle,
 }
 POLICY_NAMES = tuple(_POLICIES)
 

@@ -1,37 +1,57 @@
-"""The rules of thumb of initial attack: anchor, flank, and protect structures."""
+"""The rules of thumb of initial attack: anchor, flank, and protect structures.
 
-from collections.abc import Iterator
+They read the features alone, and are compiled so that the planner can play them in its rollouts.
+"""
+
+import math
 from typing import Any
 
 import numpy as np
 
-from backburn.wildfire.fleet.records import MISSION_NAMES
+from backburn.wildfire.fleet.records import (
+    ATTACK,
+    CREW,
+    DOZER,
+    ENGINE,
+    HELICOPTER,
+    KINDS,
+    MISSION_NAMES,
+    PROTECT,
+    SMOKEJUMPERS,
+    TANKER,
+)
 from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME, MACHINE_FLAME, STRONGEST_WIND
+from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.physics.rothermel import flame_length
-from backburn.wildfire.task import features as scales
-from backburn.wildfire.task.actions import ACTION_NAMES
+from backburn.wildfire.policies.reading import features_of, on_grid
+from backburn.wildfire.task.actions import TACTICS
+from backburn.wildfire.task.features import (
+    COUNT_UNIT,
+    FEATURE_NAMES,
+    INTENSITY_UNIT,
+    SPEED_UNIT,
+    TIME_UNIT,
+    WIND_UNIT,
+)
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.records import MAP_SIZE
+from backburn.wildfire.task.records import AHEAD, HEAD, STRUCTURE_1, STRUCTURE_2, TARGET_NAMES
 
-_ACTIONS = {name: number for number, name in enumerate(ACTION_NAMES)}
-_FRONT = ("head", "left", "right", "heel", "spot")
+_SENT_IN_TURN = (HELICOPTER, TANKER, DOZER, ENGINE, SMOKEJUMPERS, CREW)
+_GUARDS = (ENGINE, CREW, SMOKEJUMPERS, HELICOPTER)
+# By class: the tallest flame (m) and the slowest and fastest front (m/min) that it is sent against,
+# and how many minutes before the fire it goes to guard a structure.
+_TALLEST = (HAND_TOOL_FLAME, 1.6, 3.2, math.inf, MACHINE_FLAME, HAND_TOOL_FLAME)
+_SLOWEST = (0.01, 0.01, 0.01, 0.5, 0.01, 0.01)
+_FASTEST = (5.0, 8.0, math.inf, math.inf, 15.0, 3.0)
+_GUARD_MINUTES = (120.0, 60.0, 15.0, 0.0, 0.0, 60.0)
 
-# Each class in the order in which it is sent, with the tallest flame (m) and the fastest front
-# (m/min) that it is sent against.
-_LIMITS = {
-    "helicopter": (3.2, np.inf),
-    "tanker": (np.inf, np.inf),
-    "dozer": (MACHINE_FLAME, 15.0),
-    "engine": (MACHINE_FLAME, 8.0),
-    "smokejumpers": (HAND_TOOL_FLAME, 3.0),
-    "crew": (HAND_TOOL_FLAME, 5.0),
-}
-_GUARDS = ("engine", "crew", "smokejumpers")
-_GUARD_MINUTES = 60.0
-_WORTH_RETARDANT = 0.5  # m/min; a creeping fire is left to cheaper units
-
-Choice = tuple[str, str, str]  # class, mission, target
+_WIND = FEATURE_NAMES.index("wind_speed")
+_READY = tuple(FEATURE_NAMES.index(f"{kind}_ready") for kind in RESOURCE_NAMES)
+_PRESENT = tuple(FEATURE_NAMES.index(f"{target}_present") for target in TARGET_NAMES)
+_UNITS, _INTENSITY, _SPEED, _MINUTES = 3, 4, 5, 4  # after a target's "present"
+_ACTION = np.zeros((KINDS, len(MISSION_NAMES), len(TARGET_NAMES) + 1), np.int64)
+_ACTION[tuple(TACTICS.T)] = 1 + np.arange(len(TACTICS))
 
 
 class Doctrine:
@@ -41,64 +61,52 @@ class Doctrine:
     """
 
     def __init__(self, incidents: Incidents) -> None:
-        self._names, self._units = incidents.feature_names, incidents.unit_names
-        self._grid, self._shape = incidents.grid, incidents.shape
-        self._ready = [self._names.index(f"{kind}_ready") for kind in _LIMITS]
+        self._incidents = incidents
 
     def reset(self, seed: int | None = None) -> None:
         pass
 
     def __call__(self, observation: Any, info: dict[str, Any] | None = None) -> Any:
-        vector = observation["features"] if isinstance(observation, dict) else observation
-        if vector[self._ready].any():
-            seen = dict(zip(self._names, vector.tolist(), strict=True))
-            for choice in _choices(seen):
-                return self._on_grid(seen, *choice) if self._grid else _ACTIONS[" ".join(choice)]
-        return np.zeros(4, np.int64) if self._grid else 0
-
-    def _on_grid(self, seen: dict[str, float], kind: str, mission: str, target: str) -> np.ndarray:
-        unit = next(
-            number
-            for number, name in enumerate(self._units, start=1)
-            if name == kind and seen[f"unit_{number}_ready"]
-        )
-        half_view = 0.5 * MAP_SIZE * round(2.0 ** (seen["view_zoom"] * scales.ZOOM_UNIT))
-        row = seen["view_top"] * self._shape[0] + (seen[f"{target}_y"] + 1.0) * half_view
-        column = seen["view_left"] * self._shape[1] + (seen[f"{target}_x"] + 1.0) * half_view
-        cell = np.clip([round(row), round(column)], 0, np.subtract(self._shape, 1))
-        return np.array([unit, MISSION_NAMES.index(mission), *cell], np.int64)
+        seen = features_of(observation).tolist()
+        action = int(decide(seen))
+        return on_grid(self._incidents, seen, action) if self._incidents.grid else action
 
 
-def _choices(seen: dict[str, float]) -> Iterator[Choice]:
-    """Orders worth giving, the most pressing first."""
-    wind = seen["wind_speed"] * scales.WIND_UNIT
-    ready = [
-        kind
-        for kind in _LIMITS
-        if seen[f"{kind}_ready"] and wind < STRONGEST_WIND[RESOURCE_NAMES.index(kind)] - 1e-4
-    ]
-    for target in ("structure_1", "structure_2"):
-        pressing = seen[f"{target}_minutes"] * scales.TIME_UNIT < _GUARD_MINUTES
-        guarded = seen["structure_1_units"] + seen["structure_2_units"]
-        if seen[f"{target}_present"] and pressing and not guarded:
-            yield from ((kind, "protect", target) for kind in _GUARDS if kind in ready)
-    for kind in ready:
-        tallest, fastest = _LIMITS[kind]
-        slowest = _WORTH_RETARDANT if kind == "tanker" else 0.01
-        worth = {
-            part: _worth(seen, part, kind)
-            for part in _FRONT
-            if seen[f"{part}_present"]
-            and flame_length(seen[f"{part}_intensity"] ** 2 * scales.INTENSITY_UNIT) <= tallest
-            and slowest < seen[f"{part}_speed"] * scales.SPEED_UNIT <= fastest
-        }
-        if worth:
-            yield kind, "attack", max(worth, key=worth.__getitem__)
+@compiled
+def decide(seen: Any) -> int:
+    """The tactical action for these features."""
+    if seen[_PRESENT[STRUCTURE_1] + _UNITS] + seen[_PRESENT[STRUCTURE_2] + _UNITS] == 0.0:
+        minutes = seen[_PRESENT[STRUCTURE_1] + _MINUTES] * TIME_UNIT
+        for kind in _GUARDS:
+            pressing = seen[_PRESENT[STRUCTURE_1]] > 0.0 and minutes < _GUARD_MINUTES[kind]
+            if pressing and _can_send(seen, kind):
+                return _ACTION[kind, PROTECT, STRUCTURE_1]
+    for kind in _SENT_IN_TURN:
+        part = _part_to_attack(seen, kind) if _can_send(seen, kind) else -1
+        if part >= 0:
+            return _ACTION[kind, ATTACK, part]
+    return 0
 
 
-def _worth(seen: dict[str, float], part: str, kind: str) -> float:
+@compiled
+def _can_send(seen: Any, kind: int) -> bool:
+    return seen[_READY[kind]] > 0.0 and seen[_WIND] * WIND_UNIT < STRONGEST_WIND[kind] - 1e-4
+
+
+@compiled
+def _part_to_attack(seen: Any, kind: int) -> int:
     """A fast part matters most, and each unit that is already there makes it matter less."""
-    speed = seen[f"{part}_speed"] * scales.SPEED_UNIT
-    if kind in ("helicopter", "tanker"):
-        return speed + 100.0 * (part == "head")
-    return (1.0 + speed) / (0.5 + seen[f"{part}_units"] * scales.COUNT_UNIT)
+    best, most = -1, 0.0
+    for part in range(AHEAD):
+        at = _PRESENT[part]
+        flame = flame_length(seen[at + _INTENSITY] ** 2 * INTENSITY_UNIT)
+        speed = seen[at + _SPEED] * SPEED_UNIT
+        if flame > _TALLEST[kind] or not _SLOWEST[kind] < speed <= _FASTEST[kind]:
+            continue
+        if kind == HELICOPTER or kind == TANKER:
+            worth = speed + 100.0 * (part == HEAD)
+        else:
+            worth = (1.0 + speed) / (0.5 + seen[at + _UNITS] * COUNT_UNIT)
+        if worth > most:
+            best, most = part, worth
+    return best

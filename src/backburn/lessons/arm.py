@@ -8,6 +8,7 @@ Score: the share of the steps that end with the hand within 10 cm of the target.
 """
 
 import math
+from numbers import Real
 from typing import Any
 
 import gymnasium as gym
@@ -46,7 +47,9 @@ class Fixed(gym.Env):
         return self._observe(), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        if np.shape(action) != (2,) or not all(map(math.isfinite, action)):
+        if np.shape(action) != (2,) or not all(
+            isinstance(a, Real) and math.isfinite(a) for a in action
+        ):
             raise InputError(f"action {action!r}: give two finite numbers")
         for link, speed in enumerate(action):
             turn = TOP_SPEED * max(-1.0, min(float(speed), 1.0))

@@ -9,7 +9,7 @@ from importlib import metadata
 
 from backburn.kit.errors import InputError
 
-LONGEST = 32  # characters; the template's lines stay within its width
+LONGEST = 28  # characters; the template's lines stay within its width
 # The project's own folders, and what it needs but may not be installed yet.
 _RESERVED = {
     *("build", "conftest", "dist", "out", "setup", "test", "tests"),

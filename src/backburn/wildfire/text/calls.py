@@ -13,6 +13,7 @@ LONGEST_MESSAGE = 20_000  # characters, thinking aside
 
 _NAME_KEYS = ("name", "tool", "toolname", "function", "functionname", "action", "command", "type")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "params", "input", "actioninput", "toolinput")
+_PROSE_KEYS = ("thought", "thoughts", "reason", "reasoning", "notes", "analysis")
 _IN_ORDER = {
     "dispatch": ("unit", "mission", "target", "column"),
     "recall": ("unit",),
@@ -142,16 +143,13 @@ def _calls_of_object(value: dict[str, Any], depth: int) -> Iterator[Call]:
     else:
         for name, item in value.items():
             if key(name) not in _IN_ORDER:
-                yield from _calls_in(item, depth + 1) if key(name) not in _PROSE else ()
+                yield from _calls_in(item, depth + 1) if key(name) not in _PROSE_KEYS else ()
             elif isinstance(item, list) and item and all(isinstance(i, dict) for i in item):
                 yield from (_call(name, each) for each in item)
             elif item is True or item == {} or _call(name, item).arguments:
                 yield _call(name, item)
-        for item in getattr(value, "unnamed", ()):
-            yield from _calls_in(item, depth + 1)
-
-
-_PROSE = ("thought", "thoughts", "reason", "reasoning", "plan", "notes", "analysis")
+    for item in getattr(value, "unnamed", ()):  # what follows a brace that was left open
+        yield from _calls_in(item, depth + 1)
 
 
 def _in_words(text: str) -> list[Call]:

@@ -11,11 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
-from backburn.wildfire.task.actions import TACTICS
-from backburn.wildfire.task.records import STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.task.records import TARGET_NAMES
 from backburn.wildfire.text.situation import Situation
-from backburn.wildfire.text.tools import MOST_CALLS
+from backburn.wildfire.text.tools import MOST_CALLS, call, call_for
 from backburn.wildfire.text.turn import NO_ORDER, Post
 
 if TYPE_CHECKING:
@@ -33,8 +31,9 @@ def check_in_minutes(minute: int) -> int:
 class Commander:
     def __init__(self, env: "TextEnv", name: str) -> None:
         self._env = env
-        self._world = copy.copy(env._world)
-        self._world.render_mode, self._world._incidents = None, env._incidents.alone(0)
+        self._world = unseen = copy.copy(env._world)
+        unseen._incidents = env._incidents.alone(0)
+        unseen.render_mode = unseen._viewer = unseen._before_advance = None
         self._policy = self._world.make_policy(name)
         self._post: Post | None = None
         self._decided: int | None = None  # for the copy's present minute
@@ -78,18 +77,18 @@ class Commander:
         """The orders of successive minutes, and whether the turn must end with them."""
         briefed = post.situation()
         if briefed.over:
-            return [_call("wait")], True
+            return [call("wait")], True
         legal, listed = post.info["action_mask"], _listed(briefed)
         calls: list[dict[str, Any]] = []
         while len(calls) < MOST_CALLS:
             action, order = self._decision(post)
             if order == NO_ORDER:
                 return calls, False
-            call = _order_call(post.situation(), action, order)
-            named = call["arguments"].get("target", "head")
+            said = call_for(action, f"S{post.situation().cells[order.target].structure}")
+            named = said["arguments"].get("target", "head")
             if calls and not (legal[action] and (named in TARGET_NAMES or named in listed)):
                 break
-            calls.append(call)
+            calls.append(said)
             if any(self._pass_minute(post, order)):
                 break
         return calls, True
@@ -101,24 +100,10 @@ class Commander:
             if any(self._pass_minute(post, NO_ORDER)):
                 break
             if passed < minutes and self._decision(post)[1] != NO_ORDER:
-                return _call("wait", minutes=passed, until_event=True)
-        return _call("wait", minutes=minutes, until_event=True)
-
-
-def _call(name: str, **arguments: Any) -> dict[str, Any]:
-    return {"name": name, "arguments": arguments}
+                return call("wait", minutes=passed, until_event=True)
+        return call("wait", minutes=minutes, until_event=True)
 
 
 def _listed(situation: Situation) -> list[str]:
     """The structures that every briefing has room for."""
     return [f"S{structure + 1}" for structure in situation.threatened(2)]
-
-
-def _order_call(situation: Situation, action: int, order: Order) -> dict[str, Any]:
-    kind, which = situation.incidents.unit_names[order.unit], TACTICS[action - 1, 2]
-    if order.mission == RECALL:
-        return _call("recall", unit=kind)
-    target = TARGET_NAMES[which]
-    if which >= STRUCTURE_1:
-        target = f"S{situation.cells[order.target].structure}"
-    return _call("dispatch", unit=kind, mission=MISSION_NAMES[order.mission], target=target)

@@ -1,6 +1,5 @@
 """The wildfire as a Gymnasium environment of strings."""
 
-from collections.abc import Callable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,6 @@ import gymnasium as gym
 from backburn.kit.errors import InputError
 from backburn.kit.tables import quote
 from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.fleet.orders import Order
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.land.scenario import Scenario
 from backburn.wildfire.task.incidents import Incidents
@@ -19,7 +17,7 @@ from backburn.wildfire.text import briefing, tools
 from backburn.wildfire.text.calls import read_calls
 from backburn.wildfire.text.commander import Commander
 from backburn.wildfire.text.situation import Situation
-from backburn.wildfire.text.space import AnyText
+from backburn.wildfire.text.space import AnyMessage, AnyText
 from backburn.wildfire.text.turn import Post, Turn
 
 if TYPE_CHECKING:
@@ -38,7 +36,7 @@ class TextEnv(gym.Env):
     metadata = WildfireEnv.metadata
     revision = WildfireEnv.revision
     policy_names = WildfireEnv.policy_names
-    view_arguments = ("actions", "observation", "wait_minutes")
+    view_arguments = WildfireEnv.view_arguments
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
         self.metadata = dict(self.metadata)  # SyncVectorEnv writes in it
@@ -46,11 +44,10 @@ class TextEnv(gym.Env):
         self._world = world = WildfireEnv(render_mode=render_mode, **arguments)
         self.render_mode, self.unit_names = render_mode, world.unit_names
         self.reward_spec, self.assets = world.reward_spec, world.assets
-        self.action_space, self.observation_space = AnyText(), AnyText()
+        self.action_space, self.observation_space = AnyMessage(), AnyText()
         empty = Situation(self._incidents, self._names)
         self.instructions, self.tools = tools.instructions(empty), tools.tools()
         self.turn_limit = empty.limit + tools.SPARE_TURNS
-        self._after_minute: Callable[[Order], None] | None = None  # for recording a replay
         self._post: Post | None = None
         self._turns = self._still_turns = 0
 
@@ -67,13 +64,13 @@ class TextEnv(gym.Env):
         self._np_random = self._world.np_random
         self._post = Post(self._world, self._names, start)
         self._turns = self._still_turns = 0
-        return self._report(Turn(self._post, None), [])
+        return self._report(Turn(self._post), [])
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         post = self._started()
         if not isinstance(action, str):
             raise InputError(f"action: give a string of tool calls, not {quote(action)}")
-        turn = Turn(post, self._after_minute)
+        turn = Turn(post)
         self._turns += not turn.over
         for call in read_calls(action):
             turn.carry_out(call)

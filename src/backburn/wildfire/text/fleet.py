@@ -18,7 +18,7 @@ _USUAL_MISSIONS = {"structure": "protect", "ahead": "line"}
 
 def phase(situation: Situation, unit: int) -> str:
     record = situation.units[unit]
-    if record.phase == records.READY and situation.is_grounded(unit):
+    if record.phase == records.READY and not situation.sendable[unit]:
         return "grounded by wind"
     if record.phase == records.RETURN and record.stranded:
         return "cut off from base"
@@ -62,7 +62,7 @@ def dispatch(situation: Situation, arguments: dict[str, Any]) -> tuple[Order, st
     if mission not in able:
         named = mission or wording.quoted(given if isinstance(given, str) else "?", 20)
         raise Refusal(f"{kind} has no mission {named}. Its missions are {', '.join(able)}.")
-    ready = [unit for unit in units if situation.can_send(unit)]
+    ready = [unit for unit in units if situation.sendable[unit]]
     if not ready:
         raise Refusal(f"{_why_not_ready(situation, units)} {_ready_instead(situation)}")
     unit = min(ready, key=lambda unit: situation.metres(situation.units[unit].home, place.index))
@@ -90,7 +90,7 @@ def _why_not_ready(situation: Situation, units: list[int]) -> str:
 
 def _ready_instead(situation: Situation) -> str:
     kinds = situation.incidents.unit_names
-    ready = dict.fromkeys(kind for unit, kind in enumerate(kinds) if situation.can_send(unit))
+    ready = dict.fromkeys(kind for unit, kind in enumerate(kinds) if situation.sendable[unit])
     return f"Ready now: {', '.join(ready)}." if ready else "No unit is ready, so wait."
 
 

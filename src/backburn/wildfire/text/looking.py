@@ -47,9 +47,8 @@ def structure(situation: Situation, number: int) -> str:
         for unit in situation.units
     )
     said = f"{situation.structure_name(number)} {situation.at(record.cell)}"
-    return (
-        f"{said}, value {round(float(record.value), 1):g}: {threat}" + ", unit assigned" * guarded
-    )
+    value = round(float(record.value), 1)
+    return f"{said}, value {value:g}: {threat}" + ", unit assigned" * guarded
 
 
 def forecast(situation: Situation, arguments: dict[str, Any]) -> str:

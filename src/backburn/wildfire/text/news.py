@@ -36,7 +36,7 @@ class Lookout:
 
     def __init__(self, situation: Situation) -> None:
         self._phases = situation.units["phase"].tolist()
-        self._sendable = [situation.can_send(unit) for unit in range(len(self._phases))]
+        self._sendable = situation.sendable
         self._states = situation.structures["state"].copy()
         self._wind = float(situation.air.wind), situation.wind_from
         self._warned = _near_fire(situation)
@@ -66,13 +66,13 @@ class Lookout:
 
     def _units(self, situation: Situation) -> list[tuple[str, str]]:
         seen = []
-        for unit, phase in enumerate(situation.units["phase"].tolist()):
-            sendable = phase == fleet.READY and situation.can_send(unit)
-            if sendable and not self._sendable[unit]:
+        phases = situation.units["phase"].tolist()
+        for unit, phase in enumerate(phases):
+            if situation.sendable[unit] and not self._sendable[unit]:
                 seen.append((_READY, situation.unit_name(unit)))
             elif phase != self._phases[unit] and phase in _OF_UNITS:
                 seen.append((_OF_UNITS[phase], situation.unit_name(unit)))
-            self._phases[unit], self._sendable[unit] = phase, sendable
+        self._phases, self._sendable = phases, situation.sendable
         return seen
 
     def _structures(self, situation: Situation) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from backburn.wildfire.land.records import INSIDE, RISE_STEPS
 from backburn.wildfire.physics.records import ALIGHT, BURNED, INTACT, THREATENED
 from backburn.wildfire.task.features import FORECAST_MINUTES, WIND_UNIT
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.records import HEAD, STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.task.records import STRUCTURE_1, TARGET_NAMES
 from backburn.wildfire.task.survey import THREAT_MINUTES
 from backburn.wildfire.text import wording
 
@@ -67,11 +67,11 @@ class Situation:
     def resource(self, unit: int) -> Any:
         return self.state["resources"][self.units[unit].kind]
 
-    def is_grounded(self, unit: int) -> bool:
-        return bool(self.air.wind > self.resource(unit).strongest_wind)
-
-    def can_send(self, unit: int) -> bool:
-        return bool(self.units[unit].phase == READY) and not self.is_grounded(unit)
+    @cached_property
+    def sendable(self) -> list[bool]:
+        """For each unit, whether it is ready and the wind allows."""
+        allowed = self.air.wind <= self.state["resources"]["strongest_wind"][self.units["kind"]]
+        return (allowed & (self.units["phase"] == READY)).tolist()
 
     def structure_at(self, index: int) -> int | None:
         return int(self.cells[index].structure) - 1 if self.cells[index].structure else None
@@ -87,20 +87,24 @@ class Situation:
 
     def minutes_to(self, places: np.ndarray) -> np.ndarray:
         """Until the front reaches each cell, if all the way burns as the front now does."""
-        stride = self.incidents.shape[1] + 2
-        sampled = self.front[:: 1 + len(self.front) // _FRONT_SAMPLES].tolist()
-        crossed = self.cells["state"][places] == THREATENED
-        soonest = np.where(crossed, np.maximum(self.cells["time"][places] - self.now, 0), np.inf)
-        rows, columns = np.divmod(places.astype(np.int64), stride)
-        for index in (*sampled, int(self.state["targets"][HEAD].cell)):
-            cell, ground = self.cells[index], self.ground[index]
-            if cell.state == THREATENED and cell.until <= 0:
-                x, y = columns - index % stride, rows - index // stride
-                climb = (int(ground.rise_x) * x + int(ground.rise_y) * y) / RISE_STEPS
-                onward = cell.pace * np.sqrt(x * x + y * y + climb * climb)
-                onward -= cell.push_x * x + cell.push_y * y
-                soonest = np.minimum(soonest, max(float(cell.time) - self.now, 0.0) + onward)
-        return soonest
+        every = 1 + len(self.front) // _FRONT_SAMPLES
+        sampled = np.append(self.front[::every], self.target("head"))
+        sampled = sampled[self._is_live(sampled)][:, np.newaxis]
+        cell, ground, stride = (
+            self.cells[sampled],
+            self.ground[sampled],
+            self.incidents.shape[1] + 2,
+        )
+        x, y = places % stride - sampled % stride, places // stride - sampled // stride
+        climb = (ground["rise_x"] * x + ground["rise_y"] * y) / RISE_STEPS
+        onward = cell["pace"] * np.sqrt(x * x + y * y + climb * climb)
+        onward += np.maximum(cell["time"] - self.now, 0) - cell["push_x"] * x - cell["push_y"] * y
+        due = np.maximum(self.cells["time"][places] - self.now, 0)
+        due = np.where(self._is_live(places), due, np.inf)
+        return np.minimum(due, onward.min(axis=0, initial=np.inf))
+
+    def _is_live(self, indices: np.ndarray) -> np.ndarray:
+        return (self.cells["state"][indices] == THREATENED) & (self.cells["until"][indices] <= 0)
 
     @cached_property
     def impact(self) -> np.ndarray:

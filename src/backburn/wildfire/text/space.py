@@ -1,11 +1,15 @@
 """The space of all strings."""
 
+import json
 import string
 from typing import Any
 
 from gymnasium import spaces
 from gymnasium.error import CustomSpaceError
 from gymnasium.vector.utils import create_shared_memory
+
+from backburn.wildfire.task.actions import TACTICS
+from backburn.wildfire.text.tools import call, call_for
 
 _SAMPLED_LENGTH = 200
 
@@ -24,7 +28,19 @@ class AnyText(spaces.Text):
         return False
 
     def __repr__(self) -> str:
-        return "AnyText()"
+        return f"{type(self).__name__}()"
+
+
+class AnyMessage(AnyText):
+    """Contains every string too, but draws what a random commander would say."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        if mask is not None or probability is not None:
+            return super().sample(mask, probability)
+        orders, minutes = self.np_random.integers((0, 1), (3, 16)).tolist()
+        actions = 1 + self.np_random.integers(len(TACTICS), size=orders)
+        calls = [call_for(action, "structure") for action in actions]
+        return json.dumps([*calls, call("wait", minutes=minutes)])
 
 
 @create_shared_memory.register(AnyText)

@@ -5,9 +5,12 @@ from typing import Any
 from backburn.wildfire.fleet.aiming import ATTACK_REACH
 from backburn.wildfire.fleet.ground import GUARD_REACH, INDIRECT_LINE
 from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
+from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.physics.rothermel import flame_length
 from backburn.wildfire.physics.structures import MINUTES_TO_LOSE
 from backburn.wildfire.task import reward
+from backburn.wildfire.task.actions import TACTICS
+from backburn.wildfire.task.records import STRUCTURE_1, TARGET_NAMES
 from backburn.wildfire.task.start import HORIZON_MINUTES
 from backburn.wildfire.text import fleet, wording
 from backburn.wildfire.text.situation import Situation
@@ -71,6 +74,19 @@ def tools() -> list[dict[str, Any]]:
             },
         ),
     ]
+
+
+def call(name: str, **arguments: Any) -> dict[str, Any]:
+    return {"name": name, "arguments": arguments}
+
+
+def call_for(action: int, structure: str) -> dict[str, Any]:
+    """A tactical order as a call. `structure` is what to call its target, if that is one."""
+    kind, mission, target = TACTICS[action - 1]
+    if mission == RECALL:
+        return call("recall", unit=RESOURCE_NAMES[kind])
+    named = TARGET_NAMES[target] if target < STRUCTURE_1 else structure
+    return call("dispatch", unit=RESOURCE_NAMES[kind], mission=MISSION_NAMES[mission], target=named)
 
 
 def instructions(situation: Situation) -> str:

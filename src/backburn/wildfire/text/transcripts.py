@@ -43,12 +43,15 @@ def export(
         raise InputError(f"--out {out}: that is a folder; name a file, such as games.jsonl")
     player = _Player(env, policy, arguments)
     scores, turns = [], 0
-    with atomic_path(out) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-        with closing(spread(player, range(seed, seed + episodes), workers=workers)) as games:
-            for game, score in games:
-                file.write(json.dumps(game, allow_nan=False) + "\n")
-                scores.append(score)
-                turns += game["metadata"]["turns"]
+    with (
+        atomic_path(out) as scratch,
+        scratch.open("w", encoding="utf-8", newline="\n") as file,
+        closing(spread(player, range(seed, seed + episodes), workers=workers)) as games,
+    ):
+        for game, score in games:
+            file.write(json.dumps(game, allow_nan=False) + "\n")
+            scores.append(score)
+            turns += game["metadata"]["turns"]
     return {
         "env": env,
         "policy": policy,

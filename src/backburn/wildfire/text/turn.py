@@ -1,6 +1,5 @@
 """Carrying out one turn's calls, as a run of the kernel's ordinary steps."""
 
-from collections.abc import Callable
 from typing import Any
 
 from backburn.wildfire.env import WildfireEnv
@@ -49,8 +48,8 @@ class Post:
 class Turn:
     """Sums the rewards and events of its minutes."""
 
-    def __init__(self, post: Post, after_minute: Callable[[Order], None] | None) -> None:
-        self._post, self._after_minute = post, after_minute
+    def __init__(self, post: Post) -> None:
+        self._post = post
         self.reward, self.minutes = 0.0, 0
         self.components = dict.fromkeys(post.info["reward_components"], 0.0)
         self.events = dict.fromkeys(post.info["events"], 0)
@@ -101,6 +100,4 @@ class Turn:
             self.components[name] += amount
         for name, count in self._post.info["events"].items():
             self.events[name] += count
-        if self._after_minute:
-            self._after_minute(order)
         return urgent

@@ -25,7 +25,8 @@ def quoted(text: object, most_bytes: int = 32) -> str:
 
 def tokens(text: str) -> int:
     """More than a real tokenizer takes: each digit and sign is one, as is each quoted byte."""
-    return sum(len(quote.encode()) or 1 for quote in _PIECES.findall(text))
+    quotes = _PIECES.findall(text)  # "" for each other piece
+    return quotes.count("") + len("".join(quotes).encode())
 
 
 def at(cell: Cell) -> str:

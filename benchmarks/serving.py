@@ -27,6 +27,7 @@ with offline_imports():
 
 ENV = "backburn/Wildfire-Hard-v0"
 PATIENCE = 300  # seconds
+WAIT_IT_OUT = [{"name": "wait", "arguments": {"minutes": 180}}]
 
 
 class Client(NamedTuple):
@@ -144,11 +145,11 @@ async def count_equal(connect, url, games, at_once):
     return sum(await asyncio.gather(*map(one, games)))
 
 
-def in_process_seconds(games, arguments):
+def in_process_seconds(games):
     """The server's work, without the server: make, reset, step, score and close."""
     start = time.perf_counter()
     for game in games:
-        env = gym.make(ENV, **arguments)
+        env = gym.make(ENV, actions="text")
         env.reset(seed=game.seed)
         for action in game.actions:
             env.step(action)
@@ -162,22 +163,24 @@ def megabytes(pid):
     return round(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024)
 
 
-def measure(protocol, words, games, total, at_once):
-    """Whole games give the speed. Then short incidents come and go, for the memory."""
+def measure(protocol, games, total, at_once):
+    """Whole games give the speed. Games of one turn and a long wait make up the total."""
     connect = CLIENTS[protocol]
 
-    async def leave_early(url, seeds):
+    async def play_briefly(url, seeds):
         places = asyncio.Semaphore(at_once)
 
         async def one(seed):
             async with places, connect(url) as client:
                 await client.reset(seed=seed)
-                await client.step(games[0].actions[0])
+                result = await client.step(games[0].actions[0])
+                while result["score"] is None:
+                    result = await client.step(WAIT_IT_OUT)
 
         await asyncio.gather(*map(one, seeds))
 
     room = ["--max-incidents", str(2 * at_once)]
-    with launched(ENV, "--protocol", protocol, *room, *words) as (server, url):
+    with launched(ENV, "--protocol", protocol, *room) as (server, url):
         memory = {0: megabytes(server.pid)}
         start = time.perf_counter()
         equal = asyncio.run(count_equal(connect, url, games, at_once))
@@ -186,29 +189,24 @@ def measure(protocol, words, games, total, at_once):
         memory[done] = megabytes(server.pid)
         for mark in (total // 2, total):
             if mark > done:
-                asyncio.run(leave_early(url, range(done, mark)))
+                asyncio.run(play_briefly(url, range(done, mark)))
                 memory[done := mark] = megabytes(server.pid)
     rate = round(sum(len(game.actions) for game in games) / seconds)
     return {"steps_per_second": rate, "equal_games": equal, "megabytes_after_incidents": memory}
 
 
-def main(words=None):
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--at-once", type=int, default=64, help="clients, and whole games")
     parser.add_argument("--incidents", type=int, default=1000, help="in all, for the memory")
-    parser.add_argument("--actions", choices=["text", "tactical"], default="text")
-    options = parser.parse_args(words)
-    arguments = {"actions": options.actions}
-    if options.actions == "tactical":
-        arguments["observation"] = "features"
-    env = gym.make(ENV, **arguments)
+    options = parser.parse_args()
+    env = gym.make(ENV, actions="text")
     games = [doctrine_game(env, seed) for seed in range(options.at_once)]
     steps = sum(len(game.actions) for game in games)
-    rate = round(steps / in_process_seconds(games, arguments))
+    rate = round(steps / in_process_seconds(games))
     report = {"games": len(games), "steps": steps, "in_process": {"steps_per_second": rate}}
-    flags = [f"--arg={key}={value}" for key, value in arguments.items()]
     for protocol in CLIENTS:
-        report[protocol] = measure(protocol, flags, games, options.incidents, options.at_once)
+        report[protocol] = measure(protocol, games, options.incidents, options.at_once)
     print(json.dumps(report, indent=2))
 
 

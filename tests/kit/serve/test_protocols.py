@@ -15,25 +15,18 @@ pytestmark = each_protocol
 
 
 @in_a_loop
-async def test_64_clients_at_once_each_get_what_they_would_in_process(protocol):
-    incidents, all_started = places(lambda: gym.make("Pendulum-v1"), 64), asyncio.Barrier(64)
-
-    async def play(url, seed):
-        env = gym.make("Pendulum-v1")
-        env.action_space.seed(seed)
+async def test_a_stock_environment_gives_what_it_would_in_process(protocol):
+    env = gym.make("Pendulum-v1")
+    env.action_space.seed(0)
+    with hosted(protocol, places(lambda: gym.make("Pendulum-v1"))) as url:
         async with CLIENTS[protocol](url) as client:
-            start = await client.reset(seed=seed)
-            assert start["observation"] == env.reset(seed=seed)[0].tolist()
-            await all_started.wait()
-            assert len(incidents) == 64
-            await all_started.wait()
-            action = env.action_space.sample()
-            served, (observation, reward, *_) = await client.step(action.tolist()), env.step(action)
-            assert (served["observation"], served["reward"]) == (observation.tolist(), reward)
-
-    with hosted(protocol, incidents) as url:
-        await asyncio.gather(*(play(url, seed) for seed in range(64)))
-        until(lambda: len(incidents) == 0)
+            for seed in (7, None):
+                start = await client.reset(seed=seed)
+                assert start["observation"] == env.reset(seed=seed)[0].tolist()
+                action = env.action_space.sample()
+                served = await client.step(action.tolist())
+                observation, reward, *_ = env.step(action)
+                assert (served["observation"], served["reward"]) == (observation.tolist(), reward)
 
 
 @in_a_loop

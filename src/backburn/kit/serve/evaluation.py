@@ -2,15 +2,12 @@
 
 import json
 import logging
-import math
 import os
 import secrets
 import threading
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import gymnasium as gym
+from typing import Any
 
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate.seeds import EVALUATION_BASE, NARROW_BASE
@@ -26,21 +23,7 @@ SECRET_SEEDS = 2**52  # too many to search, and still exact in any reader of JSO
 FINISHED = ("terminated", "truncated")
 
 
-class Verdict(NamedTuple):
-    score: float
-    numerator: float
-    denominator: float
-
-
-def judge(env: gym.Env) -> Verdict | None:
-    """What the environment's `score()` says, if it has one."""
-    method = getattr(env.unwrapped, "score", None)
-    if not callable(method):
-        return None
-    judged = method()
-    if hasattr(judged, "score"):
-        return Verdict(float(judged.score), float(judged.numerator), float(judged.denominator))
-    return Verdict(float(judged), float(judged), 1.0)
+Verdict = Mapping[str, float]  # a score, and its numerator and denominator if it has them
 
 
 class Evaluation:
@@ -96,7 +79,7 @@ class Evaluation:
 def _row(
     episode: int, ending: str, steps: int, total: float, verdict: Verdict | None
 ) -> dict[str, Any]:
-    judged = verdict._asdict() if verdict else dict.fromkeys(Verdict._fields)
+    judged = verdict or {"score": None}
     return {"episode": episode, "ending": ending, "steps": steps, "return": total, **judged}
 
 
@@ -104,10 +87,9 @@ def _overall(rows: list[dict[str, Any]]) -> dict[str, Any]:
     """A figure needs every episode, or else a client could choose which of them count."""
     overall: dict[str, Any] = dict.fromkeys(("score", "score_interval", "return"))
     if rows and all(row["score"] is not None for row in rows):
-        parts = [[row[part] for row in rows] for part in ("numerator", "denominator")]
-        overall["score"] = estimate(*parts)
-        if math.isfinite(overall["score"]):
-            overall["score_interval"] = interval(*parts)
+        tops = [row.get("numerator", row["score"]) for row in rows]
+        bottoms = [row.get("denominator", 1.0) for row in rows]
+        overall.update(score=estimate(tops, bottoms), score_interval=interval(tops, bottoms))
     if rows and all(row["ending"] in FINISHED for row in rows):
         overall["return"] = estimate([row["return"] for row in rows])
     return overall

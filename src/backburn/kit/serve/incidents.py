@@ -10,8 +10,9 @@ from typing import Any
 import gymnasium as gym
 
 from backburn.kit.actions import given_mask, mask_method
+from backburn.kit.evaluate.episodes import judge
 from backburn.kit.serve.codec import Refusal, encode
-from backburn.kit.serve.evaluation import Evaluation, Verdict, judge
+from backburn.kit.serve.evaluation import Evaluation, Verdict
 from backburn.kit.serve.offer import LONGEST_MESSAGE, Offer
 
 log = logging.getLogger("backburn.serve")
@@ -117,7 +118,7 @@ class Incident:
             )
             if terminated or truncated:
                 verdict = judge(self._env)  # it runs on into the future, so never before the end
-                result["score"] = encode(verdict.score) if verdict else None
+                result["score"] = verdict["score"] if verdict else None
                 self._end("terminated" if terminated else "truncated", verdict)
             return result
 

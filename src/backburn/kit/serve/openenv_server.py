@@ -28,7 +28,7 @@ class Observation(openenv.Observation):
     terminated: bool
     truncated: bool
     info: dict[str, Any]
-    score: float | str | None = Field(description="The episode's score, once it is over")
+    score: float | None = Field(description="The episode's score, once it is over")
 
 
 class State(openenv.State):

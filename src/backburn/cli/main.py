@@ -11,7 +11,9 @@ from backburn import __version__
 from backburn.cli import (
     audit,
     bench,
+    collect,
     compare,
+    estimate,
     evaluate,
     lesson,
     lock,
@@ -35,6 +37,8 @@ for command in (
     evaluate.evaluate,
     compare.compare,
     transcripts.transcripts,
+    collect.collect,
+    estimate.estimate,
     serve.serve,
     audit.audit,
     lock.lock,

@@ -49,12 +49,12 @@ def collect(
     out: Path,
     *,
     arguments: Mapping[str, Any],
-    episodes: int = 100,
+    episodes: int,
     seed: int = 0,
     explore: float = 0.0,
     workers: int | None = None,
     ray: str | None = None,
-    progress: Callable[[int], None] = lambda finished: None,
+    progress: Callable[[int], None] = lambda more: None,
 ) -> dict[str, Any]:
     """Bring the dataset in `out` up to `episodes`, and say what it holds."""
     wanted = seeds(seed, episodes)
@@ -75,13 +75,14 @@ def collect(
         require_storable(Log.of(made, []))
         with writer:
             saver = _Saver(writer, player.recorder(), json.loads(json.dumps(recipe, default=repr)))
-            kept = saver.count
+            kept, _ = saver.stored()
+            progress(kept)
             played = spread(player, wanted[kept:], workers=workers, ray=ray, files=files)
             try:
                 with closing(played):
                     for episode in played:
                         saver.take(episode)
-                        progress(saver.count)
+                        progress(1)
             finally:
                 saver.save()
     metadata: Any = read_metadata(out)
@@ -99,17 +100,16 @@ class _Saver:
         self.writer, self.recorder, self.recipe = writer, recorder, recipe
         self.waiting: list[Episode] = []
         self.due = 0.0
-        self.count, self.basis = self._stored()
+        _, self.basis = self.stored()
 
     def take(self, episode: Episode) -> None:
         self.waiting.append(episode)
-        self.count += 1
         if time.monotonic() >= self.due:
             self.save()
 
     def save(self) -> None:
         # Ctrl-C may have come at any point of the last save, so ask the disk what is there.
-        stored, stored_basis = self._stored()
+        stored, stored_basis = self.stored()
         fresh = [each for each in self.waiting if each.seed >= self.recipe["seed"] + stored]
         if not fresh:
             return
@@ -127,7 +127,8 @@ class _Saver:
         megabytes = sum(f.stat().st_size for f in (self.writer.folder / "data").iterdir()) / 1e6
         self.due = time.monotonic() + max(SAVE_SECONDS, megabytes / 100)  # each save is a copy
 
-    def _stored(self) -> tuple[int, str]:
+    def stored(self) -> tuple[int, str]:
+        """How many episodes the folder holds, and where their probabilities come from."""
         folder = self.writer.folder
         metadata = read_metadata(folder) or {}
         if "recipe" not in (notes := metadata.get("backburn", {})):

@@ -42,6 +42,12 @@ def read_dataset(folder: Path) -> Log:
     return Log(storage.observation_space, storage.action_space, episodes, about)
 
 
+def write_dataset(log: Log, folder: Path, env_spec: Any = None) -> None:
+    with DatasetWriter(folder) as writer:
+        writer.require_empty()
+        writer.add(log, env_spec=env_spec)
+
+
 def read_metadata(folder: Path) -> dict[str, Any] | None:
     """None if there is no dataset."""
     path = folder / "data" / _METADATA

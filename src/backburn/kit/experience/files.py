@@ -7,7 +7,7 @@ from pathlib import Path
 import gymnasium as gym
 
 from backburn.kit.errors import InputError
-from backburn.kit.experience.datasets import DatasetWriter, read_dataset
+from backburn.kit.experience.datasets import read_dataset, write_dataset
 from backburn.kit.experience.exporting import export_table
 from backburn.kit.experience.importing import import_table
 from backburn.kit.experience.log import Log
@@ -43,7 +43,5 @@ def write_log(log: Log, path: str | os.PathLike[str]) -> None:
         raise InputError(f"{path}: the log has no episodes to write")
     if is_parquet(path) or path.suffix.lower() == ".csv":
         export_table(log, path)
-        return
-    with DatasetWriter(path) as writer:
-        writer.require_empty()
-        writer.add(log)
+    else:
+        write_dataset(log, path)

@@ -126,6 +126,8 @@ def _unseen_values(axis: Axis, column: np.ndarray) -> Iterator[tuple[str, float,
     is_counted = axis.is_whole and declared < len(column) / BANDS
     for i in np.flatnonzero(np.diff(ends) > (1 if is_counted else max(width, axis.is_whole))):
         low, high = ends[i], ends[i + 1]
+        if high == 0 and axis.low < 0 and i == 0 and np.ptp(seen) <= 1:
+            continue  # a flag or a share, in a box that is wider than it needs
         if is_counted:
             span = f"{low + 1:g}" + (f" to {high - 1:g}" if high - low > 2 else "")
             yield f"{axis.name} = {span}", low, high

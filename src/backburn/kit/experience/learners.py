@@ -14,8 +14,9 @@ from torchrl.objectives import DiscreteCQLLoss, DiscreteIQLLoss, SoftUpdate
 from backburn.kit.errors import InputError
 from backburn.kit.experience.steps import Steps
 
-WIDTH, BATCH = 64, 512
+WIDTH, BATCH = 64, 1024
 LEARNING_RATE = 2e-3  # at first; it falls to 0
+WEIGHT_DECAY = 1.0  # a log is reread many times, and its noise must not be learned
 TARGET_RATE = 0.05  # how far the target network moves in an update
 # At a caution of 1, with rewards scaled to a root mean square of 1.
 CQL_WEIGHT, IQL_TEMPERATURE = 0.1, 3.0
@@ -96,7 +97,7 @@ def _train(data: TensorDict, settings: Settings) -> tuple[Any, Any]:
         shares = {"loss_qvalue": 1.0, "loss_cql": penalty}
     loss.make_value_estimator(gamma=settings.discount)
     target = SoftUpdate(loss, tau=TARGET_RATE)
-    optimiser = torch.optim.Adam(loss.parameters(), fused=True)
+    optimiser = torch.optim.AdamW(loss.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     for step in range(settings.steps):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - step / settings.steps)
         losses = loss(data[torch.randint(len(data), (BATCH,))])

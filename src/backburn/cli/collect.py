@@ -1,0 +1,112 @@
+"""`backburn collect`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from backburn.cli import judging
+from backburn.cli.output import JsonFlag, print_json, stdout_to_stderr
+from backburn.kit.errors import InputError
+
+_PROBABILITIES = {
+    "stated": "as the policy states them",
+    "explored": "of the exploration around the policy's action",
+    "repeated": "all 1, as the policy repeated every decision under another seed",
+    "wrapper": "as the environment's wrapper states them",
+    "logged": "as logged",
+    "unknown": "unknown, so it can give no off-policy estimate",
+}
+
+
+def collect(
+    env: Annotated[str, typer.Argument(help="A registered id, module:id or file.py:name.")],
+    out: Annotated[Path, typer.Option(help="The dataset's folder.")],
+    policy: Annotated[
+        str | None, typer.Option(help="A built-in name, a saved policy or file.py:name.")
+    ] = None,
+    episodes: Annotated[int | None, typer.Option(help="How many it should hold: 100.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The first episode's seed: 0.")] = None,
+    explore: Annotated[
+        float | None, typer.Option(help="The chance of a random action; for a Box, its reach: 0.")
+    ] = None,
+    arg: judging.Arguments = None,
+    workers: Annotated[
+        int | None, typer.Option(help="How many play at once. By default every core.")
+    ] = None,
+    ray: judging.Ray = None,
+    log: Annotated[
+        Path | None, typer.Option(help="A CSV or Parquet log to import, in place of a policy.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(help="The log's own name for a column, as episode=user.")
+    ] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Write a Minari dataset, from a policy's episodes or from a production log."""
+    from backburn.kit.loading import parse_arguments
+
+    given = dict(episodes=episodes, seed=seed, explore=explore, workers=workers, ray=ray)  # noqa: C408
+    playing = {name: value for name, value in given.items() if value is not None}
+    if policy is not None and log is None:
+        if column:
+            raise InputError("--column needs --log")
+        report = _play(env, policy, out, parse_arguments(arg), playing)
+    elif log is not None and policy is None:
+        if playing:
+            raise InputError(f"--{next(iter(playing))} needs --policy")
+        report = _import(env, log, out, parse_arguments(arg), column or [])
+    else:
+        raise InputError("give either --policy, to play, or --log, to import")
+    if json:
+        print_json(report)
+        return
+    kept = f" ({report['kept']:,} were there already)" if report["kept"] else ""
+    judging.say(
+        [
+            f"{out} holds {report['episodes']:,} episodes{kept}, {report['steps']:,} steps",
+            f"Action probabilities: {_PROBABILITIES[report['probabilities']]}",
+        ]
+    )
+
+
+def _play(
+    env: str, policy: str, out: Path, arguments: dict[str, Any], options: dict[str, Any]
+) -> dict[str, Any]:
+    from backburn.kit.experience import collecting
+
+    options = {"episodes": 100, **options}
+    try:
+        with judging.playing(options["episodes"]) as progress:
+            return collecting.collect(
+                env, policy, out, arguments=arguments, progress=progress, **options
+            )
+    except KeyboardInterrupt:
+        judging.say([f"Stopped. Finished episodes are in {out}; run it again to go on."], stderr=True)
+        raise typer.Exit(130) from None
+
+
+def _import(
+    env: str, path: Path, out: Path, arguments: dict[str, Any], renamed: list[str]
+) -> dict[str, Any]:
+    from backburn.kit.experience import read_log
+    from backburn.kit.experience.datasets import write_dataset
+    from backburn.kit.loading import env_factory
+
+    columns = {}
+    for pair in renamed:
+        ours, equals, theirs = pair.partition("=")
+        if not equals:
+            raise InputError(f"--column {pair}: expected ours=theirs, such as episode=user")
+        columns[ours.strip()] = theirs.strip()
+    with stdout_to_stderr(), env_factory(env, arguments)() as made:
+        log = read_log(path, made, columns=columns)
+        write_dataset(log, out, made.spec)
+    known = all((episode.probability > 0).all() for episode in log.episodes)
+    return {
+        "dataset": str(out),
+        "episodes": len(log),
+        "steps": sum(map(len, log.episodes)),
+        "kept": 0,
+        "probabilities": "logged" if known else "unknown",
+    }

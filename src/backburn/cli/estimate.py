@@ -1,0 +1,33 @@
+"""`backburn estimate`."""
+
+import dataclasses
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from backburn.cli import judging
+from backburn.cli.output import JsonFlag, print_json, stdout_to_stderr
+
+
+def estimate(
+    env: Annotated[str, typer.Argument(help="A registered id, module:id or file.py:name.")],
+    log: Annotated[Path, typer.Option(help="A Minari dataset's folder, or a CSV or Parquet log.")],
+    policy: Annotated[str, typer.Option(help="A built-in name, a saved policy or file.py:name.")],
+    rate: Annotated[
+        float, typer.Option(help="Its share of the decisions; the logging policy makes the rest.")
+    ] = 1.0,
+    arg: judging.Arguments = None,
+    json: JsonFlag = False,
+) -> None:
+    """Say how well a log covers a policy, and what the policy would have earned."""
+    from backburn.kit.experience import read_log
+    from backburn.kit.experience.appraising import appraise
+    from backburn.kit.loading import env_factory, parse_arguments
+
+    with stdout_to_stderr(), env_factory(env, parse_arguments(arg))() as made:
+        covered, estimated = appraise(read_log(log, made), policy, made, rate)
+    if json:
+        print_json({**dataclasses.asdict(estimated), "coverage": dataclasses.asdict(covered)})
+    else:
+        judging.say(f"{covered}\n\n{estimated}".splitlines())

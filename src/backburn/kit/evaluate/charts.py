@@ -5,7 +5,7 @@ from html import escape
 
 from backburn.kit.evaluate.records import Actions
 
-_MOST_ROWS = 40
+_MOST_ROWS = 80
 
 
 class Scale:

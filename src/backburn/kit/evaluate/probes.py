@@ -17,7 +17,8 @@ from backburn.kit.evaluate.records import Probe
 from backburn.kit.evaluate.target import Target, seed_globals
 
 TOLERANCE = Tolerance(relative=1e-4, absolute=1e-5)  # last digits differ between processors
-_STEPS, _LONGEST, _MOST_RUNS = 384, 96, 12
+_STEPS, _LONGEST, _MOST_RUNS = 512, 128, 12
+_SELDOM = 0.15
 
 
 @dataclass
@@ -47,7 +48,10 @@ def _run(env: gym.Env, seed: int, observation: Any, info: dict[str, Any], found:
     try:
         sampler = ActionSampler(env.action_space, seed + 1000)
         while ending == "cut" and len(views) <= _LONGEST:
-            action = sampler.random(read_mask(env, observation, info))
+            mask = read_mask(env, observation, info)
+            # Every other run acts seldom, so that what it starts has time to take effect.
+            rests = seed % 2 and sampler.dice.random() > _SELDOM
+            action = sampler.nearest_legal(sampler.idle(), mask) if rests else sampler.random(mask)
             observation, reward, terminated, truncated, info = env.step(action)
             views.append(view(observation))
             total += scalar(reward)

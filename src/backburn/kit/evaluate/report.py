@@ -50,7 +50,7 @@ def page(results: Results, comparison: Mapping[str, Any] | None) -> str:
             "<p class=soft>The share of steps, by its square root, so that rare ones show.</p>",
             _each(results, lambda r: _scroll(action_map(r.actions, len(r.per_episode)))),
             "<h2>Best and worst episodes</h2>",
-            "<p class=soft>Ranked by what they add to the score, with the last frame if any.</p>",
+            "<p class=soft>Each with its last frame, if the environment draws one.</p>",
             _each(results, _episodes),
             _provenance(results),
             "</html>\n",
@@ -123,7 +123,9 @@ def _components(figures: Figures) -> str:
     scale = Scale([mean for means in parts.values() for mean in means.values()])
 
     def cell(mean: float | None) -> str:
-        return "<td>" if mean is None else f"<td class=number>{figure(mean)}{scale.bar(mean)}"
+        if mean is None:
+            return "<td>"
+        return f"<td class=number><div><span>{figure(mean)}</span>{scale.bar(mean)}</div>"
 
     rows = [
         f"<th>{escape(name)}" + "".join(cell(means.get(name)) for means in parts.values())
@@ -160,6 +162,9 @@ def _episodes(result: Result) -> str:
 
 def _card(result: Result, episode: Episode, label: str) -> str:
     frame, command = result.frames.get(episode.seed), replay_command(result, episode)
+    words = (
+        " ".join(f"<span>{escape(word)}</span>" for word in command.split(" ")) if command else ""
+    )
     share = ""
     if episode.numerator is not None and episode.denominator is not None:
         share = f" ({figure(episode.numerator)} of {figure(episode.denominator)})"
@@ -169,7 +174,7 @@ def _card(result: Result, episode: Episode, label: str) -> str:
         + f"<figcaption><b>{label}: score {figure(episode.score)}</b>{share}<br>"
         f"return {figure(episode.total)}, {escape(episode.ending)} at step {episode.steps:,}<br>"
         f"<span class=soft>reset(seed={episode.seed})</span>"
-        + (f"<code>{escape(command)}</code>" if command else "")
+        + (f"<code>{words}</code>" if words else "")
         + "</figcaption></figure>"
     )
 

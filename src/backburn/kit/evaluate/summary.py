@@ -38,10 +38,8 @@ def summarise(result: Result) -> dict[str, Any]:
 
 
 def extremes(result: Result) -> tuple[list[Episode], list[Episode]]:
-    """The best episodes and the worst. With a ratio, those that add most to its numerator."""
-    ranked = sorted(
-        result.per_episode, key=lambda e: -(e.score if e.numerator is None else e.numerator)
-    )
+    """The best episodes and the worst."""
+    ranked = sorted(result.per_episode, key=lambda episode: (-episode.score, -episode.total))
     shown = min(_SHOWN, (len(ranked) + 1) // 2)
     return ranked[:shown], ranked[shown:][::-1][:shown]
 

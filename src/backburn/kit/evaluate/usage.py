@@ -1,6 +1,5 @@
 """Which actions are used when."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -121,16 +120,12 @@ def _thirds(values: np.ndarray, low: float, high: float, prefix: str, order: Ord
 
 
 def _tool_kinds(tools: list[str], actions: Sequence[str]) -> Kinds:
-    called = [[name for name in tools if name in _called(action)] for action in actions]
+    called = [_called(tools, action) for action in actions]
     for index, name in enumerate(tools):
         yield (index,), name, np.array([name in names for names in called])
     yield (len(tools),), "other text", np.array([not names for names in called])
 
 
-def _called(action: str) -> list[Any]:
-    try:
-        calls = json.loads(action)
-    except (ValueError, RecursionError):
-        return []
-    listed = calls if isinstance(calls, list) else [calls]
-    return [call.get("name") for call in listed if isinstance(call, dict)]
+def _called(tools: list[str], action: str) -> list[str]:
+    """The tools that a text names as JSON does, or as a function call."""
+    return [name for name in tools if f'"{name}"' in action or f"{name}(" in action]

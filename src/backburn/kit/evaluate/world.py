@@ -43,29 +43,40 @@ class World:
 
 def survey(target: Target) -> World:
     """The world is probed in its default view, so that results from all views can be compared."""
-    with files_read(f"{target.name} {plain(target.arguments)}") as files:
+    with files_read(f"{target.name} {plain(target.arguments)}") as read:
         with target.opened(aloud=True) as env:
-            view = (*getattr(env.unwrapped, "view_arguments", ()), *_NOT_THE_WORLD)
             declared, actions, limit = describe_reward(env), env.action_space, time_limit(env)
             paying = [_call(layer) for layer in wrappers(env) if _only_pays(layer)]
             seed_base, scored = _seed_base(env), has_score(env)
-        views = set(view) - set(_NOT_THE_WORLD)
-        usual = Target(target.env, {k: v for k, v in target.arguments.items() if k not in views})
+            usual = _in_default_view(target, env)
+        with usual.opened() as env:
+            usual = _in_default_view(usual, env)
         probing: Probing | None = probe(usual)
         if probing and parting(probing.runs, probe(usual, 2).runs):
             probing = None
     with usual.opened() as env:
-        arguments = {k: v for k, v in _arguments(env, usual).items() if k not in view}
+        left_out = (*_view_arguments(env), *_NOT_THE_WORLD)
+        arguments = {k: v for k, v in _arguments(env, usual).items() if k not in left_out}
         named = _existing(arguments.values(), getattr(env.unwrapped, "assets", ()))
-        files = sorted({*files, *(path for path in named if path.is_file())})
-        lock = _lock(env, arguments, files, probing)
-        pays_alike = (
-            usual.arguments.keys() == target.arguments.keys() or env.action_space != actions
-        )
-    paid = probing if pays_alike or probing is None else probe(target)
-    reward = Payment(**declared.model_dump(), wrappers=paying, probes=paid and paid.returns)
-    scores = probing and [verdict["score"] for verdict in probing.verdicts if verdict]
-    return World(lock, reward, scored, scores or None, limit, seed_base, [*files, *named])
+        lock = _lock(env, arguments, sorted({*read, *filter(Path.is_file, named)}), probing)
+        takes_same_actions = env.action_space == actions
+    # A view may change the reward. That shows only where it can be given the same actions.
+    is_other_view = usual.arguments.keys() != target.arguments.keys()
+    paid = probe(target) if probing and is_other_view and takes_same_actions else probing
+    reward = Payment(
+        **declared.model_dump(), wrappers=paying, probes=paid.returns if paid else None
+    )
+    scores = [verdict["score"] for verdict in probing.verdicts if verdict] if probing else []
+    return World(lock, reward, scored, scores or None, limit, seed_base, [*read, *named])
+
+
+def _view_arguments(env: gym.Env) -> tuple[str, ...]:
+    return tuple(getattr(env.unwrapped, "view_arguments", ()))
+
+
+def _in_default_view(target: Target, env: gym.Env) -> Target:
+    view = _view_arguments(env)
+    return Target(target.env, {k: v for k, v in target.arguments.items() if k not in view})
 
 
 @contextmanager
@@ -116,7 +127,7 @@ def _lock(
             "action": describe_space(env.action_space),
         },
         assets=assets,
-        probes=probing and probing.runs,
+        probes=probing.runs if probing else None,
         source=source,
         packages={module.__name__: module.__version__ for module in (backburn, gym, np)},
     )

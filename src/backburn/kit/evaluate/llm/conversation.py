@@ -3,8 +3,8 @@
 import json
 import threading
 from collections.abc import Callable, Generator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -66,15 +66,17 @@ class Talk(Match):
                 self.stop.set()
                 return None
 
-        threads = ThreadPoolExecutor(workers or CONCURRENCY)
+        threads = ThreadPool(min(workers or CONCURRENCY, len(seeds)))
         try:
-            for played in threads.map(play, seeds):
+            for played in threads.imap(play, seeds):
                 if played is None:
+                    threads.close()
+                    threads.join()  # the replies that are on their way get saved
                     raise self._with_advice(failures[0])
                 yield played
         finally:
             self.stop.set()  # from here on, only what is saved can be played
-            threads.shutdown(cancel_futures=True)
+            threads.terminate()  # Ctrl-C does not wait for them
             self.endpoint.close()
 
     def _with_advice(self, error: Exception) -> Exception:

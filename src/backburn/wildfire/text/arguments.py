@@ -15,7 +15,7 @@ _CELL = re.compile(
     rf"(?:cell|at)?[\s(\[]*(?:row|r)?[\s=:]*{_WHOLE}(?:[\s,;]*(?:column|col|c)[\s=:]*|[\s,;]+)"
     rf"{_WHOLE}[\s)\].]*"
 )
-_STRUCTURE = re.compile(r"(?:s|structure|house)[\s_#-]*s?(\d{1,9})\b")
+_STRUCTURE = re.compile(r"(s|structure|house)[\s_#-]*s?(\d{1,9})\b")
 _SPAN = re.compile(r"\+?(\d{1,12}(?:\.\d*)?(?:e\+?\d{1,2})?|[a-z]+?) ?(h|hrs?|hours?|m|min\w*)?\.?")
 _NUMBER_WORDS = {"one": 1, "an": 1, "two": 2, "three": 3, "five": 5, "ten": 10, "fifteen": 15}
 _NUMBER_WORDS |= {"twenty": 20, "thirty": 30, "sixty": 60}
@@ -73,9 +73,13 @@ def place_named(situation: Situation, arguments: dict[str, Any]) -> Place:
     plain = re.sub(r"\bthe\b|\(?(?:\bat )?\br\d+ ?c\d+\)?", "", text)  # "the head (r3c4)"
     if part := PLACES.get(key(plain)):
         return _part(situation, part)
-    if number := _STRUCTURE.match(text):
-        return _structure(situation, int(number[1]) - 1)
-    return _by_name(situation, given)
+    number = _STRUCTURE.match(text)
+    # A file may call its fifth structure "House 1".
+    if not (number and number[1] == "s") and (named := _called(situation, given)):
+        return _structure(situation, min(named, key=situation.impact.__getitem__))
+    if number:
+        return _structure(situation, int(number[2]) - 1)
+    raise Refusal(f"there is no place {quoted(given, 20)}. {_places(situation)}")
 
 
 def _places(situation: Situation) -> str:
@@ -119,17 +123,14 @@ def _structure(situation: Situation, structure: int) -> Place:
     return _mapped(situation, Place(index, f"S{structure + 1} {situation.at(index)}", "structure"))
 
 
-def _by_name(situation: Situation, given: str) -> Place:
-    """A name in full, or cut short as the briefing shows it. Of several, the most threatened."""
+def _called(situation: Situation, given: str) -> list[int]:
+    """The structures with this name, in full or cut short as the briefing shows it."""
     wanted, cut = key(given[:_LONGEST]), given.rstrip('"').endswith("...")
-    found = [
+    return [
         situation.structure_at(situation.index(cell)) or 0
         for cell, name in situation.names.items()
         if wanted and key(name[:_LONGEST])[: len(wanted) if cut else None] == wanted
     ]
-    if not found:
-        raise Refusal(f"there is no place {quoted(given, 20)}. {_places(situation)}")
-    return _structure(situation, min(found, key=situation.impact.__getitem__))
 
 
 def _mapped(situation: Situation, place: Place) -> Place:

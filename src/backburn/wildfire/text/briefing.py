@@ -18,7 +18,7 @@ from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.view.text import MEANINGS, characters
 
 MOST_TOKENS = 1200
-_MARGIN = 2  # cells round the fire on the map
+_MARGIN = 2  # cells of the map beside the fire, one each way
 
 
 class Reply(NamedTuple):
@@ -207,17 +207,19 @@ def _map(situation: Situation, across: int) -> list[str]:
 
 
 def _window(situation: Situation, across: int) -> Window:
-    """The burn and every part of the fire, at the finest scale that fits."""
+    """All of the fire at the finest scale that fits, with the spare room ahead of it."""
     box, incidents = situation.fire.extent, situation.incidents
-    targets = (situation.target(name) for name in TARGET_NAMES[: AHEAD + 1])
+    targets = (situation.target(name) for name in TARGET_NAMES[:AHEAD])
     cells = [incidents.place(index) for index in targets if index]
     if box.top <= box.bottom:
         cells += [(int(box.top), int(box.left)), (int(box.bottom), int(box.right))]
     ends = [(min(axis), max(axis)) for axis in zip(*(cells or [(0, 0)]), strict=True)]
     sides = zip(ends, incidents.shape, strict=True)
     step = math.ceil(max(min(b - a + 1 + _MARGIN, size) for (a, b), size in sides) / across)
-    spans = []
-    for (first, last), size in zip(ends, incidents.shape, strict=True):
-        start = max(min((first + last + 1 - across * step) // 2, size - across * step), 0)
-        spans.append(slice(start, min(start + across * step, size), step))
+    ahead, side, spans = situation.target("ahead"), across * step, []
+    for axis, ((first, last), size) in enumerate(zip(ends, incidents.shape, strict=True)):
+        toward = incidents.place(ahead)[axis] if ahead else first
+        centred = (min(first, toward) + max(last, toward) + 1 - side) // 2
+        start = max(min(max(centred, last + 2 - side), first - 1, size - side), 0)
+        spans.append(slice(start, min(start + side, size), step))
     return spans[0], spans[1]

@@ -86,7 +86,7 @@ class _Player:
         try:
             env = self._factory()
         except InputError as error:
-            if "argument 'actions'" in str(error):
+            if str(error).startswith(f"{self._factory.spec}:") and "argument" in str(error):
                 raise InputError(no_text) from error
             raise
         if not isinstance(env.unwrapped, TextEnv):

@@ -24,7 +24,7 @@ def quoted(text: object, most_bytes: int = 32) -> str:
 
 
 def tokens(text: str) -> int:
-    """More than a real tokenizer takes: each digit and sign is one, as is each quoted byte."""
+    """As a coarse tokenizer counts: each short word, digit and sign, and each quoted byte."""
     quotes = _PIECES.findall(text)  # "" for each other piece
     return quotes.count("") + len("".join(quotes).encode())
 

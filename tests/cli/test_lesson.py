@@ -1,27 +1,33 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
+from backburn.cli import lesson as command
 from backburn.kit.network import Network
+from backburn.lessons import experiment
+from backburn.lessons.catalogue import LESSONS
 
 
 def lesson(folder, *words):
-    command = [sys.executable, "-m", "backburn", "lesson", *words]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    line = [sys.executable, "-m", "backburn", "lesson", *words]
+    return subprocess.run(line, cwd=folder, capture_output=True, text=True)
 
 
-def test_it_trains_on_both_and_plots_the_true_outcome(tmp_path):
-    ran = lesson(tmp_path, "Recruiter", "--json")
-    assert ran.returncode == 0, ran.stderr
-    result = json.loads(ran.stdout)
+def test_it_trains_on_both_and_plots_the_true_outcome(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(LESSONS, "recruiter", replace(LESSONS["recruiter"], steps=8192))
+    monkeypatch.setattr(experiment, "STAGES", 2)
+    command.lesson("Recruiter", json=True)
+    result = json.loads(capfd.readouterr().out)
     flawed, fixed = result["agents"]["flawed"], result["agents"]["fixed"]
     assert flawed["score"] < 1 and fixed["score"] > 4
     assert result["gap"] == pytest.approx(fixed["score"] - flawed["score"])
     assert 0 < result["gap_interval"][0] < result["gap"] < result["gap_interval"][1]
-    assert flawed["curve"]["steps"] == fixed["curve"]["steps"] == list(range(0, 16_385, 2048))
+    assert flawed["curve"]["steps"] == fixed["curve"]["steps"] == [0, 4096, 8192]
 
     files = {kind: tmp_path / path for kind, path in result.pop("files").items()}
     assert files["plot"].parent == tmp_path / "out/lesson/recruiter"

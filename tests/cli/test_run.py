@@ -11,10 +11,11 @@ from PIL import Image
 from rasterio.warp import transform
 
 from backburn.cli.main import main
+from backburn.kit.evaluate.judging import evaluate
 from tests.wildfire.land.maps import PLACE, UTM, write_tif
 
 EASY = "backburn/Wildfire-Easy-v0"
-FILES = ["animation.gif", "arrival.tif", "perimeters.geojson", "summary.json"]
+FILES = ["animation.gif", "arrival.tif", "perimeters.geojson", "replay.html", "summary.json"]
 WEATHER = """RAWS_UNITS: METRIC
 RAWS_ELEVATION: 1000
 Year Mth Day Time Temp RH HrlyPcp WindSpd WindDir CloudCov
@@ -33,6 +34,9 @@ def chatty(observation):
 
 def broken(observation):
     return {}["lost\\nkey"]
+
+def fickle(observation, info):
+    return int(np.random.choice(np.flatnonzero(info["action_mask"])))
 
 def lawless(observation):
     return 10_000
@@ -181,6 +185,13 @@ def test_a_policy_that_prints_leaves_the_json_whole(run, tmp_path):
         ("--start 12:00", "--start: it applies to --weather"),
         ("--minutes 0", "minutes: 0"),
         ("--seed -1", "--seed"),
+        ("--arg spread", "expected key=value"),
+        ("--arg sprad=x", "did you mean 'spread'"),
+        ("--arg minutes=3 --minutes 4", "--arg minutes: --minutes gives it too"),
+        ("CartPole-v1 --arg size=3", "size"),
+        ("--transcript none.json", "none.json: no such file"),
+        ("--transcript day.wxs", "day.wxs, line 1"),
+        ("--transcript day.wxs --seed 0", "leave out --policy and --seed"),
         ("CartPole-v1 --weather day.wxs", "leave out --weather"),
         ("backburn/Wildfire-Hrad-v0", "did you mean 'backburn/Wildfire-Hard-v0'"),
         # The folder is refused before the policy can fail.
@@ -213,3 +224,15 @@ def test_an_endless_environment_is_stopped_and_its_json_stays_valid(run, monkeyp
     monkeypatch.setattr("backburn.wildfire.report.episode.MOST_STEPS", 50)
     summary = json.loads(run("mine.py:Endless", "--json")[1])
     assert (summary["ending"], summary["steps"], summary["return"]) == ("stopped", 50, None)
+
+
+@pytest.mark.parametrize("policy", ["random", "mine.py:fickle"])
+def test_an_episode_of_an_evaluation_is_played_again_from_its_seed(run, monkeypatch, policy):
+    monkeypatch.setattr("backburn.wildfire.view.animation.MOST_FRAMES", 2)
+    episodes = evaluate(EASY, policy, episodes=2, arguments={"minutes": 12}, workers=1)[
+        "per_episode"
+    ]
+    words = EASY, "--policy", policy, "--arg", "minutes=12", "--seed", episodes[1]["seed"]
+    summary = json.loads(run(*words, "--json")[1])
+    assert summary["seed"] >= 2**40 and summary["arguments"] == {"minutes": 12}
+    assert (summary["score"], summary["return"]) == (episodes[1]["score"], episodes[1]["return"])

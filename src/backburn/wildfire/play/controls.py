@@ -63,17 +63,17 @@ def _press(name: str, desk: Desk, game: Game, scene: Snapshot) -> Order | None:
         case _ if name in OVERLAYS:
             desk.overlay = None if desk.overlay == name else name
         case _:
-            return _choose_mission(MISSION_NAMES.index(name), desk, game, scene)
+            return _choose_mission(MISSION_NAMES.index(name), desk, game)
     return None
 
 
-def _choose_mission(mission: int, desk: Desk, game: Game, scene: Snapshot) -> Order | None:
+def _choose_mission(mission: int, desk: Desk, game: Game) -> Order | None:
     if desk.unit is None:
         desk.refusal = "Pick a unit first"
     elif mission == RECALL:
         return Order(desk.unit, RECALL, 0)
     else:
-        desk.refusal = game.refusal(game.order(desk.unit, mission, scene.bases[0]))
+        desk.refusal = game.why_not(desk.unit, mission)
         desk.mission = desk.mission if desk.refusal else mission
     return None
 

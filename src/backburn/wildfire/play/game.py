@@ -8,14 +8,13 @@ from typing import Any
 from backburn.kit.evaluate.seeds import policy_seed
 from backburn.wildfire.env import WildfireEnv
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import MISSION_NAMES, READY, RECALL
+from backburn.wildfire.fleet.records import MISSION_NAMES, PHASE_NAMES, READY, RECALL
 from backburn.wildfire.fleet.resources import MISSIONS
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.land.records import INSIDE
 from backburn.wildfire.task.features import WIND_UNIT
 from backburn.wildfire.task.incidents import Incidents
 from backburn.wildfire.task.score import Score
-from backburn.wildfire.task.snapshot import Snapshot, snapshot
 from backburn.wildfire.view import captions
 
 WAIT = Order(-1, 0, 0)
@@ -57,29 +56,29 @@ class Game:
         """Why the world would refuse an order, or None if it would not."""
         if order.unit < 0:
             return None
-        state, label = self.incidents.memory.of(0), self.labels[order.unit]
-        unit, kind = self.status().units[order.unit], state["units"][order.unit].kind
-        if unit.phase == "lost":
+        mapped = self.incidents.memory.of(0)["ground"]["flags"][order.target] & INSIDE
+        astray = None if mapped or order.mission == RECALL else "That is outside the mapped land"
+        return self.why_not(order.unit, order.mission) or astray
+
+    def why_not(self, unit: int, mission: int) -> str | None:
+        """Why a unit cannot take a mission now, wherever it is."""
+        state, label = self.incidents.memory.of(0), self.labels[unit]
+        phase, kind = PHASE_NAMES[state["units"][unit].phase], state["units"][unit].kind
+        if phase == "lost":
             return f"{label} was overrun, and is out of the fight"
-        if order.mission == RECALL:
-            home = {"ready": "is at its base", "return": "is on its way home"}.get(unit.phase)
+        if mission == RECALL:
+            home = {"ready": "is at its base", "return": "is on its way home"}.get(phase)
             return home and f"{label} {home} already"
-        if unit.phase == "return":
+        if phase == "return":
             return f"{label} is on its way home, and can be sent once it is ready"
-        if unit.phase != "ready":
-            return f"{label} is {captions.DOING[unit.phase]}; recall it first"
+        if phase != "ready":
+            return f"{label} is {captions.DOING[phase]}; recall it first"
         if state["air"].wind > (most := state["resources"][kind].strongest_wind):
             return f"{label} is grounded in a wind of over {3.6 * most:.0f} km/h"
-        if order.mission not in MISSIONS[kind]:
+        if mission not in MISSIONS[kind]:
             known = " or ".join(MISSION_NAMES[each] for each in MISSIONS[kind] if each != RECALL)
-            return f"{label} has no {MISSION_NAMES[order.mission]} mission; it can {known}"
-        if not state["ground"][order.target].flags & INSIDE:
-            return "That place is outside the mapped land"
+            return f'{label} has no "{MISSION_NAMES[mission]}" mission; it has {known}'
         return None
-
-    def status(self) -> Snapshot:
-        """All but the map."""
-        return snapshot(self.incidents, 0, (slice(1), slice(1)))
 
     def forecast(self, lead: int) -> str:
         """The wind that agents are told to expect, errors and all."""

@@ -27,6 +27,15 @@ _UNDER_BANNER = 50
 
 
 def add_marks(image: Image.Image, game: Game, desk: Desk, scene: Snapshot, adviser: str) -> None:
+    for unit in scene.units:
+        if unit.phase in ("prepare", "travel") and scene.position(unit.target):
+            _ring(
+                image,
+                layout.point_of(scene, unit.target),
+                7,
+                colours.UNITS[unit.kind],
+                colours.WHITE,
+            )
     if desk.unit is not None and scene.position(scene.units[desk.unit].cell):
         _ring(image, layout.point_of(scene, scene.units[desk.unit].cell), 21, colours.FLAME)
     if desk.hint is not None and desk.hint.unit >= 0:
@@ -95,7 +104,7 @@ def _add_pointer(image: Image.Image, game: Game, desk: Desk, scene: Snapshot, ce
         overlays.fuel_name(int(scene.fuel[at]), int(scene.cover[at])),
         f"slope {overlays.slope(scene)[at]:.0%}",
     ]
-    if flame := float(scene.front_flame[at] or scene.flame[at] * scene.burning[at]):
+    if flame := round(float(scene.front_flame[at] or scene.flame[at] * scene.burning[at]), 1):
         facts.append(f"flames {flame:.1f} m")
     colour = colours.WHITE
     if desk.unit is not None and (unit := scene.units[desk.unit]).phase == "ready":
@@ -109,10 +118,12 @@ def _add_pointer(image: Image.Image, game: Game, desk: Desk, scene: Snapshot, ce
     write(image, (_RIGHT - 20, _BOTTOM - 23), words, 13, colour, to_the_left=True)
 
 
-def _ring(image: Image.Image, centre: Point, radius: int, colour: Colour) -> None:
+def _ring(
+    image: Image.Image, centre: Point, radius: int, colour: Colour, edge: Colour = colours.INK
+) -> None:
     side = 4 * (2 * radius + 4)
     ring = Image.new("RGBA", (side, side))
     pen = ImageDraw.Draw(ring)
-    pen.ellipse((2, 2, side - 3, side - 3), outline=colours.INK, width=20)
+    pen.ellipse((2, 2, side - 3, side - 3), outline=edge, width=20)
     pen.ellipse((7, 7, side - 8, side - 8), outline=colour, width=10)
     stamp(image, ring.reduce(4), centre)

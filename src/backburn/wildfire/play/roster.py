@@ -5,6 +5,7 @@ import math
 from PIL import Image
 
 from backburn.wildfire.fleet import resources
+from backburn.wildfire.fleet.records import ATTACK
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.play import layout, widgets
 from backburn.wildfire.play.desk import Desk
@@ -26,7 +27,13 @@ _HOW_TO_PLAY = (
     "Stop the fire, and spend less than you save. Pick a unit, then click the map. "
     "Start at the back of the fire and work up its sides. Each order takes a minute."
 )
-_PHASE_COLOURS = {"ready": colours.SAFE, "operate": colours.FLAME, "lost": colours.DANGER}
+_AT_WORK = {
+    "attack": "attacking",
+    "protect": "protecting",
+    "line": "laying line",
+    "burn out": "burning out",
+}
+_COLOURS = {"ready": colours.SAFE, "grounded": colours.DANGER, "overrun": colours.DANGER}
 _FORECAST_LEADS = {60: "In 1 hour", 120: "In 2 hours"}
 
 
@@ -42,7 +49,7 @@ def add_roster(image: Image.Image, game: Game, desk: Desk, scene: Snapshot) -> N
     write(image, (layout.RIGHT, 24), ready, 13, colours.FAINT_TEXT, to_the_left=True)
     for number, box in enumerate(layout.cards(len(scene.units))):
         widgets.tile(image, box, desk.pointer, chosen=number == desk.unit)
-        _add_card(image, box, game.labels[number], scene.units[number])
+        _add_card(image, box, game.labels[number], scene.units[number], _doing(game, scene, number))
 
     brief = _HOW_TO_PLAY if desk.unit is None else _brief(game, scene, desk.unit)
     for row, line in enumerate(widgets.wrapped(brief, layout.RIGHT - layout.LEFT, 12)):
@@ -53,24 +60,30 @@ def add_roster(image: Image.Image, game: Game, desk: Desk, scene: Snapshot) -> N
         write(image, (layout.RIGHT, y), f"wind {game.forecast(lead)}", to_the_left=True)
 
 
-def _add_card(image: Image.Image, box: Box, label: str, unit: UnitView) -> None:
+def _add_card(image: Image.Image, box: Box, label: str, unit: UnitView, doing: str) -> None:
     left, top, right, bottom = box
-    y, colour = (top + bottom) / 2, _PHASE_COLOURS.get(unit.phase, colours.FAINT_TEXT)
+    y, colour = (
+        (top + bottom) / 2,
+        _COLOURS.get(doing, colours.FLAME if unit.phase == "operate" else colours.FAINT_TEXT),
+    )
     size = min(bottom - top - 6, 32 if right - left > 200 else 22)
     stamp(image, icon(unit.kind, size, unit.phase == "lost"), (left + 5 + size / 2, y))
     if right - left > 200:
         write(image, (left + size + 12, y), label, 14)
-        write(image, (right - 8, y), _doing(unit), 12, colour, to_the_left=True)
+        write(image, (right - 8, y), doing, 12, colour, to_the_left=True)
     elif right - left > 100:
         write(image, (left + size + 8, y - 6), label, 11)
-        write(image, (left + size + 8, y + 7), _doing(unit), 10, colour)
+        write(image, (left + size + 8, y + 7), doing, 10, colour)
     else:
         image.paste(colour, (left + 4, bottom - 2, right - 3, bottom + 1))
 
 
-def _doing(unit: UnitView) -> str:
+def _doing(game: Game, scene: Snapshot, number: int) -> str:
+    unit = scene.units[number]
+    if unit.phase == "ready" and game.why_not(number, ATTACK):
+        return "grounded"
     if unit.phase == "operate":
-        return f"on {unit.mission}"
+        return _AT_WORK[unit.mission]
     timed = unit.phase in ("prepare", "travel", "return") and 0 < unit.minutes_left < math.inf
     doing = captions.DOING[unit.phase]
     return f"{doing} {math.ceil(unit.minutes_left)} min" if timed else doing
@@ -80,7 +93,7 @@ def _brief(game: Game, scene: Snapshot, number: int) -> str:
     unit = scene.units[number]
     kind = RESOURCE_NAMES.index(unit.kind)
     return (
-        f"{game.labels[number]}: {_doing(unit)}. {_STRENGTHS[unit.kind]} "
+        f"{game.labels[number]}: {_doing(game, scene, number)}. {_STRENGTHS[unit.kind]} "
         f"For flames under {flame_limit(unit.kind):g} m. "
         f"Leaves in {resources.PREPARE_MINUTES[kind]} min, "
         f"and costs ${resources.DOLLARS_PER_HOUR[kind]:,} an hour."

@@ -2,8 +2,7 @@
 
 from PIL import Image
 
-from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
+from backburn.wildfire.fleet.records import MISSION_NAMES
 from backburn.wildfire.play import layout, marks, widgets
 from backburn.wildfire.play.desk import Desk
 from backburn.wildfire.play.game import Game
@@ -55,9 +54,7 @@ def _state(name: str, game: Game, desk: Desk, scene: Snapshot) -> tuple[bool, bo
         if desk.unit is None:
             return False, False
         mission = MISSION_NAMES.index(name)
-        recall = Order(desk.unit, RECALL, 0)
-        order = recall if mission == RECALL else game.order(desk.unit, mission, scene.bases[0])
-        possible = game.refusal(order) is None
+        possible = game.why_not(desk.unit, mission) is None
         return possible and mission == desk.mission, possible
     if name == "zoom":
         large = max(scene.shape) > SMALLEST_SIDE

@@ -29,7 +29,7 @@ class Session:
         self._adviser = "planner" if "planner" in env.policy_names else "doctrine"
         self._helper = ThreadPoolExecutor(2)
         self.scores: list[dict[str, Any]] = []  # of each game that was played to its end
-        self._start(seed, Desk())
+        self._start(seed)
 
     def run(self) -> None:
         with closing(self):
@@ -55,7 +55,7 @@ class Session:
         self._fetch_hint()
         self._fetch_results()
         if self.desk.next_seed is not None and self._results is None:
-            self._start(self.desk.next_seed, Desk(speed=self.desk.speed))
+            self._start(self.desk.next_seed)
         if self._stale:
             self._window.show(self._frame())
             self._stale = False
@@ -65,8 +65,8 @@ class Session:
         self._helper.shutdown(cancel_futures=True)
         self._fetch_results()
 
-    def _start(self, seed: int, desk: Desk) -> None:
-        self.game, self.desk = Game(self._env, seed), desk
+    def _start(self, seed: int) -> None:
+        self.game, self.desk = Game(self._env, seed), Desk()
         self._owed, self._stale = 0.0, True  # minutes that the fire is behind the clock
         self._hint: Future[Order] | None = None
         self._results: Future[tuple[Result, Result]] | None = None

@@ -1,6 +1,5 @@
 """A language model's saved episode. It may come from anyone, so it can name no code to run."""
 
-import json
 import os
 from collections.abc import Collection
 from pathlib import Path
@@ -10,13 +9,16 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from backburn.kit.contract.lockfile import first_problem
 from backburn.kit.errors import InputError
-from backburn.kit.tables import label, quote, read_text
+from backburn.kit.evaluate.llm.transcript import FORMAT, VERSION
+from backburn.kit.evaluate.records import read_versioned
+from backburn.kit.tables import label, quote
 
-FORMAT, VERSION = "backburn-transcript", 1
 _FILES = ("landscape", "weather", "scenario", "structures")  # arguments that may name one
 
 
 class _Saved(BaseModel):
+    """The part of the file that a replay needs."""
+
     model_config = ConfigDict(strict=True)
 
     env: str
@@ -24,7 +26,7 @@ class _Saved(BaseModel):
     seed: int = Field(ge=0)
     model: str
     actions: list[str] = Field(min_length=1)
-    words: list[str | None] = []
+    words: list[str] = []
 
 
 class Transcript:
@@ -36,7 +38,7 @@ class Transcript:
             counts = f"{len(saved.words)} for {len(saved.actions)} actions"
             raise InputError(f"{path}: words: there are {counts}; give one for each")
         self.seed, self.model, self.actions = saved.seed, label(saved.model), saved.actions
-        self.words = [words or "" for words in saved.words] or None
+        self.words = saved.words or None
         self.reset()
 
     def reset(self, seed: int | None = None) -> None:
@@ -75,20 +77,9 @@ class Transcript:
 
 
 def _read(path: Path) -> _Saved:
-    text = read_text(path)
-    try:
-        plain = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: not a transcript: {error.msg}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not a transcript: it is not plain JSON") from error
-    if not isinstance(plain, dict) or plain.get("format") != FORMAT:
-        raise InputError(f"{path}: format: not a transcript from `backburn eval --policy llm`")
-    if plain.get("version") != VERSION:
-        raise InputError(
-            f"{path}: version: {quote(plain.get('version'))} is unknown; "
-            f"this Backburn reads version {VERSION}, so upgrade it"
-        )
+    if path.is_dir():
+        raise InputError(f"{path}: it is a folder; name one episode, such as transcripts/0.json")
+    plain = read_versioned(path, str(path), FORMAT, VERSION)
     try:
         return _Saved.model_validate(plain)
     except ValidationError as error:

@@ -5,6 +5,7 @@ It holds no pygame object, so an environment that has one can still be copied an
 
 import logging
 import os
+import sys
 import time
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from backburn.wildfire.view import colours
 from backburn.wildfire.view.canvas import Point
 
 _UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")  # SDL falls back to these without a word
+_SIGNS_OF_A_DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER")
 _SHARE_OF_DESKTOP = 0.92
 
 
@@ -55,6 +57,8 @@ class Window:
         if (surface := pygame.display.get_surface()) is not None:
             return surface
         try:
+            if sys.platform == "linux" and not any(map(os.environ.get, _SIGNS_OF_A_DISPLAY)):
+                raise pygame.error("DISPLAY is not set")  # before Wayland prints errors of its own
             pygame.display.init()
             driver = pygame.display.get_driver()
             if driver in _UNSEEN_DRIVERS and driver not in os.environ.get("SDL_VIDEODRIVER", ""):

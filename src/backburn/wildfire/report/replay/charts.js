@@ -1,6 +1,7 @@
 // The fleet's timeline and the reward's components, on one axis of minutes.
 
-const CHART = { width: 610, left: 96, right: 600 };
+const CHART = { width: 610, left: 108, right: 600 };
+const TICKS = [20, 10, 5, 2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01];
 const PHASE_COLOURS = {
   ready: "#2b3037", preparing: "#77808c", "en route": "#4f9be0", working: "#ff8a24",
   returning: "#8672cf", overrun: "#e0362c",
@@ -23,11 +24,6 @@ function addKey(parent, colour, label) {
   add(key, "i", { style: `background: ${colour}` });
   key.append(label);
   return key;
-}
-
-function roundStep(span, count) {
-  const power = 10 ** Math.floor(Math.log10(span / count));
-  return [1, 2, 5, 10].map((each) => each * power).find((each) => span / each <= count);
 }
 
 class Chart {
@@ -88,11 +84,16 @@ class RewardChart extends Chart {
     this.turns = data.turns;
     const sums = Object.values(data.paid).flat();
     const low = sums.reduce((a, b) => Math.min(a, b), -0.01), high = sums.reduce((a, b) => Math.max(a, b), 0.01);
-    const y = (value) => 6 + (this.height - 12) * (high - value) / (high - low), step = roundStep(high - low, 6);
-    for (let tick = Math.ceil(low / step); tick * step <= high; tick++) {
-      const level = y(tick * step);
+    // On a root scale, so that one large bonus does not flatten the rest.
+    const root = (value) => Math.sign(value) * Math.sqrt(Math.abs(value));
+    const y = (value) => 6 + (this.height - 12) * (root(high) - root(value)) / (root(high) - root(low));
+    const levels = [];
+    for (const tick of [0, ...TICKS, ...TICKS.map((each) => -each)]) {
+      const level = y(tick);
+      if (tick < low || tick > high || levels.some((other) => Math.abs(other - level) < 17)) continue;
+      levels.push(level);
       add(svg, "line", { x1: CHART.left, x2: CHART.right, y1: level, y2: level, stroke: "#2b3037" });
-      this.label(level, Number((tick * step).toPrecision(3)));
+      this.label(level, tick);
     }
     this.series = Object.entries(data.paid).map(([name, paid], number) => {
       const stroke = SERIES_COLOURS[number % SERIES_COLOURS.length];

@@ -23,8 +23,10 @@ class FireMap {
     const entry = new Int32Array(rows * columns).fill(-1);
     let block = 0;
     run.gaps.forEach((gap, number) => (entry[(block += gap)] = number));
-    const layer = () => new Float32Array(width * height);
-    const [arrival, lasts, heat, pace, cover] = [layer().fill(Infinity), layer(), layer(), layer(), layer()];
+    const heldUntil = new Uint16Array(rows * columns);
+    for (const [row, column, until] of run.held) heldUntil[row * columns + column] = until;
+    const [arrival, lasts, heat, pace, cover, live] = Array.from({ length: 6 }, () => new Float32Array(width * height));
+    arrival.fill(Infinity);
     this.burned = [];
     for (let pixel = 0; pixel < width * height; pixel++) {
       const x = (pixel % width + 0.5) / scale - 0.5, y = (Math.floor(pixel / width) + 0.5) / scale - 0.5;
@@ -32,8 +34,11 @@ class FireMap {
       let weights = 0, time = 0, minutes = 0, warmth = 0;
       for (let corner = 0; corner < 4; corner++) {
         const c = column + (corner & 1), r = row + (corner >> 1);
-        const number = entry[clamp(r, 0, rows - 1) * columns + clamp(c, 0, columns - 1)];
-        if (number < 0) continue;
+        const cell = clamp(r, 0, rows - 1) * columns + clamp(c, 0, columns - 1), number = entry[cell];
+        if (number < 0) {
+          live[pixel] = Math.max(live[pixel], heldUntil[cell]);
+          continue;
+        }
         const weight = (1 - Math.abs(x - c)) * (1 - Math.abs(y - r));
         weights += weight;
         time += weight * run.tenths[number] / 10;
@@ -43,6 +48,7 @@ class FireMap {
       const ragged = 0.07 * (Math.sin(7.3 * x + 2 * Math.sin(5.1 * y)) + Math.sin(8.9 * y + 2 * Math.sin(4.3 * x)));
       cover[pixel] = clamp((weights - 0.42 + ragged) * scale + 0.5, 0, 1);
       if (weights < 0.05 || cover[pixel] === 0) continue;
+      if ((weights - 0.42 + ragged) * scale > 3) live[pixel] = 0; // only the rim of a held front glows
       arrival[pixel] = time / weights + 12 * (1 - weights); // the rim burns after the centre
       lasts[pixel] = minutes / weights;
       heat[pixel] = warmth / weights;
@@ -52,7 +58,7 @@ class FireMap {
       const slope = (step) => [step, -step].map((s) => arrival[pixel + s] - arrival[pixel]).find(Number.isFinite) ?? 0;
       pace[pixel] = Math.max(Math.hypot(slope(1), slope(width)), 0.02); // minutes a pixel
     }
-    Object.assign(this, { arrival, lasts, heat, pace, cover });
+    Object.assign(this, { arrival, lasts, heat, pace, cover, live });
   }
 
   draw(now) {
@@ -76,7 +82,8 @@ class FireMap {
       const heat = this.heat[pixel], alight = Math.max(1 - age / this.lasts[pixel], 0);
       const depth = (2.5 + (1 + 0.3 * this.scale) * heat) * (0.8 + 0.4 * speck);
       const front = Math.exp(-((age / Math.max(this.pace[pixel] * depth, 3)) ** 2)) * Math.min(4 * alight, 1);
-      const glow = Math.max(front, alight * (speck > 0.93 ? 0.6 : 0.13));
+      const held = now < this.live[pixel] ? 0.55 + 0.3 * speck : 0;
+      const glow = Math.max(front, held, alight * (speck > 0.93 ? 0.6 : 0.13));
       const flame = ramp[Math.round(glow * (0.4 + 0.6 * heat) * (ramp.length - 1))];
       const at = 4 * pixel, shade = 0.45 + out[at + 1] / 220, lit = Math.min(1.6 * glow, 1);
       for (let channel = 0; channel < 3; channel++) {
@@ -93,18 +100,24 @@ class FireMap {
   }
 
   drawDrops(drops, colour, fading, now) {
-    const { pen } = this;
-    for (const [minute, row, column, until] of drops) {
-      if (minute > now || until <= now) continue;
-      pen.fillStyle = rgb(colour, 0.25 + 0.4 * Math.min((until - now) / fading, 1));
-      pen.beginPath();
-      pen.arc(...this.point(row, column), Math.max(0.45 * this.scale / this.data.map.step, 2), 0, 7);
-      pen.fill();
-    }
+    const wet = drops.filter(([minute, , , until]) => minute <= now && now < until);
+    const width = Math.max(0.62 * this.scale / this.data.map.step, 4);
+    this.trace(wet);
+    this.stroke(rgb(colour, 0.35), width);
+    this.trace(wet.filter(([, , , until]) => until - now > fading / 2));
+    this.stroke(rgb(colour, 0.5), width);
   }
 
   drawLines(now) {
-    const { pen } = this, cells = this.run.lines.filter(([minute]) => minute <= now);
+    const width = Math.min(2 + 0.1 * this.scale, 5);
+    this.trace(this.run.lines.filter(([minute]) => minute <= now));
+    this.stroke(rgb(this.data.colours.line_edge), width + 3);
+    this.stroke(rgb(this.data.colours.line), width);
+  }
+
+  // A path that joins each of a list of [minute, row, column] to those that it touches.
+  trace(cells) {
+    const { pen } = this;
     const built = new Set(cells.map(([, row, column]) => `${row},${column}`));
     const has = (row, column) => built.has(`${row},${column}`);
     pen.beginPath();
@@ -116,9 +129,6 @@ class FireMap {
         pen.lineTo(...this.point(row + down, column + right + 0.001));
       }
     }
-    const width = Math.min(2 + 0.1 * this.scale, 5);
-    this.stroke(rgb(this.data.colours.line_edge), width + 3);
-    this.stroke(rgb(this.data.colours.line), width);
   }
 
   stroke(strokeStyle, lineWidth, dashes = []) {

@@ -116,8 +116,12 @@ def _fire(run: Retrace, scene: Snapshot) -> dict[str, Any]:
     arrival, out = np.full(len(blocks), np.inf), np.zeros(len(blocks))
     np.minimum.at(arrival, which, cells["time"][down, across])
     np.maximum.at(out, which, cells["until"][down, across])
+    live_until = run.live_until[rows.start : rows.stop, columns.start : columns.stop]
+    held = np.argwhere((live_until > 0) & (cells["state"] != BURNED))
     return {
         "contained": scene.contained,
+        # Where the front stood and never crossed: the block's row and column, and its last minute.
+        "held": np.column_stack([held // rows.step, live_until[tuple(held.T)]]).tolist(),
         "gaps": np.diff(blocks, prepend=0).tolist(),  # from the block before, row by row
         "tenths": np.ceil(10 * (arrival - run.reported_at)).astype(int).tolist(),  # of a minute
         "burns_for": np.ceil(np.clip(out - arrival, 1, 1e4)).astype(int).tolist(),

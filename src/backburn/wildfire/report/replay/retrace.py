@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.physics.records import LINE
+from backburn.wildfire.physics.records import LINE, THREATENED
 from backburn.wildfire.task.incidents import Incidents
 from backburn.wildfire.task.records import EVENTS
 from backburn.wildfire.task.score import restart
@@ -38,6 +38,7 @@ class Retrace:
         self.lines: list[list[int]] = []  # minute, row, column
         self.drops: dict[str, list[list[int]]] = {"wet_until": [], "retardant_until": []}
         self.refused: set[int] = set()  # minutes
+        self.live_until = np.zeros(incidents.shape, np.uint16)  # when fire last threatened a cell
         self._states = np.zeros(state["fire"].structure_count, int)
         self.cells = np.asarray(state["cells"]).reshape(-1, incidents.shape[1] + 2)[1:-1, 1:-1]
         self._seen = {name: np.zeros(incidents.shape, np.uint16) for name in ("line", *self.drops)}
@@ -84,6 +85,7 @@ class Retrace:
     def _note_cells(self, minute: int) -> None:
         (top, left), (bottom, right) = fire_extent(self.incidents, 0)
         box = np.s_[top : bottom + 1, left : right + 1]
+        self.live_until[box][self.cells[box]["state"] == THREATENED] = minute
         for name, seen in self._seen.items():
             layer = self.cells[box]["state"] == LINE if name == "line" else self.cells[box][name]
             for row, column in (np.argwhere(layer > seen[box]) + np.array([top, left])).tolist():

@@ -14,7 +14,7 @@ import numpy as np
 from backburn.kit.errors import InputError
 from backburn.kit.reward import Component, RewardSpec
 from backburn.shapes.arguments import listed, number, one_of, whole
-from backburn.shapes.shape import Shape, unit_box
+from backburn.shapes.shape import Shape, ppo, unit_box
 
 if TYPE_CHECKING:
     from backburn.shapes.canvas import Canvas
@@ -37,6 +37,7 @@ class ABTestEnv(Shape):
     """
 
     baselines = "backburn.shapes.baselines.ab_test"
+    training_defaults = ppo(steps=400_000, envs=256, rollout=16, gamma=0.0, entropy=0.03)
 
     def __init__(
         self,

@@ -16,7 +16,7 @@ from backburn.kit.errors import InputError
 from backburn.kit.reward import Component, RewardSpec
 from backburn.kit.tables import quote
 from backburn.shapes.arguments import number, one_of, positive, whole
-from backburn.shapes.shape import Shape, choice, unit_box
+from backburn.shapes.shape import Shape, choice, ppo, unit_box
 
 if TYPE_CHECKING:
     from backburn.shapes.canvas import Canvas
@@ -58,6 +58,7 @@ class AdBiddingEnv(Shape):
 
     feature_names = FEATURE_NAMES
     baselines = "backburn.shapes.baselines.ad_bidding"
+    training_defaults = ppo(steps=350_000, gamma=0.998, gae_lambda=0.8)
 
     def __init__(
         self,

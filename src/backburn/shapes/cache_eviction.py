@@ -18,7 +18,7 @@ from backburn.kit.reward import Component, RewardSpec
 from backburn.shapes.arguments import number, one_of, positive, whole
 from backburn.shapes.files.columns import file_path
 from backburn.shapes.files.trace import read_trace
-from backburn.shapes.shape import Shape, unit_box
+from backburn.shapes.shape import Shape, ppo, unit_box
 
 if TYPE_CHECKING:
     from backburn.shapes.canvas import Canvas
@@ -57,6 +57,7 @@ class CacheEvictionEnv(Shape):
     """
 
     baselines = "backburn.shapes.baselines.cache_eviction"
+    training_defaults = ppo(steps=250_000, gae_lambda=0.9)
 
     def __init__(
         self,
@@ -91,6 +92,8 @@ class CacheEvictionEnv(Shape):
             self.trace, self.assets = read_trace(path, columns), (str(path.resolve()),)
             longest = usual = len(self.trace.keys)
             self.mean_size, equal = float(self.trace.sizes.mean()), not np.ptp(self.trace.sizes)
+        elif columns is not None:
+            raise InputError("columns: these belong to a file, and trace names none")
         self.requests = whole("requests", usual if requests is None else requests, 1, longest)
         self.capacity = self.entries * self.mean_size * (1 if equal else ROOM)
         if capacity is not None:

@@ -115,8 +115,8 @@ def _fit(name: str, sales: Sales, where: str) -> Product:
     elasticity, error = -effect["price"] * (1 - conversion), errors[1] * (1 - conversion)
     if elasticity < 1e-6:
         raise InputError(
-            f"{where}: its sales do not fall as its price rises, so no best price exists. Prices "
-            "may have been raised in busy times; use sales from a period when they were tested"
+            f"{where}: its sales do not fall as its price rises, so no best price exists. Were "
+            "prices raised in busy times, or are the rows single orders without dates?"
         )
     if elasticity > MOST_ELASTIC:
         raise InputError(f"{where}: its prices are too few or too alike to tell their effect")

@@ -14,7 +14,7 @@ import numpy as np
 
 from backburn.kit.reward import Component, RewardSpec
 from backburn.shapes.arguments import number, overrides, positive, whole
-from backburn.shapes.shape import Shape, unit_box
+from backburn.shapes.shape import Shape, ppo, unit_box
 
 if TYPE_CHECKING:
     from backburn.shapes.canvas import Canvas
@@ -68,6 +68,7 @@ class EmailTimingEnv(Shape):
     action_names = ACTION_NAMES
     feature_names = FEATURE_NAMES
     baselines = "backburn.shapes.baselines.email_timing"
+    training_defaults = ppo(steps=300_000, gamma=0.9, gae_lambda=0.4)
 
     def __init__(
         self,

@@ -20,7 +20,7 @@ from backburn.kit.tables import quote
 from backburn.shapes.arguments import listed, number, one_of, positive, whole
 from backburn.shapes.demand import MOST_PRODUCTS, Product, fit_products
 from backburn.shapes.files.columns import file_path
-from backburn.shapes.shape import Shape, unit_box
+from backburn.shapes.shape import Shape, ppo, unit_box
 
 if TYPE_CHECKING:
     from backburn.shapes.canvas import Canvas
@@ -51,6 +51,7 @@ class PricingEnv(Shape):
 
     action_names = tuple(f"price {index}" for index in range(PRICES))
     baselines = "backburn.shapes.baselines.pricing"
+    training_defaults = ppo(steps=300_000, gae_lambda=0.7)
 
     def __init__(
         self,
@@ -73,6 +74,8 @@ class PricingEnv(Shape):
         self.given_stock = None if stock is None else whole("stock", stock, 1, 10**7)
         self.price_step = None if price_step is None else positive("price_step", price_step)
         self.popularity_spread = number("popularity_spread", popularity_spread, 0, 10)
+        if sales is None and columns is not None:
+            raise InputError("columns: these belong to a file, and sales names none")
         if sales is None:
             self.products = PRODUCTS if products is None else _products(products)
         elif products is None:

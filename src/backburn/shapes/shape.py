@@ -2,6 +2,7 @@
 
 import importlib
 import operator
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -111,3 +112,9 @@ def choice(action: Any, space: Any) -> int:
 def unit_box(feature_names: tuple[str, ...]) -> gym.spaces.Box:
     """Every shape scales its features to between -1 and 1."""
     return gym.spaces.Box(-1.0, 1.0, (len(feature_names),), np.float32)
+
+
+def ppo(**settings: float) -> Mapping[str, float]:
+    """What `backburn train` starts from. Rewards here are mostly luck, so batches are large."""
+    shared = {"envs": 64, "rollout": 32, "batch": 512, "epochs": 4, "learning_rate": 0.002}
+    return {**shared, **settings}

@@ -15,6 +15,7 @@ from backburn.kit.errors import InputError, InputWarning, did_you_mean
 from backburn.kit.tables import Row, Table, label, parse_table, quote, words
 from backburn.shapes.arguments import one_of
 
+SEPARATOR = re.compile("[,;\t|]")
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?:?|gesamt:?", re.I)
 _CURRENCY = re.compile(r"^[^\W\d]{1,4}\.? ?(?=[-\d.,])|(?<=\d) ?[^\W\d]{1,4}\.?$|(?<=\d)[.,]-$")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
@@ -51,9 +52,11 @@ def find_columns(
     """The table, and the column of each role that it has. `named` is the user's own choice."""
     named = _checked(named, roles)
     chosen = {label(name).casefold() for name in named.values() if name is not None}
+    known = {word for role in roles.values() for word in role.words.split()}
 
     def is_column(name: str) -> bool:
-        return label(name).casefold() in chosen or any(rank(name, r) for r in roles.values())
+        is_known = not SEPARATOR.search(name) and any(word in known for word in words(name))
+        return is_known or label(name).casefold() in chosen
 
     try:
         table = parse_table(path, lines, is_column)

@@ -1,7 +1,9 @@
 """A shop's sales, as rows of price and units for each product."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import datetime
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,7 +39,10 @@ ROLES = {
         "demand orders volume sales",
         unless="stock inventory left hand returned amount revenue value id date at rate",
     ),
-    "product": Role("sku product item article artikel produkt produit producto", "type category"),
+    "product": Role(
+        "sku product item article artikel produkt produit producto name title description",
+        unless="type category customer user store shop competitor day",
+    ),
     **TIME_ROLES,
 }
 
@@ -70,13 +75,11 @@ def read_sales(path: Path, columns: Any = None) -> dict[str, Sales]:
     if not usable.any():
         raise InputError(f"{path}: no row has a price, units and any impressions")
 
-    rows, name = defaultdict(list), "product"
-    for index, row in enumerate(table.rows):
-        if "product" in found:
-            name = label(row.cells[found["product"]]) or name  # a merged cell is written once
-        if usable[index]:
-            rows[name].append(index)
-    moments = _moments(table, found)
+    rows = defaultdict(list)
+    for index, name in enumerate(compress(_names(table, found), usable)):
+        rows[name].append(index)
+    values = {role: column[usable] for role, column in values.items()}
+    moments = _moments(replace(table, rows=list(compress(table.rows, usable))), found)
     return {
         name: _sales(
             {role: column[rows[name]] for role, column in values.items()},
@@ -84,6 +87,16 @@ def read_sales(path: Path, columns: Any = None) -> dict[str, Sales]:
         )
         for name in sorted(rows)
     }
+
+
+def _names(table: Table, found: dict[str, int]) -> list[str]:
+    """Each row's product. Mug and MUG are one, under the commoner spelling."""
+    names = ["product"]
+    for row in table.rows:
+        name = label(row.cells[found["product"]]) if "product" in found else ""
+        names.append(name or names[-1])  # a merged cell is written once
+    spellings = {name.casefold(): name for name, _ in reversed(Counter(names).most_common())}
+    return [spellings[name.casefold()] for name in names[1:]]
 
 
 def _values(table: Table, found: dict[str, int]) -> dict[str, np.ndarray]:

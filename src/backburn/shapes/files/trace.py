@@ -2,6 +2,7 @@
 
 import csv
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ import numpy as np
 from backburn.kit.errors import InputError
 from backburn.kit.tables import Table, is_blank, quote, read_text, split_lines, words
 from backburn.shapes.files.columns import (
+    SEPARATOR,
     Role,
     find_columns,
     numbers,
@@ -54,12 +56,15 @@ def read_trace(path: Path, columns: Any = None) -> Trace:
         sizes, pinned = np.ones(len(names)), np.zeros(len(names), bool)
     else:
         table, found = find_columns(path, lines, ROLES, ["key"], columns)
-        names = [row.cells[found["key"]] for row in table.rows]
+        rows = [row for row in table.rows if row.cells[found["key"]]]
+        if not rows:
+            raise table.error(table.rows[0], found["key"], "it is empty, in every row")
+        if len(rows) < len(table.rows):
+            warn(f"{path}: left out the rows with no key, {len(table.rows) - len(rows):,} in all")
+        table, names = replace(table, rows=rows), [row.cells[found["key"]] for row in rows]
         sizes = _sizes(table, found["size"]) if "size" in found else np.ones(len(names))
         pinned = _flags(table, found["pinned"]) if "pinned" in found else np.zeros(len(names), bool)
-        order = [index for index in _order(table, found).tolist() if names[index]]
-        if len(order) < len(names):
-            warn(f"{path}: left out the rows with no key, {len(names) - len(order):,} in all")
+        order = _order(table, found)
         names, sizes, pinned = [names[index] for index in order], sizes[order], pinned[order]
     if not names:
         raise InputError(f"{path}: it holds no requests")
@@ -81,7 +86,9 @@ def _plain_list(lines: list[str]) -> list[str] | None:
     if not filled:
         return []
     head = [re.sub(r'^"[^"]*"$', "", line) for line in filled[:200]]
-    if 2 * sum(bool(re.search("[,;\t|]", line)) for line in head) > len(head):
+    if 2 * sum(bool(SEPARATOR.search(line)) for line in head) > len(head):
+        return None
+    if SEPARATOR.search(head[0]) and rank(head[0], Role(ROLES["key"].words)):
         return None
     known = [name for name in filled[0].split() if any(rank(name, r) for r in ROLES.values())]
     if len(known) > 1 and all(" " in line for line in head):
@@ -107,7 +114,8 @@ def _order(table: Table, found: dict[str, int]) -> np.ndarray:
 
 def _sizes(table: Table, column: int) -> np.ndarray:
     """In bytes, where a cell or the header names a unit."""
-    usual = next((_BYTES[word] for word in words(table.header[column]) if word in _BYTES), 1)
+    named = words(table.header[column].replace("iB", "ib").replace("B", "b"))
+    usual = next((_BYTES[word] for word in named if word in _BYTES), 1)
     cells, units = [], []
     for row in table.rows:
         match = re.fullmatch(r"(.*\d)\s*([a-z]+)", row.cells[column].lower())

@@ -204,9 +204,17 @@ ONE = Steady()
 @pytest.mark.parametrize(
     ("make", "arguments", "message"),
     [
-        (lambda: Noise(spaces.Text(5), spaces.Discrete(2)), {}, "observation_space: .* a Text"),
-        (lambda: Noise(spaces.Dict(a=spaces.Sequence(BOX)), BOX), {}, "space.a: .* a Sequence"),
-        (lambda: Noise(BOX, spaces.Dict(a=BOX)), {}, "action_space: .* a Dict"),
+        (
+            lambda: Noise(spaces.Text(5), spaces.Discrete(2)),
+            {},
+            "observation_space: .* Text spaces",
+        ),
+        (
+            lambda: Noise(spaces.Dict(a=spaces.Sequence(BOX)), BOX),
+            {},
+            "space.a: .* Sequence spaces",
+        ),
+        (lambda: Noise(BOX, spaces.Dict(a=BOX)), {}, "action_space: .* Dict spaces"),
         (lambda: Noise(BOX, BOX, np.nan), {}, "reward: holds NaN"),
         (lambda: Noise(BOX, BOX, np.ones(2)), {}, "reward: must be one number"),
         (lambda: ONE, {}, "a new environment each time"),

@@ -15,7 +15,7 @@ _ARRAYS = spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBina
 def require_supported(observation_space: spaces.Space, action_space: spaces.Space) -> None:
     if not isinstance(action_space, _ARRAYS):
         raise InputError(
-            f"action_space: a network cannot act in a {type(action_space).__name__}; "
+            f"action_space: a network cannot act in {type(action_space).__name__} spaces; "
             "it needs a Discrete, MultiDiscrete, MultiBinary or Box"
         )
     describe(observation_space, "observation_space")
@@ -80,8 +80,8 @@ def describe(space: Any, where: str = "space", *, bounds: bool = False) -> dict[
         return {"MultiBinary": list(space.shape)}
     if not isinstance(space, spaces.Box):
         raise InputError(
-            f"{where}: a network cannot read a {type(space).__name__}; it needs a Box, Discrete, "
-            "MultiDiscrete or MultiBinary, or a Dict or Tuple of them"
+            f"{where}: a network cannot read {type(space).__name__} spaces; it needs a Box, "
+            "Discrete, MultiDiscrete or MultiBinary, or a Dict or Tuple of them"
         )
     limits = {"low": space.low.tolist(), "high": space.high.tolist(), "dtype": str(space.dtype)}
     return {"Box": list(space.shape), **(limits if bounds else {})}

@@ -79,7 +79,7 @@ class Network:
             "action_space": layout.describe(self.action_space, bounds=True),
             "about": self.about,
         }
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for i, (weights, biases) in enumerate(self.layers):
             arrays |= {f"weights{i}": weights, f"biases{i}": biases}
         write_archive(path, "network", header, arrays)

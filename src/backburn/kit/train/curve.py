@@ -70,5 +70,5 @@ def _smooth(rows: Sequence[Row], name: str) -> np.ndarray:
         return np.zeros(0)
     episodes = np.array([row["episodes"] for row in rows])
     totals = episodes * [row.get(name, 0.0) for row in rows]
-    window = np.ones(1 + 2 * (len(rows) // 50))
-    return np.convolve(totals, window, "same") / np.convolve(episodes, window, "same")
+    trailing = np.ones(1 + len(rows) // 20)
+    return (np.convolve(totals, trailing) / np.convolve(episodes, trailing))[: len(rows)]

@@ -49,7 +49,7 @@ def to_stock_model(policy: Any, env: Normalised) -> Any:
     if not all(map(_reads_alike, parts)):
         observed = spaces.flatten_space(observed)
     continuous = isinstance(acted, spaces.Box)
-    if continuous:
+    if isinstance(acted, spaces.Box):
         low, high = (np.clip(b.astype(float), -NO_BOUND, NO_BOUND) for b in (acted.low, acted.high))
         acted = spaces.Box(low.astype(np.float32), high.astype(np.float32))
     elif not (isinstance(acted, spaces.MultiBinary) and isinstance(acted.n, int)):

@@ -51,7 +51,7 @@ def _draw(log_chances: Any) -> Any:
 
 
 def _log_chance(axes: list[Any], actions: Any) -> Any:
-    return sum(axis.gather(1, actions[:, i : i + 1]) for i, axis in enumerate(axes)).squeeze(1)
+    return sum(axis.gather(1, actions[:, i : i + 1]).squeeze(1) for i, axis in enumerate(axes))
 
 
 class _MaskedLearner(MaskablePPO):

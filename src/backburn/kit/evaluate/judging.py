@@ -21,7 +21,7 @@ from backburn.kit.evaluate.outputs import Outputs
 from backburn.kit.evaluate.records import FORMAT, RESULT_FILE, VERSION, Evaluator, Result
 from backburn.kit.evaluate.seeds import EVALUATION_BASE
 from backburn.kit.evaluate.summary import extremes, summarise
-from backburn.kit.evaluate.target import Target, keeping_globals, name_of, open_policy, relative
+from backburn.kit.evaluate.target import Target, keeping_globals, open_policy, relative
 from backburn.kit.evaluate.usage import Usage
 from backburn.kit.evaluate.world import World, files_read, survey
 from backburn.kit.loading import parse_arguments
@@ -106,7 +106,7 @@ class Trial:
         self, policy: Any, world: World, cap: int, outputs: Outputs | None
     ) -> tuple[Match, list[Path]]:
         """The match, and the files that its policy reads. A mistake shows before any play."""
-        with self.target.opened() as env, files_read(name_of(policy)) as files:
+        with self.target.opened() as env, files_read(policy, {}) as files:
             if isinstance(policy, LanguageModel):
                 if self.ray:
                     raise InputError("ray: a language model's calls are all made from this machine")

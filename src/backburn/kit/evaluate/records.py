@@ -77,7 +77,7 @@ class Episode(Record):
 
 class Actions(Record):
     width: Annotated[int, Field(ge=1)]
-    steps: list[Annotated[int, Field(ge=1)]]
+    steps: Annotated[list[Annotated[int, Field(ge=1)]], Field(min_length=1)]
     counts: dict[str, list[Count]]
 
 

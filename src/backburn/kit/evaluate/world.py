@@ -43,7 +43,7 @@ class World:
 
 def survey(target: Target) -> World:
     """The world is probed in its default view, so that results from all views can be compared."""
-    with files_read(f"{target.name} {plain(target.arguments)}") as read:
+    with files_read(target.env, target.arguments) as read:
         with target.opened(aloud=True) as env:
             declared, actions, limit = describe_reward(env), env.action_space, time_limit(env)
             paying = [_call(layer) for layer in wrappers(env) if _only_pays(layer)]
@@ -80,7 +80,7 @@ def _in_default_view(target: Target, env: gym.Env) -> Target:
 
 
 @contextmanager
-def files_read(by: str) -> Iterator[list[Path]]:
+def files_read(by: Any, arguments: Mapping[str, Any]) -> Iterator[list[Path]]:
     """Yields a list that is filled, at the end, with the user's data files that were opened."""
     watch, files = _watch(), list[Path]()
     watch.read.clear()
@@ -90,7 +90,8 @@ def files_read(by: str) -> Iterator[list[Path]]:
         yield files
     finally:
         watch.watching = False
-    known = _read_before.setdefault(f"{Path.cwd()} {by}", set())
+    key = f"{Path.cwd()} {by} {arguments!r}"
+    known = _read_before.setdefault(key, set()) if isinstance(by, str) else set()
     known.update(path for path in watch.files({}) if not path.is_relative_to(_PACKAGE))
     files += [path for path in known if path.is_file()]
 

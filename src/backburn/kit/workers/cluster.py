@@ -27,7 +27,7 @@ _SETTINGS = {
     # Else Ray finds our address by the route to a public name server. A driver needs none.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     # Else it tries a port that is not Ray's for many minutes.
-    "RAY_NUM_REDIS_GET_RETRIES": "1",
+    "RAY_NUM_REDIS_GET_RETRIES": "2",
     "RAY_py_gcs_connect_timeout_s": str(_PATIENCE),
 }
 

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -89,9 +90,15 @@ CLIENTS = {"openenv": openenv_client, "mcp": mcp_client}
 
 @contextmanager
 def launched(*words, command=(sys.executable, "-m", "backburn"), **options):
-    """`backburn serve` on a free port: its process and its address."""
+    """`backburn serve` on a free port: its process and its address.
+
+    The process's `log` is a future of all that it prints after it starts.
+    """
     line = [*command, "serve", *words, "--port", "0"]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, **options) as server:
+    with (
+        subprocess.Popen(line, stderr=subprocess.PIPE, text=True, **options) as server,
+        ThreadPoolExecutor(1) as reader,
+    ):
         try:
             said = ""
             while not (found := re.search(r"Serving .* at (http://[^/\s]+)", said)):
@@ -99,6 +106,7 @@ def launched(*words, command=(sys.executable, "-m", "backburn"), **options):
                 if not more:
                     raise RuntimeError(f"the server did not start: {said}")
                 said += more
+            server.log = reader.submit(server.stderr.read)  # a full pipe would stall it
             yield server, found[1]
         finally:
             server.kill()

@@ -73,8 +73,9 @@ async def test_64_fires_at_once_go_as_in_process_and_the_server_calls_nobody(
             await all_started.wait()
             return await replay(client, game)
 
-    with launched(*words, command=(sys.executable, "-c", WATCHED, notes)) as (_, url):
+    with launched(*words, command=(sys.executable, "-c", WATCHED, notes)) as (server, url):
         assert await asyncio.gather(*(play(url, game) for game in games)) == games
+    assert "Traceback" not in server.log.result()
     assert len({game.score for game in games}) > 32
     assert notes.read_text() == "socket.bind [('127.0.0.1', 0)]\n"
 
@@ -154,7 +155,7 @@ async def test_stopping_is_clean_and_records_what_was_running(protocol, stop, tm
             await client.reset()
             server.send_signal(stop)
             assert await asyncio.to_thread(server.wait, 120) == 0
-        assert server.stderr.read() == f"The evaluation is over. Its scores are in {out}\n"
+        assert server.log.result() == f"The evaluation is over. Its scores are in {out}\n"
     report = json.loads(out.read_text())
     assert (report["seed"], report["results"][0]["ending"]) == (7, "abandoned")
     assert token not in out.read_text()

@@ -136,13 +136,14 @@ def _is_wildfire(name: str) -> bool:
 
 
 def _offer(name: str, arguments: dict[str, Any]) -> "Offer":
+    import numpy as np
     from gymnasium.spaces import Box
 
     from backburn.kit.loading import env_factory
     from backburn.kit.serve.offer import Offer
     from backburn.wildfire.report.episode import blaming
 
-    options = {"difficulty": Box(0, 1, (), float)} if _is_wildfire(name) else {}
+    options = {"difficulty": Box(0, 1, (), np.float64)} if _is_wildfire(name) else {}
     with blaming(name, "making and resetting it"):
         return Offer(name, env_factory(name, arguments), options)
 

@@ -79,7 +79,7 @@ class Evaluation:
 def _row(
     episode: int, ending: str, steps: int, total: float, verdict: Verdict | None
 ) -> dict[str, Any]:
-    judged = verdict or {"score": None}
+    judged: Mapping[str, Any] = verdict or {"score": None}
     return {"episode": episode, "ending": ending, "steps": steps, "return": total, **judged}
 
 

@@ -1,6 +1,7 @@
 """Incidents behind the MCP SDK's own server, over streamable HTTP or stdio."""
 
 import asyncio
+import logging
 import os
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -14,6 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp
@@ -24,6 +26,7 @@ from backburn.kit.serve.incidents import Incident, Incidents
 from backburn.kit.serve.listening import stopping_by
 
 PATH = "/mcp"
+LEAVING = (anyio.BrokenResourceError, anyio.ClosedResourceError, ClientDisconnect)
 
 
 def mcp_server(incidents: Incidents) -> Server:
@@ -58,6 +61,7 @@ def mcp_server(incidents: Incidents) -> Server:
 
 
 def mcp_app(incidents: Incidents) -> ASGIApp:
+    logging.getLogger("mcp.server.streamable_http").addFilter(_is_a_fault)
     manager = StreamableHTTPSessionManager(
         mcp_server(incidents), json_response=True, session_idle_timeout=incidents.idle_seconds
     )
@@ -66,6 +70,11 @@ def mcp_app(incidents: Incidents) -> ASGIApp:
         Route("/health", lambda _: JSONResponse({"status": "healthy"})),
     ]
     return Starlette(routes=routes, lifespan=lambda _: manager.run())
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """The SDK can log a traceback when a client merely leaves."""
+    return not (record.exc_info and isinstance(record.exc_info[1], LEAVING))
 
 
 @contextmanager

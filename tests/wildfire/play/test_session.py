@@ -143,9 +143,9 @@ def test_the_window_answers_while_the_planner_thinks_and_a_late_hint_lapses(sit,
     table.press("h")
     late = table.session._hint
     table.press("w")
-    assert table.game.minute == 1 and not late.done()
+    assert table.game.minute == 1
     thought.set()
-    late.result()
+    assert late.cancelled() or late.result() == WAIT
     table.finish()
     assert table.desk.hint is None
 

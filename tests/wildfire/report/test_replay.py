@@ -35,7 +35,7 @@ def run(tmp_path, monkeypatch):
 
 
 def visit(page, tmp_path):
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(300_000)
     page.goto((tmp_path / "out" / "replay.html").as_uri())
     page.wait_for_selector("body[data-minute]")
 

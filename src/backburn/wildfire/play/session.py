@@ -62,7 +62,7 @@ class Session:
 
     def close(self) -> None:
         self._window.close()
-        self._helper.shutdown(cancel_futures=True)
+        self._helper.shutdown()
         self._fetch_results()
 
     def _start(self, seed: int) -> None:
@@ -85,6 +85,8 @@ class Session:
         """Returns the minutes that it took. A hint is for one moment, and lapses."""
         before = self.game.minute
         self.game.give(order)
+        if self._hint is not None:
+            self._hint.cancel()
         self.desk.hint, self.desk.wants_hint, self._hint, self._stale = None, False, None, True
         if self.game.ended:
             self.desk.unit, game = None, self.game.fork()
@@ -98,7 +100,7 @@ class Session:
             self.desk.hint, self.desk.wants_hint, self._stale = self._hint.result(), False, True
 
     def _fetch_results(self) -> None:
-        if self._results is None or not self._results.done() or self._results.cancelled():
+        if self._results is None or not self._results.done():
             return
         (yours, doctrines), self._results = self._results.result(), None
         scores = {"score": yours.score.score, "doctrine_score": doctrines.score.score}

@@ -108,7 +108,8 @@ def test_the_calls_after_a_refusal_still_run():
 def test_a_wait_for_an_event_ends_when_the_unit_is_ready():
     env = meadow()
     turn(env, call("dispatch", unit="crew", target="heel"), call("recall", unit="crew"))
-    timed = copy.deepcopy(env)
+    timed, worded = copy.deepcopy(env), copy.deepcopy(env)
+    assert turn(worded, call("wait", minutes="until something happens"))[4]["minute"] == 11
     briefing, *_, info = turn(env, call("wait", minutes=40, until_event=True))
     assert info["minute"] == 11  # recalled at minute 1, it stands down for 10
     assert "Now ready: crew 1." in briefing and "until something happened" in briefing

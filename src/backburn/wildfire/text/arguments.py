@@ -26,7 +26,7 @@ class Refusal(Exception):
 
 
 class Place(NamedTuple):
-    index: int
+    cell: int
     said: str  # how a reply names it
     kind: str  # a part of the fire, "ahead", "structure" or "cell"
 
@@ -134,7 +134,7 @@ def _called(situation: Situation, given: str) -> list[int]:
 
 
 def _mapped(situation: Situation, place: Place) -> Place:
-    if not situation.is_mapped(place.index):
+    if not situation.is_mapped(place.cell):
         raise Refusal(f"{place.said} is outside the mapped land. {_places(situation)}")
     return place
 
@@ -146,6 +146,8 @@ def minutes_named(arguments: dict[str, Any]) -> int | None:
         return None
     given = arguments[unit]
     text = str(given)[:_LONGEST].strip().lower() if isinstance(given, str | int | float) else ""
+    if text.startswith("until"):
+        return None
     if span := _SPAN.fullmatch(text):
         count = float(span[1]) if span[1][0].isdigit() else _NUMBER_WORDS.get(span[1], 0)
         if count > 0:

@@ -1,5 +1,6 @@
 """The wildfire as a Gymnasium environment of strings."""
 
+from collections.abc import Iterator
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -123,6 +124,7 @@ class TextEnv(gym.Env):
 
 def _with_names(arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[Cell, str]]:
     """The kernel keeps no names, so take them from the scenario, which is then read only once."""
+    arguments = {n: list(v) if isinstance(v, Iterator) else v for n, v in arguments.items()}
     settings = Settings.of(arguments)
     if settings.wait_minutes != 1:
         raise InputError("wait_minutes: in the text view the wait tool says how long; leave it out")

@@ -65,10 +65,10 @@ def dispatch(situation: Situation, arguments: dict[str, Any]) -> tuple[Order, st
     ready = [unit for unit in units if situation.sendable[unit]]
     if not ready:
         raise Refusal(f"{_why_not_ready(situation, units)} {_ready_instead(situation)}")
-    unit = min(ready, key=lambda unit: situation.metres(situation.units[unit].home, place.index))
+    unit = min(ready, key=lambda unit: situation.metres(situation.units[unit].home, place.cell))
     leaves = wording.minutes(situation.resource(unit).prepare_minutes)
     reply = f"Sent {situation.unit_name(unit)}: {mission} {place.said}. It leaves in {leaves}."
-    return Order(unit, MISSION_NAMES.index(mission), place.index), reply
+    return Order(unit, MISSION_NAMES.index(mission), place.cell), reply
 
 
 def _why_not_ready(situation: Situation, units: list[int]) -> str:

@@ -68,10 +68,10 @@ def inspect(situation: Situation, arguments: dict[str, Any]) -> str:
         _, units, _ = units_named(situation, arguments.get("target", arguments.get("unit")))
         return wording.some([_unit(situation, unit) for unit in units], 2) + "."
     place = place_named(situation, arguments)
-    said = [f"{place.said}: {_land(situation, place.index)}.", _fire(situation, place.index)]
-    if (number := situation.structure_at(place.index)) is not None:
+    said = [f"{place.said}: {_land(situation, place.cell)}.", _fire(situation, place.cell)]
+    if (number := situation.structure_at(place.cell)) is not None:
         said.append(f"{structure(situation, number)}.")
-    base = min(situation.metres(base, place.index) for base in situation.state["bases"])
+    base = min(situation.metres(base, place.cell) for base in situation.state["bases"])
     return " ".join([*said, f"Base is {wording.distance(base)} away."])
 
 

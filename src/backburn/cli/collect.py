@@ -82,7 +82,9 @@ def _play(
                 env, policy, out, arguments=arguments, progress=progress, **options
             )
     except KeyboardInterrupt:
-        judging.say([f"Stopped. Finished episodes are in {out}; run it again to go on."], stderr=True)
+        judging.say(
+            [f"Stopped. Finished episodes are in {out}; run it again to go on."], stderr=True
+        )
         raise typer.Exit(130) from None
 
 

@@ -11,7 +11,7 @@ from backburn.kit.tables import label, quote
 
 
 class Approval(Watcher, gym.utils.RecordConstructorArgs):
-    """Runs the action that it is given if `incumbent` agrees or a person does; else the incumbent's.
+    """Runs the action given if `incumbent` agrees or a person does, and else the incumbent's.
 
     `approve(observation, proposed, usual)` returns True to allow it, and by default asks at the
     terminal. `info["approval"]` is "same", "approved" or "refused".
@@ -45,7 +45,9 @@ class Approval(Watcher, gym.utils.RecordConstructorArgs):
 
     def _ask_at_terminal(self, observation: Any, proposed: Any, usual: Any) -> bool:
         names = getattr(self.unwrapped, "feature_names", ())
-        values = observation.get("features", observation) if type(observation) is dict else observation
+        values = (
+            observation.get("features", observation) if type(observation) is dict else observation
+        )
         if getattr(values, "shape", None) == (len(names),):
             state = ", ".join(f"{n} {value:.3g}" for n, value in zip(names, values, strict=True))
         else:

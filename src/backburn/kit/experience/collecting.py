@@ -3,8 +3,9 @@
 import dataclasses
 import hashlib
 import json
-import time
+import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ from backburn.kit.loading import env_factory
 from backburn.kit.tables import quote
 from backburn.kit.workers import spread
 
-SAVE_SECONDS = 0.5  # between saves, unless the dataset is so large that they take long
+SAVE_SECONDS = 1.0  # between saves
+BYTES_A_SECOND = 100e6  # each save copies the dataset, so a larger one is saved less often
 
 
 @dataclasses.dataclass
@@ -74,17 +76,14 @@ def collect(
         writer = DatasetWriter(out)
         require_storable(Log.of(made, []))
         with writer:
-            saver = _Saver(writer, player.recorder(), json.loads(json.dumps(recipe, default=repr)))
-            kept, _ = saver.stored()
+            recipe = json.loads(json.dumps(recipe, default=repr))
+            kept, basis = _stored(writer, recipe) or (0, player.recorder().basis)
             progress(kept)
             played = spread(player, wanted[kept:], workers=workers, ray=ray, files=files)
-            try:
-                with closing(played):
-                    for episode in played:
-                        saver.take(episode)
-                        progress(1)
-            finally:
-                saver.save()
+            with _Saver(writer, player.recorder(), recipe, basis) as saver, closing(played):
+                for episode in played:
+                    saver.take(episode)
+                    progress(1)
     metadata: Any = read_metadata(out)
     return {
         "dataset": str(out),
@@ -96,52 +95,69 @@ def collect(
 
 
 class _Saver:
-    def __init__(self, writer: DatasetWriter, recorder: Recorder, recipe: dict[str, Any]) -> None:
-        self.writer, self.recorder, self.recipe = writer, recorder, recipe
-        self.waiting: list[Episode] = []
-        self.due = 0.0
-        _, self.basis = self.stored()
+    """Saves from a thread, which neither a slow episode holds up nor Ctrl-C breaks into."""
+
+    def __init__(
+        self, writer: DatasetWriter, recorder: Recorder, recipe: dict[str, Any], basis: str
+    ) -> None:
+        self.writer, self.recorder, self.recipe, self.basis = writer, recorder, recipe, basis
+        self._waiting: list[Episode] = []
+        self._lock, self._is_over = threading.Lock(), threading.Event()
+
+    def __enter__(self) -> "_Saver":
+        thread = ThreadPoolExecutor(1)
+        self._saving = thread.submit(self._keep_saving)
+        thread.shutdown(wait=False)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._is_over.set()
+        self._saving.result()
 
     def take(self, episode: Episode) -> None:
-        self.waiting.append(episode)
-        if time.monotonic() >= self.due:
-            self.save()
+        with self._lock:  # play waits for a save, so that episodes cannot pile up
+            self._waiting.append(episode)
+        if self._saving.done():
+            self._saving.result()
 
-    def save(self) -> None:
-        # Ctrl-C may have come at any point of the last save, so ask the disk what is there.
-        stored, stored_basis = self.stored()
-        fresh = [each for each in self.waiting if each.seed >= self.recipe["seed"] + stored]
-        if not fresh:
-            return
-        if any(map(self.recorder.is_unrepeatable, fresh)):
-            self.basis = "unknown"
+    def _keep_saving(self) -> None:
+        pause, is_over = SAVE_SECONDS, False
+        while not is_over:
+            is_over = self._is_over.wait(pause)
+            with self._lock:
+                if self._waiting:
+                    self._save(self._waiting)
+                    self._waiting = []
+                    size = sum(f.stat().st_size for f in (self.writer.folder / "data").iterdir())
+                    pause = max(SAVE_SECONDS, size / BYTES_A_SECOND)
+
+    def _save(self, episodes: list[Episode]) -> None:
+        is_tainted = any(map(self.recorder.is_unrepeatable, episodes))
+        was, self.basis = self.basis, "unknown" if is_tainted else self.basis
         if self.basis == "unknown":
-            fresh = [episode.without_probabilities() for episode in fresh]
+            episodes = [episode.without_probabilities() for episode in episodes]
         self.writer.add(
-            Log.of(self.recorder.env, fresh),
+            Log.of(self.recorder.env, episodes),
             notes={"recipe": self.recipe, "probabilities": self.basis},
             env_spec=self.recorder.env.spec,
-            forget_probabilities=self.basis != stored_basis,
+            forget_probabilities=self.basis != was,
         )
-        self.waiting = []
-        megabytes = sum(f.stat().st_size for f in (self.writer.folder / "data").iterdir()) / 1e6
-        self.due = time.monotonic() + max(SAVE_SECONDS, megabytes / 100)  # each save is a copy
 
-    def stored(self) -> tuple[int, str]:
-        """How many episodes the folder holds, and where their probabilities come from."""
-        folder = self.writer.folder
-        metadata = read_metadata(folder) or {}
-        if "recipe" not in (notes := metadata.get("backburn", {})):
-            self.writer.require_empty()
-            return 0, self.recorder.basis
-        for key, now in self.recipe.items():
-            if (was := notes["recipe"].get(key)) != now:
-                change = "have changed" if key == "files" else f"was {quote(was)}, not {quote(now)}"
-                raise InputError(
-                    f"{folder}: it holds another collection, whose {key} {change}; "
-                    "choose another folder"
-                )
-        return metadata["total_episodes"], notes["probabilities"]
+
+def _stored(writer: DatasetWriter, recipe: dict[str, Any]) -> tuple[int, str] | None:
+    """How many of these episodes the folder holds, and where their probabilities come from."""
+    metadata = read_metadata(writer.folder) or {}
+    if "recipe" not in (notes := metadata.get("backburn", {})):
+        writer.require_empty()
+        return None
+    for key, now in recipe.items():
+        if (was := notes["recipe"].get(key)) != now:
+            change = "have changed" if key == "files" else f"was {quote(was)}, not {quote(now)}"
+            raise InputError(
+                f"{writer.folder}: it holds another collection, whose {key} {change}; "
+                "choose another folder"
+            )
+    return metadata["total_episodes"], notes["probabilities"]
 
 
 def _files(env: Any, *specs: str) -> list[Path]:

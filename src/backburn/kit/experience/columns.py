@@ -153,5 +153,3 @@ def from_columns(space: Any, columns: Iterator[np.ndarray]) -> Any:
 def _spellings(numbered: str) -> list[str]:
     prefix, mark, rest = numbered.partition("_")
     return [f"{other}{mark}{rest}" for other in (prefix, *_PREFIXES[prefix])]
-
-

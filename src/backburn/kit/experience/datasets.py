@@ -69,11 +69,12 @@ def read_metadata(folder: Path) -> dict[str, Any] | None:
 
 
 class DatasetWriter:
-    """Adds to a copy, which then replaces the dataset: HDF5 does not survive a kill in mid-write."""
+    """Adds to a copy, which then replaces the dataset: a kill in mid-write would ruin HDF5."""
 
     def __init__(self, folder: Path) -> None:
         require("data", "A dataset", "minari", "h5py")
-        self.folder, self._scratch = folder, folder / ".writing"
+        self.folder = folder
+        self._scratch = folder.absolute() / ".writing"  # Minari cannot write to a relative path
 
     def __enter__(self) -> "DatasetWriter":
         try:
@@ -90,7 +91,6 @@ class DatasetWriter:
         return self
 
     def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self._scratch, ignore_errors=True)
         self._lock.close()
 
     def require_empty(self) -> None:
@@ -124,6 +124,8 @@ class DatasetWriter:
                 os.replace(scratch / name, data / name)
         except OSError as error:
             raise InputError(f"{self.folder}: cannot write it: {error}") from error
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def require_storable(log: Log) -> None:

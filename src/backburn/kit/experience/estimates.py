@@ -100,7 +100,10 @@ def estimate(log: Log, policy: Any, *, rate: float = 1.0, discount: float = 1.0)
     }
     figures = {
         method: Figure(
-            float(part.mean()), interval(part), float(part.mean()) - logged, interval(part - returns)
+            float(part.mean()),
+            interval(part),
+            float(part.mean()) - logged,
+            interval(part - returns),
         )
         for method, part in parts.items()
     }
@@ -149,7 +152,9 @@ def _logged_chances(steps: Steps) -> np.ndarray:
     )
 
 
-def _too_thin(steps: Steps, chances: np.ndarray, ratios: np.ndarray, effective: float) -> str | None:
+def _too_thin(
+    steps: Steps, chances: np.ndarray, ratios: np.ndarray, effective: float
+) -> str | None:
     count = len(steps.lengths)
     unsupported = float(chances[(_logged_chances(steps) == 0) | ~steps.masks].sum())
     if unsupported / count > MOST_UNSUPPORTED:

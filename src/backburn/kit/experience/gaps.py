@@ -61,7 +61,7 @@ class Coverage:
 def coverage(
     log: Log, policy: Any = None, env: gym.Env | None = None, *, episodes: int = 100
 ) -> Coverage:
-    """Given `env`, the policy plays `episodes` of its own. If not, it is shown the logged states."""
+    """Given `env`, the policy plays `episodes` of its own. If not, it sees the logged states."""
     steps = Steps(log, "a coverage report")
     names, states = _states(steps)
     visited, chances = states[:0], np.zeros((0, steps.choices))
@@ -86,7 +86,9 @@ def coverage(
         untried[inside] = never
         possible = steps.masks[logged].any(axis=0) | chances[inside].any(axis=0)
         for a in np.flatnonzero(never & possible & (counts > 0)):
-            gaps.append(gap(region.describe([n.name for n in names]), titles[a], chances[inside, a]))
+            gaps.append(
+                gap(region.describe([n.name for n in names]), titles[a], chances[inside, a])
+            )
 
     novel = np.zeros(len(visited), bool)
     for axis, seen, values in zip(names, states.T, visited.T, strict=True):

@@ -39,7 +39,9 @@ def transitions(steps: Steps, features: np.ndarray, unit: float) -> TensorDict:
     """An episode that was cut short goes on from its last observation, if that was logged."""
     episodes = steps.log.episodes
     terminated = steps.is_last & np.array([each.terminated for each in episodes])[steps.episode]
-    known = ~steps.is_last | terminated | np.array([each.closed for each in episodes])[steps.episode]
+    known = (
+        ~steps.is_last | terminated | np.array([each.closed for each in episodes])[steps.episode]
+    )
     if not known.any():
         raise InputError("log: no decision has a next observation or an ending")
     observations, masks = torch.tensor(features, dtype=torch.float32), torch.tensor(steps.all_masks)

@@ -31,7 +31,9 @@ def train_offline(
     function to go on from. `about["predicted_return"]` is what the critic expects of an episode.
     """
     if algorithm not in ALGORITHMS:
-        raise InputError(f"algorithm: {algorithm!r} is unknown; {did_you_mean(algorithm, ALGORITHMS)}")
+        raise InputError(
+            f"algorithm: {algorithm!r} is unknown; {did_you_mean(algorithm, ALGORITHMS)}"
+        )
     if finite(caution, "caution") <= 0:
         raise InputError(f"caution: must be above 0, not {caution}")
     steps, seed = whole("steps", steps, 1), whole("seed", seed, 0)

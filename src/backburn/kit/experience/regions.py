@@ -64,7 +64,10 @@ def _best_cut(states: np.ndarray, actions: np.ndarray) -> tuple[int, float] | No
         costs = np.where(fits, _surprise(below) + _surprise(totals - below), np.inf)
         if costs.min() < best:
             edge = edges[costs.argmin()]
-            best, cut = costs.min(), (feature, (float(edge) + float(column[column > edge].min())) / 2)
+            best, cut = (
+                costs.min(),
+                (feature, (float(edge) + float(column[column > edge].min())) / 2),
+            )
     return cut
 
 

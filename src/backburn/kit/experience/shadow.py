@@ -77,7 +77,9 @@ class Shadow(Watcher, gym.utils.RecordConstructorArgs):
         mask = read_mask(self.env, observation, info)
         proposed, failure = None, self._reset_failure
         if failure is None:
-            proposed, failure = self._ask(lambda: self._legal(self._policy(observation, info), mask))
+            proposed, failure = self._ask(
+                lambda: self._legal(self._policy(observation, info), mask)
+            )
         agrees = not (failure or differ(self.action_space, action, proposed, self._tolerance))
         note = {"candidate_action": proposed, "agrees": agrees, "failure": failure}
         result = self._run(action, shadow=note)

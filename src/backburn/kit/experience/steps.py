@@ -75,7 +75,7 @@ class Steps:
 
 
 def features_of(log: Log) -> tuple[spaces.Space, list[Any]]:
-    """The space and each episode's observations; as for a network, only `features` if it has any."""
+    """The space and each episode's observations: only `features`, if there is such a key."""
     space, observations = log.observation_space, [each.observations for each in log.episodes]
     if isinstance(space, spaces.Dict) and "features" in space.spaces:
         return space["features"], [each["features"] for each in observations]

@@ -1,9 +1,11 @@
 """The weights of a reward's components, from preferences or from demonstrations."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.linalg import norm
 
 from backburn.kit.errors import InputError
 from backburn.kit.experience.arguments import share
@@ -13,6 +15,7 @@ from backburn.kit.experience.values import action_values, basis
 
 PRIOR = 0.01  # precision, in each component's own spread: choices with no noise need some
 LEAST_RELIABILITY = 0.5  # the correlation of a component's effects in two halves of a log
+LEAST_OVER_PLACEBO = 2.0  # their size, over that of the effects of shuffled actions
 ROUNDS = 4
 
 
@@ -55,12 +58,15 @@ def weights_from_demonstrations(log: Log, *, discount: float = 1.0) -> FittedWei
     names = list(dict.fromkeys(name for episode in paid for name in episode))
     if not names or len(log) < 2:
         raise InputError("log: needs two or more episodes with info['reward_components']")
-    rows, shown = basis(steps), np.eye(steps.choices)[steps.actions]
-    legal = (steps.masks & shown.any(axis=0)) | (shown > 0)  # nothing is known of the others
-    everything, half = np.ones(len(steps), bool), steps.episode % 2 == 0
+    rows, everything, half = basis(steps), np.ones(len(steps), bool), steps.episode % 2 == 0
+    legal = steps.masks & np.isin(np.arange(steps.choices), steps.actions)  # others are unknown
+    legal[np.arange(len(steps)), steps.actions] = True
+    shuffled = copy.copy(steps)
+    shuffled.actions = np.random.default_rng(0).permutation(steps.actions)
 
-    def effects(amounts: np.ndarray, fit_on: np.ndarray) -> np.ndarray:
-        values = action_values(steps, rows, amounts, shown, discount, fit_on)
+    def effects(amounts: np.ndarray, fit_on: np.ndarray, of: Steps = steps) -> np.ndarray:
+        """How much more of `amounts` each action leads to than the others do."""
+        values = action_values(of, rows, amounts, np.eye(of.choices)[of.actions], discount, fit_on)
         return legal * (values - (values * legal).sum(1, keepdims=True) / legal.sum(1)[:, None])
 
     options, unidentified = np.zeros((*legal.shape, len(names))), {}
@@ -68,10 +74,10 @@ def weights_from_demonstrations(log: Log, *, discount: float = 1.0) -> FittedWei
         parts = zip(paid, steps.lengths, strict=True)
         amounts = np.concatenate([each.get(name, np.zeros(length)) for each, length in parts])
         first, second = effects(amounts, half).ravel(), effects(amounts, ~half).ravel()
-        size = np.linalg.norm(first) * np.linalg.norm(second)
-        matters = np.sqrt(size / legal.sum()) > 0.02 * np.sqrt(np.mean(amounts**2))
-        if matters and first @ second > LEAST_RELIABILITY * size:
-            options[..., i] = effects(amounts, everything)
+        repeats = first @ second > LEAST_RELIABILITY * norm(first) * norm(second)
+        found, placebo = effects(amounts, everything), effects(amounts, everything, shuffled)
+        if repeats and norm(found) > LEAST_OVER_PLACEBO * norm(placebo):
+            options[..., i] = found
         else:
             unidentified[name] = "the log does not show how the choice of action changes it"
     unidentified = _confounded(names, options[legal]) | unidentified
@@ -115,7 +121,7 @@ def _fit_choices(
 
 def _confounded(names: Sequence[str], differences: np.ndarray) -> dict[str, str]:
     """The components that some change of weights would leave every choice the same for."""
-    sizes = np.linalg.norm(differences, axis=0)
+    sizes = norm(differences, axis=0)
     varies = sizes > 1e-9
     unit = differences / np.where(varies, sizes, np.inf)
     strengths, directions = np.linalg.eigh(unit.T @ unit)

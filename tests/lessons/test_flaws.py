@@ -140,7 +140,7 @@ def test_the_arm_s_raw_observation_holds_the_same_facts_but_jumps():
 
 def test_the_arm_can_reach_its_targets():
     def downhill(observation):
-        cosines, sines, (x, y) = observation.reshape(3, 2)
+        cosines, sines, (x, y) = observation[:6].reshape(3, 2)
         return np.clip(5 * (cosines * y - sines * x), -1, 1)
 
     assert np.mean(scores(arm.Fixed(), downhill, 30)) > 0.6

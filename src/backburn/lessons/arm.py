@@ -1,6 +1,6 @@
 """A two-link arm with unscaled observations and raw angles.
 
-Observation: each link's bearing as its cosine and sine, and the way from the hand to the target.
+Observation: each link's bearing as its cosine and sine; the way to the target, and its length.
 Action: each link's speed of turning, from -1 to 1.
 Reward: minus the hand's distance from the target, in metres.
 Ending: truncated after 30 steps.
@@ -31,8 +31,8 @@ def hand(bearings: list[float]) -> tuple[float, float]:
 
 class Fixed(gym.Env):
     reward_spec = RewardSpec("1", [Component("distance", -1)], discount=0.8)
-    feature_names: tuple[str, ...] = ("cos_1", "cos_2", "sin_1", "sin_2", "to_x", "to_y")
-    largest: tuple[float, ...] = (1, 1, 1, 1, 4 * LINK, 4 * LINK)
+    feature_names: tuple[str, ...] = ("cos_1", "cos_2", "sin_1", "sin_2", "x", "y", "distance")
+    largest: tuple[float, ...] = (1, 1, 1, 1, *[4 * LINK] * 3)
 
     def __init__(self) -> None:
         high = np.array(self.largest, dtype=np.float32)
@@ -55,7 +55,7 @@ class Fixed(gym.Env):
             turn = TOP_SPEED * max(-1.0, min(float(speed), 1.0))
             self.bearings[link] = math.remainder(self.bearings[link] + turn, math.tau)
         self.clock += 1
-        distance = math.hypot(*self._to_target())
+        *_, distance = self._to_target()
         self.steps_on_target += distance < NEAR
         reward, info = pay(self.reward_spec, distance=distance)
         if out_of_time := self.clock >= STEPS:
@@ -65,9 +65,9 @@ class Fixed(gym.Env):
     def score(self) -> float:
         return self.steps_on_target / STEPS
 
-    def _to_target(self) -> tuple[float, float]:
-        x, y = hand(self.bearings)
-        return self.target[0] - x, self.target[1] - y
+    def _to_target(self) -> tuple[float, float, float]:
+        x, y = at = hand(self.bearings)
+        return self.target[0] - x, self.target[1] - y, math.dist(at, self.target)
 
     def _observe(self) -> np.ndarray:
         directions = [*map(math.cos, self.bearings), *map(math.sin, self.bearings)]
@@ -77,8 +77,8 @@ class Fixed(gym.Env):
 class Flawed(Fixed):
     """The same facts, as the sensors give them: degrees that wrap at ±180, and millimetres."""
 
-    feature_names = ("degrees_1", "degrees_2", "to_x_mm", "to_y_mm")
-    largest = (180, 180, 4000 * LINK, 4000 * LINK)
+    feature_names = ("degrees_1", "degrees_2", "x_mm", "y_mm", "distance_mm")
+    largest = (180, 180, *[4000 * LINK] * 3)
 
     def _observe(self) -> np.ndarray:
         millimetres = [1000 * metres for metres in self._to_target()]

@@ -1,12 +1,16 @@
 """The returns in docs/shapes.md: every built-in policy of each shape, and PPO's.
 
 python -m benchmarks.shapes [--only Pricing ABTest] [--seed 0]
+python -m benchmarks.shapes --picture docs/images/shapes.png
 """
 
 import argparse
 import tempfile
 import time
 from pathlib import Path
+
+import gymnasium as gym
+from PIL import Image
 
 import backburn  # noqa: F401
 from backburn.kit.evaluate import evaluate
@@ -46,11 +50,29 @@ def measure(shape: str, seed: int, folder: Path) -> None:
         print(f"| {policy} | {cell(result['return'], result['return_interval'])} | {lead} |")
 
 
+def draw(path: Path) -> None:
+    """The last frame of one episode of each shape, under its good policy."""
+    sheet = Image.new("RGB", (3 * 480, 2 * 320), "white")
+    for index, shape in enumerate(SHAPES):
+        env = gym.make(f"backburn/{shape}-v0", render_mode="rgb_array")
+        policy = env.get_wrapper_attr("make_policy")("good")
+        policy.reset(1)
+        (observation, info), ending = env.reset(seed=1), [False]
+        while not any(ending):
+            observation, _, *ending, info = env.step(policy(observation, info))
+        sheet.paste(Image.fromarray(env.render()), (480 * (index % 3), 320 * (index // 3)))
+    sheet.quantize(64, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SHAPES, default=SHAPES)
     parser.add_argument("--seed", type=int, default=0, help="of the training")
+    parser.add_argument("--picture", type=Path, help="draw the frames here, and measure nothing")
     options = parser.parse_args()
+    if options.picture:
+        draw(options.picture)
+        return
     with tempfile.TemporaryDirectory() as folder:
         for shape in options.only:
             measure(shape, options.seed, Path(folder))

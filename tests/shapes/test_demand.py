@@ -1,4 +1,3 @@
-import warnings
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -116,11 +115,12 @@ def test_sales_that_cannot_show_demand_are_refused(saved, rows, cause):
     ("text", "cause"),
     [
         ("price,views,units\n10,100,20\n12,100,19\n", "little but noise"),
+        ("price;views;units\n1.000 €;2000;400\n1.400 €;1500;150\n", "took '1.000' as 1;"),
         (f"{PLAIN}12,100,-1\n,100,5\n", "2 in all; the first is line 4"),
         ("item,price,views,units\na,10,2000,400\na,14,1500,150\nb,9,9,1\n", "'b'.*left out"),
         ("price,competitor,views,units\n10,9,2000,400\n14,13,1500,150\n", "moves with yours"),
     ],
 )
 def test_doubtful_sales_are_fitted_with_a_warning(saved, text, cause):
-    with warnings.catch_warnings(), pytest.warns(InputWarning, match=cause):
+    with pytest.warns(InputWarning, match=cause):
         assert len(fitted(saved(text))) == 1

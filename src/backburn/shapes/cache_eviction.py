@@ -214,7 +214,8 @@ class CacheEvictionEnv(Shape):
     def _info(self) -> dict[str, Any]:
         info = {"action_mask": self.action_masks(), "events": dict(self._events)}
         if self._ending()[1]:
-            return {**info, "hit_rate": sum(self._history) / self.requests}
+            hit_rate = sum(self._history) / self.requests
+            return {**info, "hit_rate": hit_rate, "ending": "out of requests"}
         return info
 
     def _draw(self, canvas: "Canvas") -> None:
@@ -223,10 +224,10 @@ class CacheEvictionEnv(Shape):
         most = max((entry.uses for entry in self.cache.values()), default=1)
         name = "uses of each entry, oldest first; as wide as its size"
         chart = canvas.chart(0, name, (0, self.capacity), (0, most), orange="pinned")
-        start, gap = 0.0, self.capacity / 300
+        start = 0.0
         for entry in self.cache.values():
             colour = "orange" if entry.pinned_until > self.now else "blue"
-            chart.bar(start, start + max(entry.size - gap, 0), entry.uses, colour)
+            chart.bar(start, start + entry.size, entry.uses, colour)
             start += entry.size
         shown = slice(None, None, 1 + len(served) // 1_000)
         chart = canvas.chart(1, "hit rate so far, by request", (0, self.requests), (0, 1))

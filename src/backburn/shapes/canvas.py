@@ -83,7 +83,7 @@ class Chart:
 
     def bar(self, start: float, end: float, height: float, colour: str) -> None:
         (left, top), (right, bottom) = self._points([start, end], [height, self._y[0]])
-        self._pen.rectangle((left, top, right, bottom), COLOURS[colour])
+        self._pen.rectangle((left, top, right, bottom), COLOURS[colour], COLOURS["pale"])
 
     def _points(self, x: Numbers, y: Numbers) -> list[tuple[float, float]]:
         left, top, right, bottom = self._box

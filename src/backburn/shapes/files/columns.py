@@ -136,6 +136,16 @@ def numbers(table: Table, column: int) -> np.ndarray:
     return np.array([table.number(row, column) for row in table.rows])
 
 
+def warn_of_thousands(table: Table, column: int) -> None:
+    """If every mark in a column of money may group thousands, yet was read as a decimal point."""
+    marked = [row for row in table.rows if re.search("[.,]", row.cells[column])]
+    if marked and all(_THOUSANDS.fullmatch(row.cells[column]) for row in marked):
+        text, value = quote(marked[0].cells[column]), table.number(marked[0], column)
+        if value < 1_000:
+            cause = f"took {text} as {value:g}; if the mark groups thousands, remove it"
+            warn(str(table.error(marked[0], column, cause)))
+
+
 def refuse(table: Table, column: int, wrong: np.ndarray, cause: str) -> None:
     """Raise for the first row that is `wrong`."""
     if wrong.any():

@@ -17,6 +17,7 @@ from backburn.shapes.files.columns import (
     numbers,
     refuse,
     warn,
+    warn_of_thousands,
     without_currency,
     without_thousands,
 )
@@ -112,6 +113,7 @@ def _values(table: Table, found: dict[str, int]) -> dict[str, np.ndarray]:
         refuse(table, found[role], abs(column) > 1e12, "is too large")
     for role in money:
         refuse(table, found[role], values[role] < 0, "is a negative price")
+        warn_of_thousands(bare, found[role])
     for role in counts:
         refuse(table, found[role], values[role] % 1 > 0, "is not a count; is this column money?")
     if "impressions" in values:

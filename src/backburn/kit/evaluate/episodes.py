@@ -68,7 +68,7 @@ class Match:
                 culprit, doing = names[0], "step"
                 masked += _is_masked(space, given_mask(observation, info, masks), action)
                 observation, reward, terminated, truncated, info = env.step(action)
-                total += float(reward) if isinstance(reward, Real) else float(np.sum(reward))
+                total += float(reward if isinstance(reward, Real) else np.asarray(reward).sum())
                 if not math.isfinite(total):
                     raise RunError(f"the reward was {reward}")
                 _add(components, info.get("reward_components"))

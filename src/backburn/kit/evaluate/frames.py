@@ -12,7 +12,9 @@ from backburn.kit.errors import InputWarning
 from backburn.kit.evaluate.episodes import Match
 from backburn.kit.evaluate.records import Episode
 from backburn.kit.evaluate.usage import Usage
+from backburn.kit.workers.settings import variables
 
+_NO_SCREEN = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 _SIDE = 480  # pixels
 
 
@@ -24,7 +26,7 @@ def last_frames(match: Match, episodes: Iterable[Episode]) -> dict[int, str]:
         drawing = {} if env.render_mode == "rgb_array" else {"render_mode": "rgb_array"}
     frames = {}
     try:
-        with match.target.opened(**drawing) as env:  # type: ignore[arg-type]
+        with variables(_NO_SCREEN), match.target.opened(**drawing) as env:  # type: ignore[arg-type]
             play = match.player(env, Usage())
             for episode in episodes:
                 again = play(episode.seed)

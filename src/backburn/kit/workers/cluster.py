@@ -2,7 +2,6 @@
 
 import atexit
 import logging
-import os
 import pickle
 import shutil
 import socket
@@ -19,6 +18,7 @@ import cloudpickle
 from backburn.kit.errors import InputError
 from backburn.kit.extras import require
 from backburn.kit.workers.parcel import ATTEMPTS, Parcel, attempt, outcome
+from backburn.kit.workers.settings import variables
 
 _PATIENCE = 10  # seconds for the head to answer
 _AHEAD = 8  # results for each core that may wait for a slower one before them
@@ -82,9 +82,7 @@ def _knock(address: str) -> None:
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     """A connection that the caller has already made is used, and left open."""
-    added = [name for name in _SETTINGS if name not in os.environ]
-    os.environ.update({name: _SETTINGS[name] for name in added})
-    try:
+    with variables(_SETTINGS):
         import ray
 
         is_ours = not ray.is_initialized()
@@ -97,9 +95,6 @@ def _connected(address: str) -> Iterator[Any]:
                     f"--ray {address}: cannot join the cluster: {_gist(error)}. "
                     "Run this on one of its nodes, or give ray://HOST:PORT"
                 ) from error
-    finally:
-        for name in added:
-            del os.environ[name]
     try:
         yield ray
     finally:

@@ -59,7 +59,8 @@ class _Crew:
 
     def run(self, item: bytes) -> bytes:
         for _ in range(ATTEMPTS):
-            process, messages = getattr(self._mine, "process", None), [item]
+            process = getattr(self._mine, "process", None)
+            messages: list[Any] = [item]
             if process is None:
                 process = self._mine.process = self._start()
                 messages = [sys.path, self._parcel, item]

@@ -22,6 +22,19 @@ if TYPE_CHECKING:
     from backburn.wildfire.view.window import Viewer
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 15}
+_TRAINING = {
+    "arguments": {"observation": "features", "wait_minutes": 8},
+    "steps": 3_000_000,
+    "envs": 256,
+    "rollout": 32,
+    "batch": 1024,
+    "epochs": 2,
+    "widths": (128, 128),
+    "activation": "relu",
+    "bootstrap": False,
+    "curriculum": 0.1,
+    "easiest": 0.5,
+}
 
 
 class Described:
@@ -30,7 +43,8 @@ class Described:
     revision = REVISION
     action_names = ACTION_NAMES
     plane_names = PLANE_NAMES
-    view_arguments = ("actions", "observation", "shaping")  # they change neither world nor score
+    # They change neither the world nor the score.
+    view_arguments = ("actions", "observation", "shaping", "wait_minutes")
 
     def _open(
         self, count: int, threads: int, render_mode: str | None, arguments: Mapping[str, Any]
@@ -111,6 +125,12 @@ class WildfireEnv(Described, gym.Env):
         """Judge the episode against its twin, as if no more orders came. It changes nothing."""
         self._require_reset()
         return judge(self._incidents, 0)
+
+    @property
+    def training_defaults(self) -> dict[str, Any]:
+        """For `backburn train`; docs/learning.md gives the reasons."""
+        recalls = [n for n, name in enumerate(ACTION_NAMES) if name.endswith("recall")]
+        return {**_TRAINING, "rare_actions": [] if self._incidents.grid else recalls}
 
     def make_policy(self, name: str) -> "Policy":
         """One of `policy_names`, to call as `policy(observation, info)`."""

@@ -10,6 +10,7 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv
 
+from backburn.kit.errors import InputError
 from backburn.kit.loading import env_factory
 from backburn.kit.train import train
 from backburn.kit.train.adapter import Adapter
@@ -90,14 +91,33 @@ def test_a_wrapper_is_never_dropped_for_the_native_vector():
 
 # With a discount of 0.8, an endless 1 a step is worth 5, and five steps (1 - 0.8**5) / 0.2.
 @pytest.mark.parametrize(
-    ("ending", "value"), [("truncated", 5.0), ("terminated", 3.3616), ("both", 3.3616)]
+    ("ending", "bootstrap", "value"),
+    [
+        ("truncated", True, 5.0),
+        ("truncated", False, 3.3616),
+        ("terminated", True, 3.3616),
+        ("both", True, 3.3616),
+    ],
 )
-def test_the_value_of_the_first_state_has_its_closed_form(ending, value, tmp_path):
+def test_the_value_of_the_first_state_has_its_closed_form(ending, bootstrap, value, tmp_path):
     settings = {"envs": 4, "rollout": 20, "epochs": 4, "gamma": 0.8, "gae_lambda": 1.0}
-    settings |= {"normalise_rewards": False, "learning_rate": 0.03, "widths": 8}
+    settings |= {
+        "normalise_rewards": False,
+        "learning_rate": 0.03,
+        "widths": 8,
+        "bootstrap": bootstrap,
+    }
     train(lambda: Steady(ending), steps=3200, settings=settings, out=tmp_path)
     policy = MaskablePPO.load(tmp_path / "model.zip").policy
     assert policy.predict_values(torch.zeros(1, 1)).item() == pytest.approx(value, abs=0.1)
+
+
+def test_a_new_policy_seldom_tries_its_rare_actions():
+    settings = {"envs": 2, "rollout": 4, "learning_rate": 1e-9, "rare_actions": [1]}
+    network = train("CartPole-v1", steps=8, settings=settings).network
+    assert network.probabilities(np.zeros(4, np.float32))[1] == pytest.approx(0.0067, abs=0.001)
+    with pytest.raises(InputError, match="rare_actions"):
+        train("CartPole-v1", steps=8, settings={"rare_actions": 2})
 
 
 def test_batched_bootstrapping_fills_the_buffer_as_sb3_does():

@@ -14,10 +14,12 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
+from backburn.kit.errors import InputError
 from backburn.kit.network import layout
 from backburn.kit.train.settings import Settings
 
 _FORBIDDEN = -1e8  # the logit that sb3-contrib gives a masked action
+_RARE = -5.0  # the logit that a rare action starts with
 
 
 class MaskedPolicy(MaskableActorCriticPolicy):
@@ -62,13 +64,14 @@ class _MaskedLearner(MaskablePPO):
 class _EachStep(BaseCallback):
     """Adds the value of what truncation cut off in one batch, where the parent does it singly."""
 
-    def __init__(self, should_stop: Callable[[], bool]) -> None:
+    def __init__(self, should_stop: Callable[[], bool], bootstrap: bool) -> None:
         super().__init__()
-        self.should_stop, self.stopped = should_stop, False
+        self.should_stop, self.bootstrap, self.stopped = should_stop, bootstrap, False
 
     def _on_step(self) -> bool:
         infos, ended = self.locals["infos"], self.locals["dones"].nonzero()[0]
-        if cut := [i for i in ended if infos[i].pop("TimeLimit.truncated")]:
+        cut = [i for i in ended if infos[i].pop("TimeLimit.truncated")]
+        if cut and self.bootstrap:
             finals = torch.as_tensor(np.stack([infos[i]["terminal_observation"] for i in cut]))
             with torch.no_grad():
                 values = self.model.policy.predict_values(finals).numpy()[:, 0]
@@ -115,8 +118,15 @@ def make_model(env: VecEnv, settings: Settings) -> Any:
     model.batch_size = math.ceil(total / math.ceil(total / settings.batch))
     while total % model.batch_size == 1:  # one sample's advantage has no spread to divide by
         model.batch_size += 1
+    _make_rare(model.policy.action_net, settings.rare_actions, env.action_space)
     model.set_logger(Logger(None, []))
     return model
+
+
+def _make_rare(outputs: Any, actions: tuple[int, ...], space: spaces.Space) -> None:
+    if actions and not (isinstance(space, spaces.Discrete) and max(actions) < space.n):
+        raise InputError(f"rare_actions: give actions of a Discrete space, from 0; this is {space}")
+    outputs.bias.data[list(actions)] = _RARE
 
 
 def actor_layers(policy: Any) -> list[Any]:
@@ -128,14 +138,19 @@ def critic_layers(policy: Any) -> list[Any]:
 
 
 def improve(
-    model: Any, rate: float, should_stop: Callable[[], bool], *, critic_only: bool = False
+    model: Any,
+    rate: float,
+    should_stop: Callable[[], bool],
+    *,
+    critic_only: bool = False,
+    bootstrap: bool = True,
 ) -> dict[str, float] | None:
     """One rollout and its updates. Gives PPO's diagnostics, or None if it was stopped."""
     model.policy.requires_grad_(not critic_only)
     for layer in critic_layers(model.policy):
         layer.requires_grad_(True)
     model.lr_schedule = lambda _: rate
-    each_step = _EachStep(should_stop)
+    each_step = _EachStep(should_stop, bootstrap)
     model.learn(1, each_step, log_interval=None, reset_num_timesteps=False)
     if each_step.stopped:
         return None

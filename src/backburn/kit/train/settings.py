@@ -21,6 +21,7 @@ class Settings:
     learning_rate: float = 1e-3  # at the start; it falls linearly to 0
     entropy: float = 0.003
     gamma: float = 0.99
+    bootstrap: bool = True  # whether a truncated episode is worth its final state's value
     gae_lambda: float = 0.9
     clip: float = 0.2
     value_weight: float = 0.5
@@ -28,6 +29,7 @@ class Settings:
     widths: tuple[int, ...] = (64, 64)
     value_widths: tuple[int, ...] | None = None  # the critic's, if they differ
     activation: str = "tanh"
+    rare_actions: tuple[int, ...] = ()  # that a new policy seldom tries
     normalise_observations: bool = True
     normalise_rewards: bool = True
     curriculum: float = 0.0  # the share of the run over which difficulty rises to 1
@@ -64,6 +66,9 @@ def _checked(name: str, value: Any) -> Any:
             return None
         layers = value if isinstance(value, list | tuple) else [value]
         return tuple(whole(name, width) for width in layers)
+    if name == "rare_actions":
+        listed = value if isinstance(value, list | tuple) else [value]
+        return tuple(whole(name, action, 0) for action in listed)
     if isinstance(default, bool):
         if not isinstance(value, bool):
             raise InputError(f"{name}: give true or false, not {value!r}")

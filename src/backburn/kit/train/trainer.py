@@ -86,6 +86,7 @@ class Trainer:
                 settings.learning_rate * (1 - spent),
                 lambda: self.interrupted.is_set() or self.spent >= 1,
                 critic_only=warm and spent - first < settings.critic_first,
+                bootstrap=settings.bootstrap,
             )
             if diagnostics is None:
                 break

@@ -133,15 +133,20 @@ def test_drops_on_a_fire_that_has_nowhere_to_go_earn_little():
     env = incident(island(4), (11, 11), fleet={"helicopter": 1})
     steps = [order(env, "attack", (11, 11)), *wait(env)]
     assert steps[-1][2] and total(steps, "events", "drop") > 0
-    assert paid(steps, "contained") < 0.1
+    assert paid(steps, "contained") < 0.02
 
 
 def test_a_fire_that_suppression_stops_earns_the_bonus():
     env, steps = fought((15, 15))
     assert steps[-1][2] and steps[-1][4]["is_success"]
-    assert 0.5 < paid(steps, "contained") <= 1
+    assert 0.1 < paid(steps, "contained") <= 0.2
     assert (paid(steps, "out") > 0) == (not look(env).burning.any())
     assert not env.step(np.zeros(4, int))[1]
+
+
+def test_letting_a_fire_grow_never_raises_the_return():
+    returns = [sum(step[1] for step in fought((15, 15), delay)[1]) for delay in (0, 10, 20, 40)]
+    assert returns == sorted(returns, reverse=True)
 
 
 def test_a_fire_that_has_escaped_goes_on_but_is_no_success():
@@ -150,7 +155,7 @@ def test_a_fire_that_has_escaped_goes_on_but_is_no_success():
     assert escaped_at < len(steps) - 1 and steps[-1][2]
     assert not steps[-1][4]["is_success"]
     assert paid(steps, "land_beyond") < 0 == paid(steps, "contained")
-    assert paid(steps, "escape") == -0.25
+    assert paid(steps, "escape") == -0.05
 
 
 def test_the_time_limit_truncates():

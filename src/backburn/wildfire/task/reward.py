@@ -9,16 +9,16 @@ from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import BURNABLE, neighbour
 from backburn.wildfire.physics.records import BURNED
 from backburn.wildfire.task.records import COMPONENTS
+from backburn.wildfire.task.start import HORIZON_MINUTES
 
 LAND_DOLLARS = 4000.0  # $/ha burned; our assumption
 HOUSE_DOLLARS = 250_000.0  # $ for a structure of value 1; our assumption
 OVERRUN_DOLLARS = 2_000_000.0  # $ for a unit that is overrun; our assumption
-PRESSURE_MINUTES = 30.0  # min of growth that the potential stands for; our assumption
 ROOM_TO_GROW = 0.2  # of the map, that the fire could reach, for a whole bonus; our assumption
-REAL_THREAT = 10.0  # m/min, summed over the front stopped, for a whole bonus; our assumption
+REAL_THREAT = 5.0  # m/min, summed over the front stopped, for a whole bonus; our assumption
 
 REWARD_PER_MAP = -5.0  # for losing the worth of the whole map's land; our assumption
-MOST_PRESSURE = 0.2  # of the map, the cap on the potential; our assumption
+MOST_PRESSURE = 0.4  # of the map, the cap on the potential; our assumption
 
 _PRESSURE = COMPONENTS.index("pressure")
 
@@ -34,13 +34,14 @@ def reward_spec(*, shaping: bool) -> RewardSpec:
             "overrun", REWARD_PER_MAP, budget=15.0, description="a unit that the fire overruns"
         ),
         Component("land_beyond", REWARD_PER_MAP, budget=10.0, description="land past the edge"),
-        Component("escape", -0.25, once=True, description="the fire first reaches the edge"),
-        Component("contained", 1.0, once=True, description="suppression has stopped the fire"),
-        Component("out", 0.25, once=True, description="and nothing is left burning"),
+        Component("escape", -0.05, once=True, description="the fire first reaches the edge"),
+        Component("contained", 0.2, once=True, description="suppression has stopped the fire"),
+        Component("out", 0.02, once=True, description="and nothing is left burning"),
         Component("pressure", REWARD_PER_MAP * shaping, description="shaping by the fire's growth"),
     ]
     assert tuple(component.name for component in components) == COMPONENTS
-    return RewardSpec("1", components, discount=0.995)
+    # Discounted, a loss would cost less for being put off, and idle orders would buy that time.
+    return RewardSpec("1", components, discount=1.0)
 
 
 @compiled
@@ -63,8 +64,11 @@ def losses(world: World) -> tuple[float, float, float, float, float]:
 
 @compiled
 def potential(world: World) -> float:
-    """The share of the map that the front would burn in a while. It is 0 once the fire stops."""
-    dollars = LAND_DOLLARS * world.survey.growth * PRESSURE_MINUTES / 10_000.0
+    """The share of the map that the front would burn in a while. It is 0 once the fire stops.
+
+    That while is the score's wait past the time limit, so a fire left running is charged for it.
+    """
+    dollars = LAND_DOLLARS * world.survey.growth * HORIZON_MINUTES / 10_000.0
     return min(dollars / world.rules.map_dollars, MOST_PRESSURE) if world.fire.threatened else 0.0
 
 
@@ -76,7 +80,9 @@ def credit(world: World) -> float:
         return 0.0
     share = fire.stops_by_hand / max(fire.stops_by_hand + fire.stops_natural, 1)
     lively = min(fire.speed_stopped / REAL_THREAT, 1.0)
-    return min(2.0 * share, 1.0) * lively * _room_denied(world) if share > 0.0 else 0.0
+    # It shrinks as time goes, or it would pay to let a feeble fire grow into a lively one.
+    early = (fire.horizon - fire.now) / (fire.horizon - world.episode.reported_at)
+    return min(2.0 * share, 1.0) * lively * early * _room_denied(world) if share > 0.0 else 0.0
 
 
 @compiled

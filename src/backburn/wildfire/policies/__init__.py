@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.wildfire.policies.baselines import Idle, Random
 from backburn.wildfire.policies.doctrine import Doctrine
+from backburn.wildfire.policies.learned import Learned
 from backburn.wildfire.policies.planner import Oracle, Planner
 from backburn.wildfire.task.incidents import Incidents
 
@@ -18,6 +19,7 @@ _POLICIES: dict[str, Callable[[Incidents], "Policy"]] = {
     "doctrine": Doctrine,
     "planner": Planner,
     "oracle": Oracle,
+    "learned": Learned,
 }
 POLICY_NAMES = tuple(_POLICIES)
 

@@ -24,7 +24,6 @@ from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME, MACHINE_FLAME, ST
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.physics.rothermel import flame_length
-from backburn.wildfire.policies.reading import features_of, on_grid
 from backburn.wildfire.task.actions import TACTICS
 from backburn.wildfire.task.features import (
     COUNT_UNIT,
@@ -33,9 +32,17 @@ from backburn.wildfire.task.features import (
     SPEED_UNIT,
     TIME_UNIT,
     WIND_UNIT,
+    ZOOM_UNIT,
 )
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.records import AHEAD, HEAD, STRUCTURE_1, STRUCTURE_2, TARGET_NAMES
+from backburn.wildfire.task.records import (
+    AHEAD,
+    HEAD,
+    MAP_SIZE,
+    STRUCTURE_1,
+    STRUCTURE_2,
+    TARGET_NAMES,
+)
 
 _SENT_IN_TURN = (HELICOPTER, TANKER, DOZER, ENGINE, SMOKEJUMPERS, CREW)
 _GUARDS = (ENGINE, CREW, SMOKEJUMPERS, HELICOPTER)
@@ -67,9 +74,28 @@ class Doctrine:
         pass
 
     def __call__(self, observation: Any, info: dict[str, Any] | None = None) -> Any:
-        seen = features_of(observation).tolist()
+        seen = (observation["features"] if isinstance(observation, dict) else observation).tolist()
         action = int(decide(seen))
-        return on_grid(self._incidents, seen, action) if self._incidents.grid else action
+        return _on_grid(self._incidents, seen, action) if self._incidents.grid else action
+
+
+def _on_grid(incidents: Incidents, features: list[float], action: int) -> np.ndarray:
+    """A tactical dispatch as a grid action, by the first ready unit of its class."""
+    if action == 0:
+        return np.zeros(4, np.int64)
+    seen = dict(zip(incidents.feature_names, features, strict=True))
+    kind, mission, target = TACTICS[action - 1]
+    unit = next(
+        number
+        for number, name in enumerate(incidents.unit_names, start=1)
+        if name == RESOURCE_NAMES[kind] and seen[f"unit_{number}_ready"]
+    )
+    half_view = 0.5 * MAP_SIZE * round(2.0 ** (seen["view_zoom"] * ZOOM_UNIT))
+    rows, columns = incidents.shape
+    row = seen["view_top"] * rows + (seen[f"{TARGET_NAMES[target]}_y"] + 1.0) * half_view
+    column = seen["view_left"] * columns + (seen[f"{TARGET_NAMES[target]}_x"] + 1.0) * half_view
+    cell = np.clip([round(row), round(column)], 0, [rows - 1, columns - 1])
+    return np.array([unit, mission, *cell], np.int64)
 
 
 @compiled
@@ -103,7 +129,7 @@ def _part_to_attack(seen: Any, kind: int) -> int:
         speed = seen[at + _SPEED] * SPEED_UNIT
         if flame > _TALLEST[kind] or not _SLOWEST[kind] < speed <= _FASTEST[kind]:
             continue
-        if kind == HELICOPTER or kind == TANKER:
+        if kind in (HELICOPTER, TANKER):
             worth = speed + 100.0 * (part == HEAD)
         else:
             worth = (1.0 + speed) / (0.5 + seen[at + _UNITS] * COUNT_UNIT)

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import RECALL
 from backburn.wildfire.policies.doctrine import decide
 from backburn.wildfire.policies.futures import imagine, true_future
 from backburn.wildfire.policies.rollouts import Rollouts
+from backburn.wildfire.policies.views import in_view, order_of, tactical_mask
 from backburn.wildfire.task.actions import TACTICS
 from backburn.wildfire.task.incidents import Incidents
 
 _REVIEW_MINUTES = 30.0  # between looks at all options while doctrine has no order to give
-# The rollouts' work that an incident allows at its report, and more with each minute. It is counted,
-# not timed, so that results repeat. It binds only on large fires.
+# The rollouts' work that is allowed at the report, and more with each minute. It is counted, not
+# timed, so that results repeat. It binds only on large fires.
 _WORK_AT_FIRST, _WORK_PER_MINUTE = 100_000.0, 100.0
 _ROUNDS = ((1, 4), (2, 2), (3, 1))  # new futures in each round, and the rivals that survive it
 
@@ -39,17 +39,16 @@ class Planner:
             self._reviewed, self._work = -math.inf, 0.0
         self._minute = minute
         if not usual and minute - self._reviewed < _REVIEW_MINUTES:
-            return self._in_view(0, Order(-1, 0, 0))
+            return in_view(self._incidents, 0)
         if not usual:
             self._reviewed = minute
         rollouts = self._rollouts = self._rollouts or Rollouts(self._incidents)
-        choices, action = rollouts.choices(), usual
-        options = _options(usual, choices)
+        options, action = _options(self._incidents, usual), usual
         if len(options) > 1 and self._work < _WORK_AT_FIRST + _WORK_PER_MINUTE * minute:
             rollouts.work = 0.0
             action = self._best(rollouts, options)
             self._work += rollouts.work
-        return self._in_view(action, choices[action])
+        return in_view(self._incidents, action)
 
     def _best(self, rollouts: Rollouts, options: list[int]) -> int:
         """Race the rivals against doctrine's order, which is the first, on the same futures."""
@@ -66,13 +65,6 @@ class Planner:
                 return options[0]
         return int(rivals[0])
 
-    def _in_view(self, action: int, order: Order) -> Any:
-        if not self._incidents.grid:
-            return action
-        aimless = order.unit < 0 or order.mission == RECALL
-        cell = (0, 0) if aimless else self._incidents.place(order.target)
-        return np.array([order.unit + 1, order.mission, *cell], np.int64)
-
 
 class Oracle(Planner):
     """The same, knowing the true weather and embers. It is a yardstick, and no bound."""
@@ -82,10 +74,12 @@ class Oracle(Planner):
         return options[int(rollouts.losses(options, [future]).argmin())]
 
 
-def _options(usual: int, choices: dict[int, Order]) -> list[int]:
+def _options(incidents: Incidents, usual: int) -> list[int]:
     """Doctrine's action, and the other things that its class could do; or all, if it waits."""
-    distinct = {choices[usual]: usual}
-    for action, order in choices.items():
-        if not usual or (action and TACTICS[action - 1, 0] == TACTICS[usual - 1, 0]):
-            distinct.setdefault(order, action)
+    legal = np.flatnonzero(tactical_mask(incidents)[1:])
+    if usual:
+        legal = legal[TACTICS[legal, 0] == TACTICS[usual - 1, 0]]
+    distinct: dict[Order, int] = {}
+    for action in (usual, *(legal + 1).tolist()):
+        distinct.setdefault(order_of(incidents, action), action)
     return list(distinct.values())

@@ -1,16 +1,14 @@
 """Playing copies of an incident out to the horizon under doctrine, as a batch."""
 
 from collections.abc import Sequence
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
-from backburn.wildfire.fleet.orders import Order
 from backburn.wildfire.kernel.compiler import Entry
 from backburn.wildfire.kernel.memory import Memory, world_at
 from backburn.wildfire.policies.doctrine import decide
 from backburn.wildfire.policies.futures import Future
+from backburn.wildfire.policies.views import tactical_mask
 from backburn.wildfire.task import actions
 from backburn.wildfire.task.features import FEATURE_NAMES
 from backburn.wildfire.task.incidents import Incidents
@@ -34,7 +32,7 @@ def _command_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
             world.action[0] = decide(world.features)
 
 
-_COMMAND = Entry(_command_worlds)
+COMMAND = Entry(_command_worlds)
 
 
 class Rollouts:
@@ -55,28 +53,12 @@ class Rollouts:
         self.work = 0.0  # minutes played and cells burned, which a rollout's time goes with
         self.batch: Memory = first.repeat(max(_BATCH_BYTES // size, 1), 1)
 
-    def choices(self) -> dict[int, Order]:
-        """The legal tactical actions now, with the order that each stands for."""
-        world = self._tactical_world()
-        return {
-            action: Order(*map(int, actions.read_order(_with_action(world, action), False)))
-            for action in np.flatnonzero(world.mask).tolist()
-        }
-
     def losses(self, first_actions: Sequence[int], futures: Sequence[Future]) -> np.ndarray:
         """Dollars lost from now to the horizon, by first action and future."""
         trials = [(action, future) for action in first_actions for future in futures]
-        size, mask = self.batch.worlds, self._tactical_world().mask
+        size, mask = self.batch.worlds, tactical_mask(self._incidents)
         played = [self._play(trials[at : at + size], mask) for at in range(0, len(trials), size)]
         return np.concatenate(played).reshape(len(first_actions), len(futures))
-
-    def _tactical_world(self) -> Any:
-        world: Any = SimpleNamespace(**self._incidents.memory.of(0))
-        if self._incidents.grid:
-            world.rules = self.batch.shared["rules"][0]
-            world.mask = np.zeros(len(actions.ACTION_NAMES), np.int8)
-            actions.write_mask(world)
-        return world
 
     def _play(self, trials: list[tuple[int, Future]], mask: np.ndarray) -> np.ndarray:
         count, source, own = len(trials), self._incidents.memory.own, self.batch.own
@@ -96,7 +78,7 @@ class Rollouts:
         while commands.min() != REST:
             for _ in range(_STEPS_BETWEEN_LOOKS):
                 ADVANCE.run(addresses, 0, count)
-                _COMMAND.run(addresses, 0, count)
+                COMMAND.run(addresses, 0, count)
             own["outcome"]["terminated"][:count] |= burned > too_large
             commands[burned > too_large] = REST
 
@@ -109,11 +91,6 @@ class Rollouts:
         lost = self.batch.own["outcome"]["loss"][:count] - start["outcome"]["loss"]
         stretch = (fire["horizon"] - start["fire"]["now"]) / played
         return np.where((burned > _MOST_CELLS) & (fire["threatened"] > 0), lost * stretch, lost)
-
-
-def _with_action(world: Any, action: int) -> Any:
-    world.action = (action,)
-    return world
 
 
 def _bytes(worlds: np.ndarray) -> np.ndarray:

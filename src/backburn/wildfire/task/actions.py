@@ -64,7 +64,13 @@ def read_order(world: World, by_cell: bool) -> Order:
         return Order(action[0] - 1, action[1], (action[2] + 1) * world.site.stride + action[3] + 1)
     if not world.mask[action[0]]:
         return Order(-2, 0, 0)
-    row = action[0] - 1
+    return tactical_order(world, action[0])
+
+
+@compiled
+def tactical_order(world: World, action: int) -> Order:
+    """The order that a legal tactical action, other than "wait", stands for."""
+    row = action - 1
     kind, mission = TACTICS[row, 0], TACTICS[row, 1]
     target = 0 if mission == RECALL else int(world.targets[TACTICS[row, 2]].cell)
     best, least = -2, math.inf

@@ -1,0 +1,1 @@
+"""Training the commander that ships as `--policy learned`."""

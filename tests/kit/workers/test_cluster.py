@@ -12,6 +12,7 @@ from backburn.kit.errors import InputError
 from backburn.kit.evaluate import evaluate
 from backburn.kit.workers import cluster as on_ray
 from backburn.kit.workers import spread
+from tests.kit.evaluate.endpoint import endpoint
 from tests.kit.workers.local_cluster import two_nodes
 
 pytestmark = pytest.mark.skipif(find_spec("ray") is None, reason="needs the cluster extra")
@@ -94,9 +95,13 @@ def test_a_lost_worker_and_a_lost_node_change_nothing(nodes, tmp_path):
 
 
 def test_a_bad_address_is_a_clear_error():
-    with socket.socket() as closed:
+    with socket.socket() as closed, endpoint(None) as web:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
-        for given, message in ((address, "nothing answers"), ("local", "give HOST:PORT")):
+        for given, message in (
+            (address, "nothing answers"),
+            (f"127.0.0.1:{web.server_port}", "what answers there is not Ray"),
+            ("local", "give HOST:PORT"),
+        ):
             with pytest.raises(InputError, match=f"--ray {given}: {message}"):
                 list(spread(abs, [1], ray=given))

@@ -8,7 +8,7 @@ import socket
 import tempfile
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,6 +21,7 @@ from backburn.kit.workers.parcel import ATTEMPTS, Parcel, attempt, outcome
 from backburn.kit.workers.settings import variables
 
 _PATIENCE = 10  # seconds for the head to answer
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 _AHEAD = 8  # results for each core that may wait for a slower one before them
 _SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -70,13 +71,16 @@ def _knock(address: str) -> None:
             raise ValueError
     except ValueError:
         raise InputError(f"--ray {address}: give HOST:PORT, ray://HOST:PORT or auto") from None
+    advice = "give the address that `ray start --head` printed"
     try:
-        socket.create_connection((place.hostname, place.port), _PATIENCE).close()
+        connection = socket.create_connection((place.hostname, place.port), _PATIENCE)
     except (OSError, UnicodeError) as error:
-        raise InputError(
-            f"--ray {address}: nothing answers there ({error}); "
-            "give the address that `ray start --head` printed"
-        ) from error
+        raise InputError(f"--ray {address}: nothing answers there ({error}); {advice}") from error
+    with connection, suppress(OSError):
+        connection.sendall(_HTTP2_GREETING)
+        # Ray answers in binary. Its dashboard, whose port is often given by mistake, in text.
+        if connection.recv(1) >= b" ":
+            raise InputError(f"--ray {address}: what answers there is not Ray's head; {advice}")
 
 
 @contextmanager

@@ -101,8 +101,8 @@ def _names(table: Table, found: dict[str, int]) -> list[str]:
 
 
 def _values(table: Table, found: dict[str, int]) -> dict[str, np.ndarray]:
-    money = [role for role in ("price", "competitor") if role in found]
-    counts = [role for role in ("units", "impressions") if role in found]
+    money: list[str] = [role for role in ("price", "competitor") if role in found]
+    counts: list[str] = [role for role in ("units", "impressions") if role in found]
     bare = table
     for role in money:
         bare = without_currency(bare, found[role])
@@ -145,7 +145,7 @@ def _are_periods(moments: list[datetime]) -> bool:
     """Whether the rows come at a steady pace, as totals do and single orders do not."""
     gaps = np.diff(sorted(map(seconds, moments)))
     gaps[(gaps >= 28 * 86_400) & (gaps <= 31 * 86_400)] = 30 * 86_400
-    return not len(gaps) or (gaps.all() and 2 * max(Counter(gaps).values()) >= len(gaps))
+    return not len(gaps) or (bool(gaps.all()) and 2 * max(Counter(gaps).values()) >= len(gaps))
 
 
 def _by_day(values: dict[str, np.ndarray], moments: list[datetime]) -> Sales:

@@ -1,8 +1,9 @@
 """Each lesson's gap over several training seeds, and the picture in docs/lessons.md.
 
-Run `python -m benchmarks.lessons`. The picture is of seed 0, as `backburn lesson NAME` draws it.
+Run `python -m benchmarks.lessons [SEEDS]`. The picture is of seed 0.
 """
 
+import sys
 import time
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from backburn.lessons.catalogue import LESSONS
 from backburn.lessons.experiment import agents
 from backburn.lessons.plot import draw_on
 
-SEEDS = range(5)
 PICTURE = Path(__file__).parents[1] / "docs/images/lessons.png"
 
 
@@ -21,12 +21,12 @@ def spread(values):
     return f"{np.mean(values):.2f} ({min(values):.2f} to {max(values):.2f})"
 
 
-def main():
+def main(seeds=3):
     figure = Figure(figsize=(10.5, 10), layout="constrained")
     for axes, lesson in zip(figure.subplots(3, 2).flat, LESSONS.values(), strict=True):
         began = time.process_time()
-        runs = [list(agents(lesson, seed)) for seed in SEEDS]
-        seconds = (time.process_time() - began) / len(SEEDS)
+        runs = [list(agents(lesson, seed)) for seed in range(seeds)]
+        seconds = (time.process_time() - began) / seeds
         draw_on(axes, lesson, runs[0])
         final = np.array([[agent.scores[-1].mean() for agent in run] for run in runs])
         columns = {agent.name: final[:, i] for i, agent in enumerate(runs[0])}
@@ -37,4 +37,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -8,7 +8,6 @@ Score: the mean catch a year.
 """
 
 import math
-from numbers import Integral
 from typing import Any
 
 import gymnasium as gym
@@ -31,7 +30,7 @@ class Fixed(gym.Env):
     feature_names = ("stock",)
 
     def __init__(self, years: int = 8) -> None:
-        if not isinstance(years, Integral) or years < 1:
+        if not isinstance(years, int | np.integer) or years < 1:
             raise InputError(f"years: must be a whole number from 1 up, not {years!r}")
         self.years = years
         self.action_space = gym.spaces.Discrete(2)

@@ -1,6 +1,6 @@
 """Prints the figures of docs/experience.md. They depend on seeds, not on the machine's speed.
 
-python -m benchmarks.experience [intervals] [caution] [weights]
+python -m benchmarks.experience [intervals] [campaigns] [caution] [weights]
 """
 
 import sys
@@ -13,6 +13,7 @@ from backburn.kit import experience
 from backburn.kit.evaluate.seeds import EVALUATION_BASE
 from backburn.kit.evaluate.statistics import interval
 from backburn.kit.experience.estimates import TITLES
+from backburn.kit.workers import spread
 from examples.tutorial.mailer import Mailer, quiet_hours
 from tests.kit.experience import worlds
 from tests.kit.experience.test_weights import judged
@@ -37,6 +38,9 @@ def intervals():
     truth = worlds.true_value(worlds.KEEN)
     _held("Four states", worlds.Works(), worlds.careful, worlds.keen, 1.0, truth, LOGS, 300)
 
+
+def campaigns():
+    """The same on EmailTiming, whose true value is the mean of many episodes."""
     env, rate, mailer = gym.make("backburn/EmailTiming-v0", days=7), 0.2, Mailer()
     good, rng = env.unwrapped.make_policy("send_time"), np.random.default_rng(0)
     mailer.reset(0)
@@ -46,11 +50,11 @@ def intervals():
 
 
 def _held(title, env, logging, policy, rate, truth, logs, episodes):
-    answers = []
-    for number in range(logs):
+    def answer(number):
         log = experience.record(env, logging, episodes=episodes, seed=number * episodes)
-        answers.append(experience.estimate(log, policy, rate=rate).figures)
-    answers = [figures for figures in answers if figures]
+        return experience.estimate(log, policy, rate=rate).figures
+
+    answers = [figures for figures in spread(answer, range(logs)) if figures]
     print(f"{title}: true value {truth:.3f}; {len(answers)} of {logs} logs of {episodes} answered")
     for method, name in TITLES.items():
         values = np.array([figures[method].value for figures in answers])
@@ -98,6 +102,6 @@ def weights():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (intervals, caution, weights)}
+    parts = {part.__name__: part for part in (intervals, campaigns, caution, weights)}
     for name in sys.argv[1:] or parts:
         parts[name]()

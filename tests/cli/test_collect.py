@@ -16,6 +16,7 @@ from backburn.kit.errors import InputError
 from backburn.kit.experience import collecting, read_log, record, write_log
 from tests.kit.experience import worlds
 from tests.kit.experience.test_files import TABLE, assert_same
+from tests.kit.workers.local_cluster import two_nodes
 
 WORKS, CAREFUL = f"{worlds.__file__}:Works", f"{worlds.__file__}:careful"
 
@@ -61,6 +62,12 @@ def test_any_workers_and_any_number_of_runs_give_one_dataset(tmp_path):
     assert_same(read_log(tmp_path / "grown"), wanted)
     with pytest.raises(InputError, match=r"whose explore was 0\.2, not 0\.3"):
         collect(tmp_path / "grown", "--explore", 0.3)
+
+
+def test_a_ray_cluster_gives_the_same_dataset(tmp_path):
+    with two_nodes() as (cluster, _):
+        collect(tmp_path, "--ray", cluster.address, workers=2)
+    assert_same(read_log(tmp_path), record(worlds.Works(), worlds.careful, episodes=12))
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

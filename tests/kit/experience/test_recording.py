@@ -6,7 +6,7 @@ from gymnasium import spaces
 from backburn.kit.errors import InputError
 from backburn.kit.experience import record
 from backburn.kit.network import Network
-from tests.kit.experience.worlds import CAREFUL, MASKS, SeldomLeaps, Table, Works, rest
+from tests.kit.experience.worlds import CAREFUL, MASKS, Peeks, SeldomLeaps, Table, Works, rest
 
 
 def decisions(log):
@@ -35,6 +35,7 @@ def test_exploration_is_spread_over_the_legal_actions():
 
 def test_only_a_policy_that_repeats_itself_is_logged_as_certain():
     assert (decisions(record(Works(), rest, episodes=20))[2] == 1).all()
+    assert (decisions(record(Works(), Peeks, episodes=20))[2] == 1).all()
     log = record(Works(), SeldomLeaps, episodes=60)
     assert all(np.isnan(e.probability).all() and e.probabilities is None for e in log.episodes)
 

@@ -43,7 +43,7 @@ def test_check_env(name, wrap):
 
 def test_shadow_logs_the_candidate_and_runs_the_incumbent(tmp_path):
     env = Shadow(Works(), lambda state: 2 * (state == 1), path=tmp_path / "shadow.jsonl")
-    log = record(env, rest, episodes=20, explore=1e-12)
+    log = record(env, rest, episodes=20)
     assert (log.returns == record(Works(), rest, episodes=20).returns).all()
     states = np.concatenate([episode.observations[:-1] for episode in log.episodes])
     lines = [json.loads(line) for line in (tmp_path / "shadow.jsonl").read_text().splitlines()]

@@ -1,13 +1,12 @@
 """Coverage and an estimate together, for a policy that is known only by its name."""
 
 import gymnasium as gym
-import numpy as np
 
 from backburn.kit.evaluate.seeds import policy_seed
 from backburn.kit.experience import behaviour
 from backburn.kit.experience.estimates import Estimate, estimate
 from backburn.kit.experience.gaps import Coverage, coverage
-from backburn.kit.experience.log import Log, row
+from backburn.kit.experience.log import Log
 from backburn.kit.experience.recording import Recorder
 
 PROBED_EPISODES = 3
@@ -30,16 +29,6 @@ def _goes_by_observation(recorder: Recorder) -> bool:
     for seed in range(PROBED_EPISODES):
         episode = recorder.play_once(seed)
         recorder.env.reset(seed=seed + PROBED_EPISODES)
-        recorder.policy.reset(policy_seed(seed))
-        for step in range(len(episode)):
-            observation = row(episode.observations, step)
-            before = row(episode.probabilities, step)
-            mask = np.ones(len(before)) if episode.masks is None else episode.masks[step]
-            info = {"action_mask": mask.astype(np.int8)}
-            try:
-                again = behaviour.chances(recorder.policy, recorder.space, observation, info)
-            except KeyError:  # it wants more of `info` than a log keeps
-                return False
-            if not np.allclose(again, before):
-                return False
+        if not recorder.answers_alike(episode, policy_seed(seed)):
+            return False
     return True

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from backburn.kit.errors import InputError
+from backburn.kit.evaluate.target import seed_globals
 from backburn.kit.experience.datasets import DatasetWriter, read_metadata, require_storable
 from backburn.kit.experience.log import Episode, Log
 from backburn.kit.experience.recording import Recorder, seeds
@@ -42,7 +43,9 @@ class _Player:
         return {**vars(self), "_recorder": None}
 
     def __call__(self, seed: int) -> Episode:
-        return self.recorder().play(seed)
+        recorder = self.recorder()
+        seed_globals(seed)
+        return recorder.play(seed)
 
 
 def collect(

@@ -104,7 +104,7 @@ def _train(data: TensorDict, settings: Settings) -> tuple[Any, Any]:
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - step / settings.steps)
         losses = loss(data[torch.randint(len(data), (BATCH,))])
         optimiser.zero_grad()
-        sum(weight * losses[name] for name, weight in shares.items()).backward()
+        torch.stack([weight * losses[name] for name, weight in shares.items()]).sum().backward()
         optimiser.step()
         target.step()
     return policy, critic

@@ -45,7 +45,8 @@ class Recorder:
         if self.explore:
             behaviour.require_explorable(self.space)
         is_discrete = isinstance(self.space, spaces.Discrete)
-        if _is_overruled(env):
+        self._watchers = _watchers(env)
+        if any(watcher.overrules for watcher in self._watchers):
             self.basis = "wrapper"
         elif is_discrete and behaviour.states_chances(self.policy):
             self.basis = "stated"
@@ -68,7 +69,8 @@ class Recorder:
         env, rng = self.env, behaviour.generator(seed, 0)
         observation, info = env.reset(seed=seed)
         self.policy.reset(policy_seed(seed))
-        observations, masks, decisions, rewards, paid = [], [], [], [], []
+        observations, masks, decisions, paid = [], [], [], []
+        rewards: list[float] = []
         terminated = truncated = False
         while True:
             observations.append(copy.deepcopy(observation))  # many environments reuse one buffer
@@ -112,13 +114,32 @@ class Recorder:
         action, density = behaviour.jitter(action, space.low, space.high, self.explore, rng)
         return action.astype(space.dtype), density, None
 
+    def answers_alike(self, episode: Episode, own_seed: int) -> bool:
+        """Whether the policy decides the same from the episode's observations and masks alone."""
+        self.policy.reset(own_seed)
+        for step in range(len(episode)):
+            before = row(episode.probabilities, step)
+            mask = np.ones(len(before)) if episode.masks is None else episode.masks[step]
+            seen = row(episode.observations, step), {"action_mask": mask.astype(np.int8)}
+            try:
+                again = behaviour.chances(self.policy, self.space, *seen)
+            except Exception:  # it has just worked, so it misses the simulator or more of `info`
+                return False
+            if np.abs(again - before).max() > 1e-6:
+                return False
+        return True
+
     def _repeats(self, episode: Episode, seed: int) -> bool:
         """Whether the policy makes every decision again, under another seed of its own."""
-        observation, info = self.env.reset(seed=seed)
-        self.policy.reset(policy_seed(seed) ^ 1)
+        other_seed = policy_seed(seed) ^ 1
+        if self.answers_alike(episode, other_seed):
+            return True
+        if self._watchers:  # they would count the episode twice
+            return False
+        observation, info = self.env.reset(seed=seed)  # the policy may read the simulator
+        self.policy.reset(other_seed)
         for step, action in enumerate(episode.actions):
-            again = behaviour.certain(self.space, self.policy(observation, info))
-            if not np.array_equal(again, row(episode.probabilities, step)):
+            if self.policy(observation, info) != action:
                 return False
             observation, _, terminated, truncated, info = self.env.step(int(action))
             if terminated or truncated:
@@ -126,12 +147,9 @@ class Recorder:
         return True
 
 
-def _is_overruled(env: Any) -> bool:
-    while isinstance(env, gym.Wrapper):
-        if isinstance(env, Watcher) and env.overrules:
-            return True
-        env = env.env
-    return False
+def _watchers(env: Any) -> list[Watcher]:
+    inner = _watchers(env.env) if isinstance(env, gym.Wrapper) else []
+    return [env, *inner] if isinstance(env, Watcher) else inner
 
 
 def _stacked_masks(masks: list[Any]) -> np.ndarray | None:

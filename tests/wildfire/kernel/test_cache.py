@@ -67,10 +67,15 @@ def test_it_runs_with_nowhere_to_write(compiles, home):
 
 
 @pytest.mark.parametrize("source", ["physics/rothermel.py", "fleet/resources.py", "land/units.py"])
-def test_an_edit_to_a_rule_or_to_its_constants_changes_the_folder(tmp_path, monkeypatch, source):
+def test_an_edit_changes_the_folder_only_for_a_later_import(
+    tmp_path, monkeypatch, compiles, source
+):
     package = shutil.copytree(Path(compiler.__file__).parents[1], tmp_path / "wildfire")
     monkeypatch.setattr(compiler, "__file__", str(package / "kernel" / "compiler.py"))
-    before = compiler._cache_folder.__wrapped__()
+    before = compiler._hash_sources()
+    compiles()
     with open(package / source, "a") as file:
         file.write("EDITED = True\n")
-    assert compiler._cache_folder.__wrapped__() != before
+    assert compiler._cache_folder(compiler._hash_sources()) != compiler._cache_folder(before)
+    compiler._cache_folder.cache_clear()
+    assert not compiles()

@@ -127,7 +127,8 @@ class _Announcer(event.Listener):
 
 def _load(function: Callable[..., None]) -> Any:
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    folder = _cache_folder(Path(function.__code__.co_filename).parent.name)
+    is_policy = ".policies." in function.__module__
+    folder = _cache_folder(_POLICY_SOURCES if is_policy else _KERNEL_SOURCES)
     if folder is not None:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
@@ -150,14 +151,23 @@ def _load(function: Callable[..., None]) -> Any:
     return dispatcher
 
 
-@cache
-def _cache_folder(own_layer: str = "task") -> Path | None:
-    """A writable folder named by the kernel's sources: numba itself watches only one file."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    package = Path(__file__).parents[1]
-    for layer in dict.fromkeys(("kernel", "land", "physics", "fleet", "task", own_layer)):
-        for source in sorted((package / layer).glob("*.py")):
+def _hash_sources(*layers: str) -> str:
+    digest = hashlib.sha256()
+    for layer in ("kernel", "land", "physics", "fleet", "task", *layers):
+        for source in sorted((Path(__file__).parents[1] / layer).glob("*.py")):
             digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+# Taken on import. If the files change before a first step, as in an upgrade, the old code that this
+# process holds must not be cached as the new.
+_KERNEL_SOURCES, _POLICY_SOURCES = _hash_sources(), _hash_sources("policies")
+
+
+@cache
+def _cache_folder(sources: str) -> Path | None:
+    """A writable folder named by the kernel's sources: numba itself watches only one file."""
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK} {sources}".encode())
     for root in _cache_roots():
         folder = root / digest.hexdigest()[:16]
         try:

@@ -197,3 +197,10 @@ def test_an_action_is_cast_but_never_changed():
     for read, action in ((box, [1.5]), (box, [np.nan]), (box, 0.5), (box, ["0"]), (choices, [0.5])):
         with pytest.raises(RunError, match="outside the action space"):
             read(action)
+
+
+def test_a_server_s_secret_seed_can_be_replayed():
+    result = evaluate("CartPole-v1", "random", episodes=1, seed=2**52 - 1, workers=1)
+    assert result["per_episode"][0]["seed"] == 2**40 + 2**52 - 1
+    with pytest.raises(InputError, match="seed"):
+        evaluate("CartPole-v1", "random", seed=2**52)

@@ -86,8 +86,11 @@ class Trial:
             value = getattr(self, name)
             if value is None and name in ("max_steps", "workers"):
                 continue
-            if not isinstance(value, Integral) or not least <= int(value) < 2**29:
-                raise InputError(f"{name}: give a whole number from {least} to 2²⁹, not {value!r}")
+            most, spelt = (2**52, "2⁵²") if name == "seed" else (2**29, "2²⁹")
+            if not isinstance(value, Integral) or not least <= int(value) < most:
+                raise InputError(
+                    f"{name}: give a whole number from {least} to {spelt}, not {value!r}"
+                )
 
     def run(
         self,
@@ -98,6 +101,8 @@ class Trial:
         policies = [os.fspath(p) if isinstance(p, os.PathLike) else p for p in policies]
         with keeping_globals():
             world = survey(self.target)
+            if world.seed_base != EVALUATION_BASE and self.seed >= 2**29:
+                raise InputError("seed: give one below 2²⁹, as the environment takes only 32 bits")
             cap = self.max_steps or world.time_limit or STEP_CAP
             ready = [self._prepare(policy, world, cap, outputs) for policy in policies]
             return [self._judge(*pair, world, outputs is not None, progress) for pair in ready]

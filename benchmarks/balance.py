@@ -1,4 +1,4 @@
-"""How the built-in policies do on each preset, and what doctrine loses without each class.
+"""What doctrine loses on each preset without each class of resource.
 
 python -m benchmarks.balance [--seeds 200] [--presets Easy Medium Hard Large]
 """
@@ -13,11 +13,11 @@ import backburn  # noqa: F401
 from backburn.wildfire.task.score import overall_score
 
 
-def play(preset: str, policy_name: str, seeds: int, **arguments: Any) -> str:
+def play(preset: str, seeds: int, **arguments: Any) -> str:
     """The share of successes and the score, as a table's cell."""
     name = f"backburn/Wildfire-{preset}-v0"
     env: Any = gym.make(name, observation="features", **arguments).unwrapped
-    policy, scores, successes = env.make_policy(policy_name), [], 0
+    policy, scores, successes = env.make_policy("doctrine"), [], 0
     for seed in range(seeds):
         observation, info = env.reset(seed=seed)
         policy.reset(seed)
@@ -47,12 +47,11 @@ def main() -> None:
 
     row("score, share contained", *presets)
     row(*["---"] * (1 + len(presets)))
-    for policy in ("idle", "random", "doctrine"):
-        row(f"`{policy}`", *(play(preset, policy, seeds) for preset in presets))
+    row("the whole fleet", *(play(preset, seeds) for preset in presets))
     for kind in fleet_of(presets[0]):
         fleets = {preset: {**fleet_of(preset), kind: 0} for preset in presets}
-        cells = (play(preset, "doctrine", seeds, fleet=fleets[preset]) for preset in presets)
-        row(f"`doctrine` with no {kind}", *cells)
+        cells = (play(preset, seeds, fleet=fleets[preset]) for preset in presets)
+        row(f"no {kind}", *cells)
 
 
 if __name__ == "__main__":

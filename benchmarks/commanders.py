@@ -11,14 +11,30 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from scipy.stats import spearmanr
 
 from backburn.kit.evaluate import compare, evaluate
 from backburn.wildfire.policies.cheats import CHEATS
+from backburn.wildfire.task.actions import ACTION_NAMES
 
 PRESETS = ("Easy", "Medium", "Hard", "Large")
 BUILT_IN = ("idle", "random", "doctrine", "learned", "planner", "oracle")
 ELSEWHERE = ("Alexandridis", "salmon")
+
+
+class Scatter:
+    """Random orders, but never a recall: where PPO starts from."""
+
+    def __init__(self, env: Any) -> None:
+        self._space = env.action_space
+        self._kept = np.array([not name.endswith("recall") for name in ACTION_NAMES])
+
+    def reset(self, seed: int | None = None) -> None:
+        self._space.seed(seed)
+
+    def __call__(self, observation: Any, info: dict[str, Any]) -> int:
+        return int(self._space.sample(info["action_mask"] * self._kept))
 
 
 def world_of(name: str, shared: Path) -> tuple[str, dict[str, Any]]:
@@ -33,6 +49,7 @@ def judge(world: str, options: argparse.Namespace) -> dict[str, Path]:
     policies: dict[str, Any] = {"doctrine": "doctrine", "learned": "learned"}
     if world in PRESETS:
         policies = {name: name for name in BUILT_IN} | {cheat.__name__: cheat for cheat in CHEATS}
+        policies["random, never recalling"] = Scatter
     if options.ppo:
         policies["PPO"] = options.ppo
     env, given = world_of(world, options.shared)
@@ -74,7 +91,8 @@ def gain(files: dict[str, Path], policy: str, over: str) -> str:
 def report(files: dict[str, dict[str, Path]]) -> None:
     read = {w: {p: json.loads(f.read_text()) for p, f in files[w].items()} for w in files}
     presets, ppo = [w for w in read if w in PRESETS], ["PPO"] * ("PPO" in next(iter(read.values())))
-    scores = {p: [spanned(read[w][p]) for w in presets] for p in (*BUILT_IN, *ppo)}
+    ranked = (*BUILT_IN[:2], "random, never recalling", BUILT_IN[2], *ppo, *BUILT_IN[3:])
+    scores = {p: [spanned(read[w][p]) for w in presets] for p in ranked}
     table("score", presets, scores)
     shares = {p: [f"{read[w][p]['success_rate']:.0%}" for w in presets] for p in scores}
     table("contained", presets, shares)

@@ -62,3 +62,8 @@ def test_idle_spends_nothing_and_random_repeats_with_its_seed(actions):
 def test_an_unknown_policy_gets_the_nearest_name():
     with pytest.raises(InputError, match="doctrine"):
         preset("Easy").make_policy("doctrin")
+
+
+@pytest.mark.parametrize(("name", "score"), [("Easy", 0.901), ("Medium", 0.806), ("Hard", 0.588)])
+def test_doctrine_is_the_one_that_the_docs_measured(name, score):
+    assert judged(name, "doctrine", 100)[0] == pytest.approx(score, abs=0.004)

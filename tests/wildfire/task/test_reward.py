@@ -7,6 +7,7 @@ from tests.wildfire.incidents import (
     GRASS,
     LITTER,
     field,
+    hidden,
     incident,
     land_of,
     look,
@@ -87,6 +88,17 @@ def test_turning_shaping_off_changes_nothing_else():
     assert any(step[4]["reward_components"]["pressure"] for step in shaped)
     for with_it, without in zip(shaped, plain, strict=True):
         assert without[4]["reward_components"] == with_it[4]["reward_components"] | {"pressure": 0}
+
+
+def test_a_structure_that_is_alight_at_the_limit_is_charged_as_if_it_were_lost():
+    def unpaid(structures):
+        env = incident(field(shape=(100, 100)), (50, 50), structures=structures, minutes=15)
+        steps = wait(env)
+        assert steps[-1][4]["structures_lost"] == 0
+        return hidden(env)["episode"]["potential"]
+
+    whole_map = 4000 * 100 * 100 * 0.09
+    assert unpaid([Structure((50, 50), 1)]) - unpaid([]) == pytest.approx(250_000 / whole_map)
 
 
 def test_a_penalty_stops_at_its_budget():

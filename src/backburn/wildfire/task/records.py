@@ -89,6 +89,7 @@ SURVEY = record(
     hottest="f8",  # kW/m
     growth="f8",  # m²/min
     minutes_to_edge="f8",
+    value_at_risk="f8",  # of the structures that may be lost within the horizon's wait
     heading_x="f8",
     heading_y="f8",
     new_fires="i8",

@@ -18,7 +18,7 @@ ROOM_TO_GROW = 0.2  # of the map, that the fire could reach, for a whole bonus; 
 REAL_THREAT = 5.0  # m/min, summed over the front stopped, for a whole bonus; our assumption
 
 REWARD_PER_MAP = -5.0  # for losing the worth of the whole map's land; our assumption
-MOST_PRESSURE = 0.4  # of the map, the cap on the potential; our assumption
+MOST_PRESSURE = 1.0  # of the map, the cap on the potential; our assumption
 
 _PRESSURE = COMPONENTS.index("pressure")
 
@@ -37,7 +37,7 @@ def reward_spec(*, shaping: bool) -> RewardSpec:
         Component("escape", -0.05, once=True, description="the fire first reaches the edge"),
         Component("contained", 0.2, once=True, description="suppression has stopped the fire"),
         Component("out", 0.02, once=True, description="and nothing is left burning"),
-        Component("pressure", REWARD_PER_MAP * shaping, description="shaping by the fire's growth"),
+        Component("pressure", REWARD_PER_MAP * shaping, description="shaping by the fire's threat"),
     ]
     assert tuple(component.name for component in components) == COMPONENTS
     # Discounted, a loss would cost less for being put off, and idle orders would buy that time.
@@ -64,12 +64,16 @@ def losses(world: World) -> tuple[float, float, float, float, float]:
 
 @compiled
 def potential(world: World) -> float:
-    """The share of the map that the front would burn in a while. It is 0 once the fire stops.
+    """What the fire is about to cost, as a share of the map's worth. It is 0 once contained.
 
-    That while is the score's wait past the time limit, so a fire left running is charged for it.
+    It looks as far ahead as the score does past the time limit, so that a loss does not go unpaid
+    for being put off until then.
     """
+    if world.fire.threatened == 0 and world.fire.alight_count == 0:
+        return 0.0
     dollars = LAND_DOLLARS * world.survey.growth * HORIZON_MINUTES / 10_000.0
-    return min(dollars / world.rules.map_dollars, MOST_PRESSURE) if world.fire.threatened else 0.0
+    dollars += HOUSE_DOLLARS * world.survey.value_at_risk
+    return min(dollars / world.rules.map_dollars, MOST_PRESSURE)
 
 
 @compiled

@@ -9,6 +9,7 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.records import INSIDE, cell_near, length, locate
 from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.records import ALIGHT, BURNED, LOST, SPOT, THREATENED
 from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.task.records import (
@@ -21,6 +22,7 @@ from backburn.wildfire.task.records import (
     STRUCTURE_1,
     STRUCTURE_2,
 )
+from backburn.wildfire.task.start import HORIZON_MINUTES
 
 AHEAD_MINUTES = 75.0  # min of the head's run to an indirect line; our assumption
 AHEAD_METRES = (250.0, 1200.0)  # m, the least and the most of that run; our assumption
@@ -146,7 +148,7 @@ def survey_structures(world: World) -> None:
     first = second = 0
     soonest = next_soonest = THREAT_MINUTES
     reach = THREAT_METRES / world.site.cell_size
-    head = world.targets[HEAD].cell
+    head, world.survey.value_at_risk = world.targets[HEAD].cell, 0.0
     for number in range(fire.structure_count):
         structure = world.structures[number]
         if structure.state == LOST or not world.ground[structure.cell].flags & INSIDE:
@@ -161,6 +163,9 @@ def survey_structures(world: World) -> None:
             minutes = min(minutes, _minutes_to_reach(world, structure.cell, x, y))
             for position in range(0, fire.front_count, 1 + fire.front_count // _SAMPLES):
                 minutes = min(minutes, _minutes_to_reach(world, world.front[position], x, y))
+        if structure.state == ALIGHT or not is_barrier(world, structure.cell):
+            odds = min(max(1.0 - minutes / HORIZON_MINUTES, 0.0), 1.0)
+            world.survey.value_at_risk += odds * structure.value
         if minutes < soonest:
             second, next_soonest, first, soonest = first, soonest, structure.cell, minutes
         elif minutes < next_soonest:

@@ -119,3 +119,12 @@ def test_saved_models_act_as_their_own_library_says(taxi, tmp_path):
     assert [policy(0, {"action_mask": mask}) for mask in np.eye(6)] == list(range(6))
     with pytest.raises(InputError, match="trained for the observation_space"):
         load_policy(str(tmp_path / "ppo.zip"), gym.make("CartPole-v1"))
+
+
+def test_an_environment_that_looks_its_policies_up_still_gets_the_built_in_ones():
+    env = gym.make("CartPole-v1")
+    env.unwrapped.make_policy = {"left": lambda observation: 0}.__getitem__
+    observation, info = env.reset(seed=0)
+    assert load_policy("random", env)(observation, info) in (0, 1)
+    with pytest.raises(InputError, match=r"'lefty'.*KeyError"):
+        load_policy("lefty", env)

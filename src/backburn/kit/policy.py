@@ -38,9 +38,12 @@ def load_policy(spec: str, env: gym.Env) -> Policy:
     if hasattr(env.unwrapped, "make_policy"):
         try:
             return as_policy(env.unwrapped.make_policy(spec), env, spec)
-        except InputError:
+        except (ValueError, LookupError) as error:  # how an environment says that it has none such
             if spec not in _BUILT_IN:
-                raise
+                if isinstance(error, InputError):
+                    raise
+                cause = f"{type(error).__name__}: {error}"
+                raise InputError(f"policy {spec!r}: make_policy raised {cause}") from error
     if spec not in _BUILT_IN:
         hint = did_you_mean(spec, [*_BUILT_IN, "file.py:name", "model.zip"])
         raise InputError(f"policy {spec!r}: no such policy; {hint}")

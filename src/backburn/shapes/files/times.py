@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 
+from backburn.kit.clock import ORDERS, parse_stamp
 from backburn.kit.tables import Table, parse_number, quote
-from backburn.shapes.files.clock import ORDERS, parse_stamp
 from backburn.shapes.files.columns import Role, warn
 
 _DURATIONS = "response latency elapsed taken duration service load lead ttl live zone of per"

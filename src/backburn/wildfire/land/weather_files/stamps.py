@@ -4,9 +4,7 @@ import re
 from dataclasses import replace
 from datetime import date, timedelta
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Row, Table, is_blank, parse_number, quote
-from backburn.wildfire.land.weather_files.clock import (
+from backburn.kit.clock import (
     ORDERS,
     Clock,
     Stamp,
@@ -15,6 +13,8 @@ from backburn.wildfire.land.weather_files.clock import (
     parse_clock,
     parse_stamp,
 )
+from backburn.kit.errors import InputError
+from backburn.kit.tables import Row, Table, is_blank, parse_number, quote
 from backburn.wildfire.land.weather_files.names import parse_name
 
 TIME_KINDS = ("time", "year", "month", "day", "hour", "minute")

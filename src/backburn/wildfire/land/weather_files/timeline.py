@@ -4,9 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 
 import numpy as np
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Table, quote
-from backburn.wildfire.land.weather_files.clock import (
+from backburn.kit.clock import (
     DAY_FIRST,
     MONTH_FIRST,
     ORDERS,
@@ -15,6 +13,8 @@ from backburn.wildfire.land.weather_files.clock import (
     Stamp,
     parse_stamp,
 )
+from backburn.kit.errors import InputError
+from backburn.kit.tables import Table, quote
 from backburn.wildfire.land.weather_files.stamps import read_elapsed, read_stamps
 
 SUMMER_AFTERNOON = datetime(2001, 8, 1, 13)

@@ -57,9 +57,9 @@ def odd_arguments(random, shape):
     }
 
 
-def check(env, seed):
+def check(env, seed, policy="random"):
     steps = 0
-    for observation, reward, _, _, info in play(env, "random", seed):
+    for observation, reward, _, _, info in play(env, policy, seed):
         assert observation in env.observation_space
         assert np.isfinite(reward)
         assert env.action_space.shape or not info["events"]["order_refused"]
@@ -76,6 +76,7 @@ def main(rounds):
         arguments = odd_arguments(np.random.default_rng(seed), SHAPES[seed % len(SHAPES)])
         env = gym.make("backburn/Wildfire-v0", **arguments).unwrapped
         steps += check(env, seed) + check(env, seed + 1)
+        steps += check(env, seed, "learned" if seed % 10 else "planner")
     for name in ("Easy", "Hard", "Large"):
         for actions in ("tactical", "grid"):
             steps += check(gym.make(f"backburn/Wildfire-{name}-v0", actions=actions).unwrapped, 0)

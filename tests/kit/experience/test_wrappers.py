@@ -191,3 +191,26 @@ def test_randomisation_follows_the_seed_and_reaches_the_world():
 def test_bad_input(wrapper, options, message):
     with pytest.raises(InputError, match=message):
         wrapper(gym.make("CartPole-v1"), **options).reset()
+
+
+@pytest.mark.parametrize("approval_is_inside", [False, True])
+def test_stacked_wrappers_log_the_action_that_ran(approval_is_inside):
+    ran = []
+
+    def noted(action):
+        ran.append(action)
+        return action
+
+    layers = [
+        lambda env: BoundedExploration(env, rest, rate=0.5, explore=0),
+        lambda env: Approval(env, rest, lambda observation, *_: observation % 2 == 0),
+    ]
+    env = gym.wrappers.TransformAction(Works(), noted, None)
+    for wrap in layers[::-1] if approval_is_inside else layers:
+        env = wrap(env)
+    episodes = record(env, lambda observation: 2, episodes=20).episodes
+    assert np.concatenate([e.actions for e in episodes]).tolist() == ran
+    assert set(ran) == {0, 2}
+    chances = np.concatenate([e.probability for e in episodes])
+    # A person's answer has no known chance.
+    assert np.isnan(chances).all() if approval_is_inside else set(chances) == {0.5, 1.0}

@@ -13,7 +13,7 @@ from backburn.kit.evaluate.seeds import EVALUATION_BASE, policy_seed
 from backburn.kit.experience import behaviour
 from backburn.kit.experience.arguments import share, whole
 from backburn.kit.experience.log import Episode, Log, row, stack
-from backburn.kit.experience.watching import Watcher
+from backburn.kit.experience.watching import watchers
 from backburn.kit.policy import Policy
 
 MAX_STEPS = 10_000  # an episode that runs this long is cut short
@@ -45,7 +45,7 @@ class Recorder:
         if self.explore:
             behaviour.require_explorable(self.space)
         is_discrete = isinstance(self.space, spaces.Discrete)
-        self._watchers = _watchers(env)
+        self._watchers = watchers(env)
         if any(watcher.overrules for watcher in self._watchers):
             self.basis = "wrapper"
         elif is_discrete and behaviour.states_chances(self.policy):
@@ -145,11 +145,6 @@ class Recorder:
             if terminated or truncated:
                 return step == len(episode) - 1
         return True
-
-
-def _watchers(env: Any) -> list[Watcher]:
-    inner = _watchers(env.env) if isinstance(env, gym.Wrapper) else []
-    return [env, *inner] if isinstance(env, Watcher) else inner
 
 
 def _stacked_masks(masks: list[Any]) -> np.ndarray | None:

@@ -10,6 +10,8 @@ from gymnasium import spaces
 from backburn.kit.evaluate.seeds import policy_seed
 from backburn.kit.experience.behaviour import open_policy
 
+_OF_WHAT_RAN = ("executed_action", "action_probability", "action_probabilities")
+
 
 class Watcher(gym.Wrapper):
     """Keeps its own copy of what the agent last saw, to show to a second policy."""
@@ -20,6 +22,7 @@ class Watcher(gym.Wrapper):
         gym.Wrapper.__init__(self, env)
         self._policy = open_policy(policy, env)
         self._latest: tuple[Any, dict[str, Any]] | None = None
+        self._is_overruled = any(inner.overrules for inner in watchers(env))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -40,7 +43,14 @@ class Watcher(gym.Wrapper):
     def _run(self, action: Any, **notes: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         self._latest = copy.deepcopy((observation, info))
+        if self._is_overruled:  # only the innermost knows what was run, and with what chance
+            notes = {name: note for name, note in notes.items() if name not in _OF_WHAT_RAN}
         return observation, reward, terminated, truncated, {**info, **notes}
+
+
+def watchers(env: Any) -> list[Watcher]:
+    inner = watchers(env.env) if isinstance(env, gym.Wrapper) else []
+    return [env, *inner] if isinstance(env, Watcher) else inner
 
 
 def differ(space: Any, first: Any, second: Any, tolerance: float = 0.0) -> bool:

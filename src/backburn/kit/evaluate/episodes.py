@@ -15,9 +15,10 @@ from backburn.kit.actions import MaskError, allows, fit_mask, given_mask, mask_m
 from backburn.kit.evaluate.failure import CannotResumeError, RunError, blame
 from backburn.kit.evaluate.legality import action_reader
 from backburn.kit.evaluate.seeds import policy_seed
-from backburn.kit.evaluate.target import Target, name_of, open_policy, seed_globals
+from backburn.kit.evaluate.target import Target, name_of, open_policy
 from backburn.kit.evaluate.usage import Usage
 from backburn.kit.policy import Policy
+from backburn.kit.seeding import seed_globals
 
 Played = tuple[list[dict[str, Any]], Usage]
 

@@ -21,10 +21,11 @@ from backburn.kit.evaluate.outputs import Outputs
 from backburn.kit.evaluate.records import FORMAT, RESULT_FILE, VERSION, Evaluator, Result
 from backburn.kit.evaluate.seeds import EVALUATION_BASE
 from backburn.kit.evaluate.summary import extremes, summarise
-from backburn.kit.evaluate.target import Target, keeping_globals, open_policy, relative
+from backburn.kit.evaluate.target import Target, open_policy, relative
 from backburn.kit.evaluate.usage import Usage
 from backburn.kit.evaluate.world import World, files_read, survey
 from backburn.kit.loading import parse_arguments
+from backburn.kit.seeding import keeping_globals
 from backburn.kit.workers import spread
 
 EVALUATOR_VERSION = 1  # rises when the same episodes would be played or scored differently

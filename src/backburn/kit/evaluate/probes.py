@@ -14,7 +14,8 @@ from backburn.kit.contract.views import difference, rounded, short_hash, view
 from backburn.kit.evaluate.episodes import judge
 from backburn.kit.evaluate.failure import blame
 from backburn.kit.evaluate.records import Probe
-from backburn.kit.evaluate.target import Target, seed_globals
+from backburn.kit.evaluate.target import Target
+from backburn.kit.seeding import seed_globals
 
 TOLERANCE = Tolerance(relative=1e-4, absolute=1e-5)  # last digits differ between processors
 _STEPS, _LONGEST, _MOST_RUNS = 512, 128, 12

@@ -2,8 +2,6 @@
 
 import logging
 import os
-import random
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -12,12 +10,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate.failure import blame
 from backburn.kit.loading import EnvFactory, require_env
 from backburn.kit.policy import Policy, as_policy, load_policy
+from backburn.kit.seeding import seed_globals
 
 _MAKING = threading.Lock()
 
@@ -92,28 +90,6 @@ def relative(value: Any) -> Any:
         return value
     near = os.path.relpath(path) + rest
     return near if isinstance(value, str) else type(value)(near)
-
-
-def seed_globals(seed: int) -> None:
-    """Many environments and policies draw from the global generators."""
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    if "torch" in sys.modules:
-        sys.modules["torch"].default_generator.manual_seed(seed)
-
-
-@contextmanager
-def keeping_globals() -> Iterator[None]:
-    """An evaluation in the midst of training must not reseed the training."""
-    python, numpy = random.getstate(), np.random.get_state()
-    torch = sys.modules["torch"].get_rng_state() if "torch" in sys.modules else None
-    try:
-        yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)
-        if torch is not None:
-            sys.modules["torch"].set_rng_state(torch)
 
 
 @contextmanager

@@ -47,7 +47,7 @@ def survey(target: Target) -> World:
         with target.opened(aloud=True) as env:
             declared, actions, limit = describe_reward(env), env.action_space, time_limit(env)
             paying = [_call(layer) for layer in wrappers(env) if _only_pays(layer)]
-            seed_base, scored = _seed_base(env), has_score(env)
+            seed_base, scored = first_seed(env), has_score(env)
             usual = _in_default_view(target, env)
         with usual.opened() as env:
             usual = _in_default_view(usual, env)
@@ -171,7 +171,8 @@ def _call(layer: gym.Wrapper) -> str:
     return f"{type(layer).__name__}({', '.join(f'{k}={v}' for k, v in given.items())})"
 
 
-def _seed_base(env: gym.Env) -> int:
+def first_seed(env: gym.Env) -> int:
+    """Where the evaluation seeds of this environment begin."""
     for base in (EVALUATION_BASE, NARROW_BASE):
         with suppress(Exception):
             env.reset(seed=base)

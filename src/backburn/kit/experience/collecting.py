@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from backburn.kit.errors import InputError
-from backburn.kit.evaluate.target import seed_globals
 from backburn.kit.experience.datasets import DatasetWriter, read_metadata, require_storable
 from backburn.kit.experience.log import Episode, Log
 from backburn.kit.experience.recording import Recorder, seeds
 from backburn.kit.loading import env_factory
+from backburn.kit.seeding import seed_globals
 from backburn.kit.tables import quote
 from backburn.kit.workers import spread
 

@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 
 from backburn.kit.errors import InputError, did_you_mean
-from backburn.kit.evaluate.seeds import EVALUATION_BASE, NARROW_BASE
+from backburn.kit.evaluate.world import first_seed
 from backburn.kit.serve import codec
 from backburn.kit.serve.codec import Refusal
 
@@ -34,7 +34,8 @@ class Offer:
         with closing(make_env()) as env:
             codec.require_simple(env.action_space, f"{name}: action_space")
             codec.require_simple(env.observation_space, f"{name}: observation_space")
-            self.evaluation_base = _evaluation_base(env)
+            env.reset(seed=0)
+            self.evaluation_base = first_seed(env)  # the first that a client cannot name
             self.action_space = env.action_space
             self.takes_text = isinstance(env.action_space, gym.spaces.Text)
             self.instructions = codec.encode(getattr(env.unwrapped, "instructions", None))
@@ -76,16 +77,6 @@ class Offer:
             if value is not None:
                 given[key] = codec.encode(codec.decode(allowed[key], value, key))
         return given.pop("seed", None), given
-
-
-def _evaluation_base(env: gym.Env) -> int:
-    """The first evaluation seed, and so the first that a client cannot name."""
-    try:
-        env.reset(seed=EVALUATION_BASE)
-    except Exception:
-        env.reset(seed=0)
-        return NARROW_BASE
-    return EVALUATION_BASE
 
 
 def _action_names(env: gym.Env) -> dict[int, str]:

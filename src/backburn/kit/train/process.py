@@ -1,14 +1,14 @@
 """What training changes in the process, and puts back."""
 
-import random
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import torch
+
+from backburn.kit.seeding import keeping_globals
 
 
 @contextmanager
@@ -16,24 +16,14 @@ def training_mode(threads: int) -> Iterator[None]:
     """Stable-Baselines3 draws from the global generators, as some environments do."""
     distribution = torch.distributions.Distribution
     was_threads, validated = torch.get_num_threads(), distribution._validate_args
-    states = random.getstate(), np.random.get_state(), torch.get_rng_state()
     torch.set_num_threads(threads)
     distribution.set_default_validate_args(False)
     try:
-        with torch.enable_grad():
+        with keeping_globals(), torch.enable_grad():
             yield
     finally:
         torch.set_num_threads(was_threads)
         distribution.set_default_validate_args(validated)
-        random.setstate(states[0])
-        np.random.set_state(states[1])
-        torch.set_rng_state(states[2])
-
-
-def seed_globals(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed)
-    torch.default_generator.manual_seed(seed)
 
 
 @contextmanager

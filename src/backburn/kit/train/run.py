@@ -13,6 +13,7 @@ import gymnasium as gym
 from backburn.kit.errors import InputError
 from backburn.kit.extras import require
 from backburn.kit.network import Network
+from backburn.kit.seeding import seed_globals
 from backburn.kit.train.curve import Row
 from backburn.kit.train.settings import Budget, Settings, whole
 from backburn.kit.train.task import Task
@@ -69,7 +70,7 @@ def train(
             saved = folder.read_checkpoint()
         threads = min(chosen.threads, os.cpu_count() or 1)
         stack.enter_context(process.training_mode(threads))
-        process.seed_globals(seed % 2**32)
+        seed_globals(seed % 2**32)
         envs = stack.enter_context(closing(vectors.make_vector(task.make, chosen.envs, threads)))
         env = normalise.Normalised(adapter.Adapter(envs), chosen)
         trainer = Trainer(task, env, budget, seed, Bar(progress, stack))

@@ -13,11 +13,11 @@ from backburn.kit.errors import InputError
 from backburn.kit.evaluate.seeds import NARROW_BASE
 from backburn.kit.network import Network
 from backburn.kit.policy import as_policy, load_policy
+from backburn.kit.seeding import seed_globals
 from backburn.kit.train import cloning, export, learner
 from backburn.kit.train.curve import Row, recent
 from backburn.kit.train.folder import Folder
 from backburn.kit.train.normalise import Normalised
-from backburn.kit.train.process import seed_globals
 from backburn.kit.train.progress import Bar
 from backburn.kit.train.settings import Budget
 from backburn.kit.train.task import Task

@@ -10,8 +10,8 @@ import gymnasium as gym
 
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate.seeds import policy_seed
-from backburn.kit.evaluate.target import seed_globals
 from backburn.kit.policy import Policy
+from backburn.kit.seeding import seed_globals
 
 MOST_STEPS = 100_000  # an environment with no time limit may never end
 

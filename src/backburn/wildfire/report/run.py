@@ -14,9 +14,9 @@ import gymnasium as gym
 from backburn import __version__
 from backburn.kit.contract.describe import plain
 from backburn.kit.errors import InputError, InputWarning
-from backburn.kit.evaluate.target import keeping_globals
 from backburn.kit.files import write_text
 from backburn.kit.policy import load_policy
+from backburn.kit.seeding import keeping_globals
 from backburn.wildfire.land.weather import Weather
 from backburn.wildfire.report import records
 from backburn.wildfire.report.episode import blaming, play

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from typer.testing import CliRunner
 
 from backburn.cli.main import app
 from backburn.kit.errors import InputError
+from backburn.kit.evaluate import RunError
 from backburn.kit.experience import collecting, read_log, record, write_log
 from tests.kit.experience import worlds
 from tests.kit.experience.test_files import TABLE, assert_same
@@ -121,7 +123,7 @@ def test_a_crash_keeps_what_was_finished_and_a_changed_policy_cannot_add_to_it(t
         "calls = iter(range(30))\ndef act(observation):\n    return [0][next(calls) == 29]\n"
     )
     options = {"arguments": {}, "episodes": 20, "explore": 0.1, "workers": 1}
-    with pytest.raises(IndexError):
+    with pytest.raises(RunError, match=r"tires\.py:act: on seed .* IndexError"):
         collecting.collect(WORKS, f"{policy}:act", tmp_path / "log", **options)
     assert 25 < sum(map(len, read_log(tmp_path / "log").episodes)) < 30
     policy.write_text("def act(observation):\n    return 0\n")
@@ -136,6 +138,44 @@ def test_a_table_imports_to_the_same(tmp_path):
     first = minari.MinariDataset(tmp_path / "log/data")[0]
     assert first.infos["action_probability"][:-1].tolist() == [0.25, 0.5]
     assert first.terminations.tolist() == [False, True]
+    report = backburn("estimate", WORKS, *words[:4], "--policy", CAREFUL)
+    assert report["episodes"] == len(read_log(tmp_path / "log"))
+
+
+READER = """
+from pathlib import Path
+import gymnasium as gym
+
+def make(pay):
+    amount = float(Path(pay).read_text())
+    return gym.wrappers.TransformReward(gym.make("FrozenLake-v1"), lambda reward: amount)
+"""
+
+
+def test_a_file_in_an_argument_goes_to_a_cluster_and_may_not_change(tmp_path, monkeypatch):
+    home, node = tmp_path / "home", tmp_path / "node"
+    home.mkdir()
+    monkeypatch.chdir(home)
+    (home / "reader.py").write_text(READER)
+    (home / "pay.txt").write_text("3")
+
+    def on_a_node_with_copies(player, seeds, *, files, **_):
+        node.mkdir()
+        for file in files:
+            file.rename(node / file.name)
+        monkeypatch.chdir(node)
+        yield from map(pickle.loads(pickle.dumps(player)), seeds)
+
+    words = tmp_path / "log", "--arg", f"pay={home / 'pay.txt'}", "--ray", "auto"
+    options = {"env": f"{home / 'reader.py'}:make", "policy": "idle", "episodes": 2}
+    monkeypatch.setattr(collecting, "spread", on_a_node_with_copies)
+    collect(*words, **options)
+    assert set(read_log(tmp_path / "log").episodes[1].rewards) == {3}
+
+    (home / "reader.py").write_text(READER)
+    (home / "pay.txt").write_text("4")
+    with pytest.raises(InputError, match="whose files have changed"):
+        collect(*words, **options)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +185,7 @@ def test_a_table_imports_to_the_same(tmp_path):
         (["--log", "a.csv", "--explore", "0.1"], "--explore needs --policy"),
         (["--log", "a.csv"], "a.csv: no such file"),
         (["--log", "a.csv", "--column", "x"], "expected ours=theirs"),
+        (["--policy", "idle", "--out", "log.csv"], "a dataset is a folder"),
         (["--policy", "idle", "--seed", "-1"], "seed: must be"),
     ],
 )

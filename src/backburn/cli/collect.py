@@ -6,8 +6,12 @@ from typing import Annotated, Any
 import typer
 
 from backburn.cli import judging
-from backburn.cli.output import JsonFlag, print_json, stdout_to_stderr
+from backburn.cli.output import JsonFlag, print_json
 from backburn.kit.errors import InputError
+
+Columns = Annotated[
+    list[str] | None, typer.Option(help="The log's own name for a column, as episode=user.")
+]
 
 _PROBABILITIES = {
     "stated": "as the policy states them",
@@ -38,14 +42,15 @@ def collect(
     log: Annotated[
         Path | None, typer.Option(help="A CSV or Parquet log to import, in place of a policy.")
     ] = None,
-    column: Annotated[
-        list[str] | None, typer.Option(help="The log's own name for a column, as episode=user.")
-    ] = None,
+    column: Columns = None,
     json: JsonFlag = False,
 ) -> None:
     """Write a Minari dataset, from a policy's episodes or from a production log."""
     from backburn.kit.loading import parse_arguments
 
+    out = out.expanduser()
+    if out.suffix.lower() in (".csv", ".parquet"):
+        raise InputError(f"--out {out}: a dataset is a folder; for a table, use write_log")
     given = dict(episodes=episodes, seed=seed, explore=explore, workers=workers, ray=ray)  # noqa: C408
     playing = {name: value for name, value in given.items() if value is not None}
     if policy is not None and log is None:
@@ -55,7 +60,7 @@ def collect(
     elif log is not None and policy is None:
         if playing:
             raise InputError(f"--{next(iter(playing))} needs --policy")
-        report = _import(env, log, out, parse_arguments(arg), column or [])
+        report = _import(env, log, out, parse_arguments(arg), parse_columns(column))
     else:
         raise InputError("give either --policy, to play, or --log, to import")
     if json:
@@ -68,6 +73,16 @@ def collect(
             f"Action probabilities: {_PROBABILITIES[report['probabilities']]}",
         ]
     )
+
+
+def parse_columns(pairs: list[str] | None) -> dict[str, str]:
+    columns = {}
+    for pair in pairs or ():
+        ours, equals, theirs = pair.partition("=")
+        if not equals:
+            raise InputError(f"--column {pair}: expected ours=theirs, such as episode=user")
+        columns[ours.strip()] = theirs.strip()
+    return columns
 
 
 def _play(
@@ -89,19 +104,18 @@ def _play(
 
 
 def _import(
-    env: str, path: Path, out: Path, arguments: dict[str, Any], renamed: list[str]
+    env: str, path: Path, out: Path, arguments: dict[str, Any], columns: dict[str, str]
 ) -> dict[str, Any]:
+    from backburn.kit.evaluate.failure import suspecting
     from backburn.kit.experience import read_log
     from backburn.kit.experience.datasets import write_dataset
     from backburn.kit.loading import env_factory
 
-    columns = {}
-    for pair in renamed:
-        ours, equals, theirs = pair.partition("=")
-        if not equals:
-            raise InputError(f"--column {pair}: expected ours=theirs, such as episode=user")
-        columns[ours.strip()] = theirs.strip()
-    with stdout_to_stderr(), env_factory(env, arguments)() as made:
+    with (
+        judging.running(),
+        suspecting(env, None, "importing"),
+        env_factory(env, arguments)() as made,
+    ):
         log = read_log(path, made, columns=columns)
         write_dataset(log, out, made.spec)
     known = all((episode.probability > 0).all() for episode in log.episodes)

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from backburn.cli import judging
-from backburn.cli.output import JsonFlag, print_json, stdout_to_stderr
+from backburn.cli.collect import Columns, parse_columns
+from backburn.cli.output import JsonFlag, print_json
 
 
 def estimate(
@@ -18,15 +19,22 @@ def estimate(
         float, typer.Option(help="Its share of the decisions; the logging policy makes the rest.")
     ] = 1.0,
     arg: judging.Arguments = None,
+    column: Columns = None,
     json: JsonFlag = False,
 ) -> None:
     """Say how well a log covers a policy, and what the policy would have earned."""
+    from backburn.kit.evaluate.failure import suspecting
     from backburn.kit.experience import read_log
     from backburn.kit.experience.appraising import appraise
     from backburn.kit.loading import env_factory, parse_arguments
 
-    with stdout_to_stderr(), env_factory(env, parse_arguments(arg))() as made:
-        covered, estimated = appraise(read_log(log, made), policy, made, rate)
+    with (
+        judging.running(),
+        suspecting(env, policy, "estimating"),
+        env_factory(env, parse_arguments(arg))() as made,
+    ):
+        logged = read_log(log, made, columns=parse_columns(column))
+        covered, estimated = appraise(logged, policy, made, rate)
     if json:
         print_json({**dataclasses.asdict(estimated), "coverage": dataclasses.asdict(covered)})
     else:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from backburn.cli import judging
+from backburn.cli.incident_options import is_wildfire
 from backburn.cli.output import JsonFlag, print_json
 from backburn.kit.errors import InputError
 
@@ -58,7 +59,7 @@ def evaluate(
     with judging.playing(episodes) as progress:
         if policy == "llm":
             player = _language_model(base_url, model, options)
-            if _is_wildfire(env):
+            if is_wildfire(env):
                 arguments.setdefault("actions", "text")
             out = out or Path("out", re.sub(r"[^\w.-]+", "-", f"{Path(env).name}-{model}")[:200])
         result = evaluate_policy(
@@ -94,13 +95,6 @@ def _language_model(base_url: str | None, model: str | None, options: dict[str, 
     except InputError as error:
         raise InputError(str(error).replace("--arg", "--request")) from None
     return LanguageModel(base_url, model, **{**options, "request": request})
-
-
-def _is_wildfire(env: str) -> bool:
-    from backburn.kit.loading import env_factory
-
-    target = env_factory(env).target()
-    return isinstance(target, str) and target.startswith("backburn/Wildfire")
 
 
 def _lines(result: dict[str, Any]) -> list[str]:

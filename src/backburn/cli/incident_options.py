@@ -32,10 +32,6 @@ Coarsen = Annotated[int | None, typer.Option(help="Merge blocks of this many cel
 FuelModels = Annotated[
     Path | None, typer.Option(help="The landscape's custom fuel models, as .fmd or CSV.")
 ]
-Arguments = Annotated[
-    list[str] | None,
-    typer.Option(metavar="KEY=VALUE", help="An argument of the environment. Repeat for more."),
-]
 
 
 def inputs_of(options: dict[str, Any]) -> "Inputs":
@@ -51,6 +47,10 @@ def inputs_of(options: dict[str, Any]) -> "Inputs":
         arguments=parse_arguments(options["arg"]),
         **{name: options[name] for name in as_given},
     )
+
+
+def is_wildfire(name: str) -> bool:
+    return name.rpartition(":")[2].startswith("backburn/Wildfire")
 
 
 def check_seed(seed: int | None) -> None:

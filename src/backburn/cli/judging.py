@@ -1,4 +1,4 @@
-"""What `backburn eval` and `backburn compare` share."""
+"""What the commands that play many episodes share."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,7 +12,8 @@ from backburn.cli.output import console, stdout_to_stderr
 Episodes = Annotated[int, typer.Option(help="How many episodes each policy plays.")]
 Seed = Annotated[int, typer.Option(help="The first evaluation seed.")]
 Arguments = Annotated[
-    list[str] | None, typer.Option(help="An argument of the environment, as key=value.")
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="An argument of the environment. Repeat for more."),
 ]
 MaxSteps = Annotated[
     int | None, typer.Option(help="Stop an episode here. By default its time limit, or 10,000.")
@@ -27,22 +28,29 @@ Out = Annotated[Path | None, typer.Option(help="A .json file, an .html report, o
 
 
 @contextmanager
-def playing(episodes: int) -> Iterator[Callable[[int], None]]:
-    """Show progress, keep stdout for the result, and exit with 1 if play fails."""
-    from rich.progress import MofNCompleteColumn, Progress
-
+def running() -> Iterator[None]:
+    """Keep stdout for the result, and exit with 1 if an environment or a policy fails."""
     from backburn.kit.evaluate.failure import RunError
+
+    try:
+        with stdout_to_stderr():
+            yield
+    except RunError as error:
+        say([f"error: {' '.join(str(error).splitlines())}"], stderr=True)
+        raise typer.Exit(1) from error
+
+
+@contextmanager
+def playing(episodes: int) -> Iterator[Callable[[int], None]]:
+    """As `running`, with a progress bar."""
+    from rich.progress import MofNCompleteColumn, Progress
 
     screen = console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
-    try:
-        with stdout_to_stderr(), bar:
-            task = bar.add_task("Playing", total=episodes)
-            yield lambda count: bar.advance(task, count)
-    except RunError as error:
-        say([f"error: {' '.join(str(error).splitlines())}"], stderr=True)
-        raise typer.Exit(1) from error
+    with running(), bar:
+        task = bar.add_task("Playing", total=episodes)
+        yield lambda count: bar.advance(task, count)
 
 
 def say(lines: Iterable[str], *, stderr: bool = False) -> None:

@@ -66,6 +66,13 @@ def _options(
     """Fight simulated wildfires, and audit and pin any Gymnasium environment."""
 
 
+def _one_line(message: object) -> str:
+    """It may quote a file, whose words must not steer the terminal."""
+    from backburn.kit.contract.report import printable
+
+    return printable(" ".join(str(message).splitlines()))
+
+
 def main() -> None:
     format_as_usual = warnings.formatwarning
 
@@ -77,7 +84,7 @@ def main() -> None:
         line: str | None = None,
     ) -> str:
         if issubclass(category, InputWarning):
-            return f"warning: {message}\n"
+            return f"warning: {_one_line(message)}\n"
         return format_as_usual(message, category, filename, lineno, line)
 
     warnings.formatwarning = format_warning
@@ -85,5 +92,5 @@ def main() -> None:
     try:
         app(prog_name="backburn")
     except InputError as error:
-        print(f"error: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        print(f"error: {_one_line(error)}", file=sys.stderr)
         sys.exit(2)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from backburn.cli import incident_options as options
+from backburn.cli.judging import Arguments
 from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
 from backburn.kit.errors import InputError
 
@@ -24,7 +25,7 @@ def play(
     crop: options.Crop = None,
     coarsen: options.Coarsen = None,
     fuel_models: options.FuelModels = None,
-    arg: options.Arguments = None,
+    arg: Arguments = None,
     json: JsonFlag = False,
 ) -> None:
     """Take command of a fire yourself, in a window, and try to beat doctrine."""

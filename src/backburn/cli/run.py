@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from backburn.cli import incident_options as options
+from backburn.cli.judging import Arguments
 from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
 
 
@@ -38,7 +39,7 @@ def run(
     crop: options.Crop = None,
     coarsen: options.Coarsen = None,
     fuel_models: options.FuelModels = None,
-    arg: options.Arguments = None,
+    arg: Arguments = None,
     json: JsonFlag = False,
 ) -> None:
     """Fight one fire, and write its replay page, animation, summary and files for a GIS."""

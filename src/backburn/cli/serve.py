@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from backburn.cli.incident_options import is_wildfire
+from backburn.cli.judging import Arguments
 from backburn.cli.output import stdout_to_stderr
 from backburn.kit.errors import InputError
 
@@ -48,9 +50,7 @@ def serve(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="0 is any.", show_default=str(PORT))
     ] = None,
-    arg: Annotated[
-        list[str] | None, typer.Option(help="An argument of the environment, as key=value.")
-    ] = None,
+    arg: Arguments = None,
     max_incidents: Annotated[int, typer.Option(min=1, help="The most at once.")] = 128,
     idle_minutes: Annotated[float, typer.Option(help="Drop an incident silent so long.")] = 30.0,
     allow_anyone: Annotated[
@@ -128,11 +128,7 @@ def _choose(env: str | None, arguments: dict[str, Any]) -> tuple[str, dict[str, 
     """The wildfire is served in its text view, unless another is asked for."""
     has_land = {"landscape", "scenario"} & set(arguments)
     name = env or (f"{WILDFIRE}-v0" if has_land else f"{WILDFIRE}-Hard-v0")
-    return name, {"actions": "text", **arguments} if _is_wildfire(name) else arguments
-
-
-def _is_wildfire(name: str) -> bool:
-    return name.removeprefix("backburn:").startswith(WILDFIRE)
+    return name, {"actions": "text", **arguments} if is_wildfire(name) else arguments
 
 
 def _offer(name: str, arguments: dict[str, Any]) -> "Offer":
@@ -143,7 +139,7 @@ def _offer(name: str, arguments: dict[str, Any]) -> "Offer":
     from backburn.kit.serve.offer import Offer
     from backburn.wildfire.report.episode import blaming
 
-    options = {"difficulty": Box(0, 1, (), np.float64)} if _is_wildfire(name) else {}
+    options = {"difficulty": Box(0, 1, (), np.float64)} if is_wildfire(name) else {}
     with blaming(name, "making and resetting it"):
         return Offer(name, env_factory(name, arguments), options)
 

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
+from backburn.cli import judging
+from backburn.cli.output import JsonFlag, console, print_json
 from backburn.kit.errors import InputError
 
 
@@ -21,10 +22,7 @@ def train(
         Path | None,
         typer.Option(help="The folder to write in, or resume from. By default, out/train/ENV."),
     ] = None,
-    arg: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KEY=VALUE", help="An argument of the environment. Repeat for more."),
-    ] = None,
+    arg: judging.Arguments = None,
     envs: Annotated[int | None, typer.Option(help="How many environments run at once.")] = None,
     set_: Annotated[
         list[str] | None,
@@ -41,7 +39,7 @@ def train(
 ) -> None:
     """Train a policy with PPO. The same command resumes a run that was stopped."""
     from backburn.kit import train as training
-    from backburn.kit.contract.report import printable
+    from backburn.kit.evaluate.failure import suspecting
     from backburn.kit.loading import env_factory, parse_arguments
     from backburn.kit.train.curve import recent
 
@@ -53,7 +51,7 @@ def train(
         raise InputError("--envs and --set envs: they disagree")
     out = out or Path("out/train", re.sub(r"[^\w-]+", "-", re.split("[/:]", env)[-1]))
     try:
-        with stdout_to_stderr():
+        with judging.running(), suspecting(env, warm_start, "training"):
             result = training.train(
                 env_factory(env, parse_arguments(arg)),
                 steps=steps,  # type: ignore[arg-type]
@@ -90,4 +88,4 @@ def train(
         "Wrote",
         *(f"  {path}" for path in result.files.values()),
     ]
-    console().print("\n".join(map(printable, lines)))
+    judging.say(lines)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
+from backburn.cli import judging
+from backburn.cli.output import JsonFlag, console, print_json
 
 
 def transcripts(
@@ -16,9 +17,7 @@ def transcripts(
     episodes: Annotated[int, typer.Option(help="How many games.")] = 100,
     seed: Annotated[int, typer.Option(help="The first seed; none is used in evaluation.")] = 0,
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("transcripts.jsonl"),
-    arg: Annotated[
-        list[str] | None, typer.Option(help="An argument of the environment, as key=value.")
-    ] = None,
+    arg: judging.Arguments = None,
     workers: Annotated[int | None, typer.Option(help="Processes; by default one a core.")] = None,
     json: JsonFlag = False,
 ) -> None:
@@ -27,10 +26,10 @@ def transcripts(
     from backburn.kit.tables import label
     from backburn.wildfire.text.transcripts import export
 
-    with stdout_to_stderr(), console(stderr=True).status("Playing"):
+    with judging.running(), console(stderr=True).status("Playing"):
         summary = export(
             env,
-            out,
+            out.expanduser(),
             policy=policy,
             episodes=episodes,
             seed=seed,

@@ -90,3 +90,12 @@ def test_a_grpo_group_meets_one_fire_and_ranks_its_games():
     assert sum(advantages) == pytest.approx(0, abs=1e-6)
     alike = example["group"](env, lambda chat: "send dozer to attack left; wait 30", 1, size=2)
     assert [game["advantage"] for game in alike] == [0, 0]
+
+
+def test_a_policy_that_draws_from_the_global_generator_repeats(tmp_path):
+    (tmp_path / "dice.py").write_text(
+        "import random\ndef act(briefing):\n    return f'wait({random.randint(20, 90)})'\n"
+    )
+    for name in ("a", "b"):
+        export(tmp_path / name, "--policy", f"{tmp_path / 'dice.py'}:act")
+    assert (tmp_path / "a").read_text() == (tmp_path / "b").read_text()

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import os
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from backburn.kit.errors import InputError
+from backburn.kit.evaluate.failure import suspecting
+from backburn.kit.evaluate.target import Target, relative
 from backburn.kit.experience.datasets import DatasetWriter, read_metadata, require_storable
 from backburn.kit.experience.log import Episode, Log
 from backburn.kit.experience.recording import Recorder, seeds
@@ -35,9 +38,14 @@ class _Player:
 
     def recorder(self) -> Recorder:
         if self._recorder is None:
-            env = env_factory(self.env, self.arguments)()
-            self._recorder = Recorder(env, self.policy, self.explore)
+            with suspecting(self.env, self.policy, "starting"):
+                env = env_factory(self.env, self.arguments)()
+                self._recorder = Recorder(env, self.policy, self.explore)
         return self._recorder
+
+    def portable(self) -> "_Player":
+        arguments = Target(self.env, self.arguments).portable().arguments
+        return _Player(relative(self.env), arguments, relative(self.policy), self.explore)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_recorder": None}
@@ -45,7 +53,8 @@ class _Player:
     def __call__(self, seed: int) -> Episode:
         recorder = self.recorder()
         seed_globals(seed)
-        return recorder.play(seed)
+        with suspecting(self.env, self.policy, f"on seed {seed}, play"):
+            return recorder.play(seed)
 
 
 def collect(
@@ -65,7 +74,7 @@ def collect(
     wanted = seeds(seed, episodes)
     player = _Player(env, arguments, policy, explore)
     with closing(player.recorder().env) as made:
-        files = _files(made, env, policy)
+        files = _files(made, arguments, env, policy)
         recipe = {
             "env": env,
             "arguments": dict(arguments),
@@ -82,7 +91,8 @@ def collect(
             recipe = json.loads(json.dumps(recipe, default=repr))
             kept, basis = _stored(writer, recipe) or (0, player.recorder().basis)
             progress(kept)
-            played = spread(player, wanted[kept:], workers=workers, ray=ray, files=files)
+            sent = player.portable() if ray else player
+            played = spread(sent, wanted[kept:], workers=workers, ray=ray, files=files)
             with _Saver(writer, player.recorder(), recipe, basis) as saver, closing(played):
                 for episode in played:
                     saver.take(episode)
@@ -163,8 +173,9 @@ def _stored(writer: DatasetWriter, recipe: dict[str, Any]) -> tuple[int, str] | 
     return metadata["total_episodes"], notes["probabilities"]
 
 
-def _files(env: Any, *specs: str) -> list[Path]:
+def _files(env: Any, arguments: Mapping[str, Any], *specs: str) -> list[Path]:
     """What the environment and the policy are read from."""
     named = [part for spec in specs for part in (spec, spec.rpartition(":")[0])]
-    paths = map(Path, [*named, *getattr(env.unwrapped, "assets", ())])
-    return [path for path in paths if path.is_file()]
+    named += [value for value in arguments.values() if isinstance(value, str)]
+    named += getattr(env.unwrapped, "assets", ())
+    return [Path(name) for name in named if os.path.isfile(name)]

@@ -21,7 +21,7 @@ def read_log(
     columns: Mapping[str, str] | None = None,
 ) -> Log:
     """A table needs `env`, for its spaces and names. `columns` maps our names to the table's."""
-    path = Path(path)
+    path = Path(path).expanduser()
     if not os.path.exists(path):
         raise InputError(f"{path}: no such file or folder")
     if not path.is_dir():
@@ -38,7 +38,7 @@ def read_log(
 
 def write_log(log: Log, path: str | os.PathLike[str]) -> None:
     """To a .csv or .parquet file, or else to a new Minari dataset in the folder `path`."""
-    path = Path(path)
+    path = Path(path).expanduser()
     if not log.episodes:
         raise InputError(f"{path}: the log has no episodes to write")
     if is_parquet(path) or path.suffix.lower() == ".csv":

@@ -9,10 +9,12 @@ from typing import Any
 import gymnasium as gym
 
 from backburn.kit.errors import InputError
+from backburn.kit.evaluate.failure import suspecting
 from backburn.kit.evaluate.seeds import EVALUATION_BASE, policy_seed
 from backburn.kit.files import atomic_path
 from backburn.kit.loading import env_factory
 from backburn.kit.policy import Policy, load_policy
+from backburn.kit.seeding import seed_globals
 from backburn.kit.workers import spread
 from backburn.wildfire.task.score import Score, overall_score
 from backburn.wildfire.text.calls import read_calls
@@ -41,7 +43,8 @@ def export(
         )
     if out.is_dir():
         raise InputError(f"--out {out}: that is a folder; name a file, such as games.jsonl")
-    player = _Player(env, policy, arguments)
+    with suspecting(env, policy, "starting"):
+        player = _Player(env, policy, arguments)
     scores, turns = [], 0
     with (
         atomic_path(out) as scratch,
@@ -94,7 +97,12 @@ class _Player:
         return env, load_policy(str(self._about["policy"]), env)
 
     def __call__(self, seed: int) -> tuple[dict[str, Any], Score]:
+        with suspecting(self._factory.spec, str(self._about["policy"]), f"on seed {seed}, play"):
+            return self._play(seed)
+
+    def _play(self, seed: int) -> tuple[dict[str, Any], Score]:
         env, policy = self._opened = self._opened or self._open()
+        seed_globals(policy_seed(policy_seed(seed)))
         view: Any = env.unwrapped
         briefing, info = env.reset(seed=seed)
         policy.reset(policy_seed(seed))

@@ -268,3 +268,17 @@ def test_the_stable_baselines3_example_runs(tmp_path, monkeypatch, capsys):
     assert float(capsys.readouterr().out.removeprefix("score ")) <= 1
     env = gym.make(EASY, observation="features")
     assert load_policy("commander.zip", env)(*env.reset(seed=0)) in env.action_space
+
+
+def test_a_run_whose_data_file_changed_is_not_resumed(tmp_path):
+    def make():
+        env = gym.make("CartPole-v1")
+        env.unwrapped.assets = (tmp_path / "demand.csv",)
+        return env
+
+    options = {"steps": 8, "settings": {"envs": 2, "rollout": 4}, "out": tmp_path / "run"}
+    (tmp_path / "demand.csv").write_text("1,2")
+    train(make, **options)
+    (tmp_path / "demand.csv").write_text("1,3")
+    with pytest.raises(InputError, match=r"demand\.csv"):
+        train(make, **options)

@@ -38,6 +38,8 @@ class Evaluation:
         if seed is None:
             is_wide = offer.evaluation_base == EVALUATION_BASE
             seed = secrets.randbelow(SECRET_SEEDS if is_wide else NARROW_BASE // 2)
+        elif offer.evaluation_base != EVALUATION_BASE and seed >= NARROW_BASE // 2:
+            raise InputError("--seed: give one below 2²⁹, as the environment takes only 32 bits")
         self._first_seed = offer.evaluation_base + seed
         self._subject = {"env": offer.spec, "arguments": dict(arguments), "seed": seed}
         self._episodes: list[dict[str, Any]] = []

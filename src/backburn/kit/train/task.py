@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.contract.assets import describe_asset
 from backburn.kit.contract.describe import describe_reward, describe_space, plain, wrappers
 from backburn.kit.errors import InputError
 from backburn.kit.loading import EnvFactory, env_factory, require_env
@@ -83,4 +85,9 @@ def _world(env: gym.Env) -> dict[str, Any]:
         "wrappers": [type(layer).__name__ for layer in wrappers(env)],
         "time_limit": time_limit(env),
         "reward": describe_reward(env).model_dump(),
+        "files": {
+            Path(file).name: describe_asset(Path(file)).sha256
+            for file in getattr(env.unwrapped, "assets", ())
+            if Path(file).is_file()
+        },
     }

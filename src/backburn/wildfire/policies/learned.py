@@ -41,7 +41,7 @@ class Learned:
         memory.own["mask"][0] = tactical_mask(self._incidents)
         worlds, _, inputs = agenda.options(memory)
         if len(worlds):
-            best = rate(self._layers, inputs).argmax(keepdims=True)
+            best = rate(self._layers, inputs).argmax(0, keepdims=True)
             action = int(agenda.choose(memory, worlds, best)[0])
         return in_view(self._incidents, action)
 

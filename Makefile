@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test
 
 demo: .venv/core-installed
-	$(BIN)/backburn run backburn/Wildfire-Hard-v0 --policy doctrine --seed 450 --out out/demo
+	$(BIN)/backburn run backburn/Wildfire-Hard-v0 --policy learned --seed 450 --out out/demo
 
 test: .venv/dev-installed
 	$(BIN)/ruff check .

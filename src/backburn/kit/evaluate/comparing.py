@@ -135,6 +135,8 @@ def _notes(results: dict[str, Result]) -> list[str]:
             is_common = all(note in other.notes for other in results.values())
             notes.append(note if is_common or note.startswith(name) else f"{name}: {note}")
     (a, first), *others = results.items()
+    if len(first.per_episode) < _FEWEST_DIFFERING:
+        notes.append(f"no difference can be clear on fewer than {_FEWEST_DIFFERING} episodes")
     for b, second in others:
         if rewards := reward_differences(first.reward, second.reward):
             notes.append(f"the returns of {a} and {b} cannot be compared: {rewards[0]}")

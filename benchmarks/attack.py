@@ -1,6 +1,6 @@
 """Search for ways to earn a high return with a low score.
 
-python -m benchmarks.attack [--incidents 200] [--updates 60] [--presets Easy Hard]
+python -m benchmarks.attack [--incidents 200] [--updates 42] [--presets Easy Hard]
 
 Two adversaries maximise return plus `spite` times the loss, both in the reward's units. One tries
 every order knowing the true future, as the oracle does. The other learns, as the commander does.
@@ -73,7 +73,7 @@ def play(env: Any, policy: Any, incidents: int) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--incidents", type=int, default=200)
-    parser.add_argument("--updates", type=int, default=60)
+    parser.add_argument("--updates", type=int, default=42)
     parser.add_argument("--presets", nargs="+", default=["Easy", "Hard"])
     options = parser.parse_args()
     print("| preset | policy | return | score | farmed incidents |\n|---|---|---|---|---|")

@@ -40,6 +40,6 @@ def transcripts(
         print_json(summary)
         return
     console().print(
-        f"Wrote {label(out)}: {episodes:,} game{'s' * (episodes != 1)} of {label(policy)}, {summary['turns']:,} turns, "
-        f"score {summary['score']:.2f}"
+        f"Wrote {label(out)}: {episodes:,} game{'s' * (episodes != 1)} of {label(policy)}, "
+        f"{summary['turns']:,} turns, score {summary['score']:.2f}"
     )

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import RECALL
 from backburn.wildfire.task import actions
 from backburn.wildfire.task.incidents import Incidents
 
@@ -31,10 +30,7 @@ def in_view(incidents: Incidents, action: int) -> Any:
     """A legal tactical action, as an action of the incident's own view."""
     if not incidents.grid:
         return action
-    order = order_of(incidents, action)
-    aimless = order.unit < 0 or order.mission == RECALL
-    cell = (0, 0) if aimless else incidents.place(order.target)
-    return np.array([order.unit + 1, order.mission, *cell], np.int64)
+    return np.array(incidents.grid_action(order_of(incidents, action)), np.int64)
 
 
 def _world(incidents: Incidents) -> Any:

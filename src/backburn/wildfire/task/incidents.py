@@ -76,12 +76,17 @@ class Incidents:
 
     def give(self, world: int, order: Order) -> None:
         """The next `advance` is a step with this order, whatever the view. Unit -1 waits."""
-        cell = (0, 0) if order.unit < 0 or order.mission == RECALL else self.place(order.target)
+        action = self.grid_action(order)
+        cell = action[2:]
         known = -1 <= order.unit < len(self.unit_names) and 0 <= order.mission < len(MISSION_NAMES)
         if not known or not all(0 <= at < size for at, size in zip(cell, self.shape, strict=True)):
             raise InputError(f"{order} names no unit, mission or cell of this incident")
         self.memory.own["command"]["kind"][world] = records.ORDER
-        self.memory.own["action"][world] = (order.unit + 1, order.mission, *cell)
+        self.memory.own["action"][world] = action
+
+    def grid_action(self, order: Order) -> tuple[int, int, int, int]:
+        cell = (0, 0) if order.unit < 0 or order.mission == RECALL else self.place(order.target)
+        return order.unit + 1, order.mission, *cell
 
     def order_for(self, world: int, action: Any) -> Order:
         """The order that an action stands for now. Its unit is negative if it stands for none."""

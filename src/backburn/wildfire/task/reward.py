@@ -10,6 +10,7 @@ from backburn.wildfire.land.records import BURNABLE, neighbour
 from backburn.wildfire.physics.records import BURNED
 from backburn.wildfire.task.records import COMPONENTS
 from backburn.wildfire.task.start import HORIZON_MINUTES
+from backburn.wildfire.task.survey import is_contained
 
 LAND_DOLLARS = 4000.0  # $/ha burned; our assumption
 HOUSE_DOLLARS = 250_000.0  # $ for a structure of value 1; our assumption
@@ -69,7 +70,7 @@ def potential(world: World) -> float:
     It looks as far ahead as the score does past the time limit, so that a loss does not go unpaid
     for being put off until then.
     """
-    if world.fire.threatened == 0 and world.fire.alight_count == 0:
+    if is_contained(world):
         return 0.0
     dollars = LAND_DOLLARS * world.survey.growth * HORIZON_MINUTES / 10_000.0
     dollars += HOUSE_DOLLARS * world.survey.value_at_risk

@@ -16,18 +16,12 @@ _EVENT_COUNT = len(EVENTS)
 
 @compiled
 def _pass_time(world: World, end: float) -> None:
-    while world.fire.now < end and not _is_contained(world):
+    while world.fire.now < end and not survey.is_contained(world):
         minute.work(world)
         burned = world.fire.burned_cells
         burn.burn_until(world, world.fire.now + 1.0)
         if world.fire.burned_cells > burned:
             minute.face_the_fire(world)
-
-
-@compiled
-def _is_contained(world: World) -> bool:
-    """No fuel is left within the fire's reach, and no structure is alight."""
-    return world.fire.threatened == 0 and world.fire.alight_count == 0
 
 
 @compiled
@@ -114,7 +108,7 @@ def _advance(world: World) -> None:
             end = min(fire.now + (1 if given else world.rules.wait_minutes), episode.limit)
         _pass_time(world, end)
     _observe(world)
-    contained = kind != RESET and _is_contained(world)
+    contained = kind != RESET and survey.is_contained(world)
     out = contained and _is_out(world)
     if kind == RESET:
         episode.potential = reward.potential(world)

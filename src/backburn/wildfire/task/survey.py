@@ -42,6 +42,12 @@ def _aim(world: World, which: int, index: int, minutes: float) -> None:
 
 
 @compiled
+def is_contained(world: World) -> bool:
+    """No fuel is left within the fire's reach, and no structure is alight."""
+    return world.fire.threatened == 0 and world.fire.alight_count == 0
+
+
+@compiled
 def is_out_of_date(world: World) -> bool:
     """Whether a part of the fire has moved or stalled since the last survey, or a new one begun."""
     for which in range(AHEAD):

@@ -13,7 +13,8 @@ LOCKS = Path(__file__).parent / "locks"
 
 
 def test_every_id_has_a_lock():
-    locked = {f"backburn/{lock.stem}" for lock in LOCKS.glob("*.lock")}
+    """Those of a release are verified with its other files."""
+    locked = {f"backburn/{lock.stem}" for lock in LOCKS.parent.rglob("*.lock")}
     assert IDS and locked >= set(IDS)
 
 

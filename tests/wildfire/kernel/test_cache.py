@@ -66,16 +66,40 @@ def test_it_runs_with_nowhere_to_write(compiles, home):
     assert [compiles(), compiles()] == [True, True]
 
 
-@pytest.mark.parametrize("source", ["physics/rothermel.py", "fleet/resources.py", "land/units.py"])
-def test_an_edit_changes_the_folder_only_for_a_later_import(
-    tmp_path, monkeypatch, compiles, source
-):
-    package = shutil.copytree(Path(compiler.__file__).parents[1], tmp_path / "wildfire")
-    monkeypatch.setattr(compiler, "__file__", str(package / "kernel" / "compiler.py"))
-    before = compiler._hash_sources()
+@pytest.fixture
+def package(tmp_path, monkeypatch):
+    copied = shutil.copytree(Path(compiler.__file__).parents[1], tmp_path / "wildfire")
+    monkeypatch.setattr(compiler, "__file__", str(copied / "kernel" / "compiler.py"))
+    return copied
+
+
+def folder():
+    return compiler._cache_folder(compiler._hash_sources(*compiler._NEVER_COMPILED))
+
+
+@pytest.mark.parametrize(
+    "source", ["physics/rothermel.py", "land/units.py", "fleet/deeper/new.py", "new_layer/new.py"]
+)
+def test_an_edit_changes_the_folder_only_for_a_later_import(package, compiles, source):
+    before = folder()
     compiles()
+    (package / source).parent.mkdir(exist_ok=True)
     with open(package / source, "a") as file:
         file.write("EDITED = True\n")
-    assert compiler._cache_folder(compiler._hash_sources()) != compiler._cache_folder(before)
+    assert folder() != before
     compiler._cache_folder.cache_clear()
     assert not compiles()
+
+
+def test_a_layer_that_is_not_in_the_key_can_hold_no_compiled_code(package):
+    before = folder()
+    (package / "view" / "new.py").write_text("EDITED = True\n")
+    assert folder() == before
+
+    def rule():
+        pass
+
+    rule.__module__ = "backburn.wildfire.view.new"
+    for mark in (compiler.compiled, compiler.Entry):
+        with pytest.raises(TypeError, match="would miss an edit"):
+            mark(rule)

@@ -30,6 +30,8 @@ _OPTIONS = {
     "_nrt": False,  # the kernel allocates nothing, so it needs no reference counts
     "no_cfunc_wrapper": True,
 }
+# The layers above all compiled code, which can be edited without compiling it again.
+_NEVER_COMPILED = ("view", "env", "vector", "text", "entry", "play", "report", "bench")
 
 
 def _widened(argument: Any) -> Any:
@@ -65,7 +67,15 @@ def inlined(function: Function) -> Function:
     return _register(function, inline=True)
 
 
+def _require_hashed(function: Callable[..., Any]) -> None:
+    layer = function.__module__.removeprefix("backburn.wildfire.").partition(".")[0]
+    if layer in _NEVER_COMPILED:
+        raise TypeError(f"{function.__name__}: the cache would miss an edit in the layer {layer}")
+
+
 def _register(function: Function, *, inline: bool) -> Function:
+    _require_hashed(function)
+
     @cache
     def compile_for(arguments: tuple[Any, ...]) -> Any:
         flags = compiler.Flags()
@@ -96,6 +106,7 @@ class Entry:
     """A way into the kernel: `function(addresses, start, stop)`, run without the GIL."""
 
     def __init__(self, function: Callable[[np.ndarray, int, int], None]) -> None:
+        _require_hashed(function)
         self._function = function
         self._lock = threading.Lock()
         self.run: Callable[[np.ndarray, int, int], None] = self._load_and_run
@@ -128,7 +139,7 @@ class _Announcer(event.Listener):
 def _load(function: Callable[..., None]) -> Any:
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     is_policy = ".policies." in function.__module__
-    folder = _cache_folder(_POLICY_SOURCES if is_policy else _KERNEL_SOURCES)
+    folder = _cache_folder(_POLICY_SOURCES if is_policy else KERNEL_SOURCES)
     if folder is not None:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
@@ -151,17 +162,20 @@ def _load(function: Callable[..., None]) -> Any:
     return dispatcher
 
 
-def _hash_sources(*layers: str) -> str:
-    digest = hashlib.sha256()
-    for layer in ("kernel", "land", "physics", "fleet", "task", *layers):
-        for source in sorted((Path(__file__).parents[1] / layer).glob("*.py")):
-            digest.update(source.read_bytes())
+def _hash_sources(*left_out: str) -> str:
+    """Of every module of the wildfire but these. So a new folder or layer counts by default."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    for source in sorted(package.rglob("*.py")):
+        name = source.relative_to(package)
+        if name.parts[0].removesuffix(".py") not in left_out:
+            digest.update(f"{name.as_posix()}\0".encode() + source.read_bytes())
     return digest.hexdigest()
 
 
 # Taken on import. If the files change before a first step, as in an upgrade, the old code that this
 # process holds must not be cached as the new.
-_KERNEL_SOURCES, _POLICY_SOURCES = _hash_sources(), _hash_sources("policies")
+KERNEL_SOURCES = _hash_sources(*_NEVER_COMPILED, "policies")
+_POLICY_SOURCES = _hash_sources(*_NEVER_COMPILED)
 
 
 @cache

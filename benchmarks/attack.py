@@ -16,7 +16,7 @@ from backburn.kit.evaluate.seeds import evaluation_seed
 from backburn.wildfire.policies import rollouts
 from backburn.wildfire.policies.learned import Learned
 from backburn.wildfire.policies.planner import Oracle
-from backburn.wildfire.task.records import COAST, REST, STEP
+from backburn.wildfire.task.state import COAST, REST, STEP
 from backburn.wildfire.task.step import ADVANCE
 
 

@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 from backburn.wildfire import Landscape, Weather, simulate
-from backburn.wildfire.fleet.records import ATTACK, CUT_LINE
+from backburn.wildfire.fleet.state import ATTACK, CUT_LINE
 from backburn.wildfire.task.snapshot import snapshot
 
 GRASS, CHAPARRAL, TIMBER, LAKE, LOW_GRASS = 1, 4, 10, 98, 102

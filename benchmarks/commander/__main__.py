@@ -13,7 +13,7 @@ from gymnasium import spaces
 from backburn.kit.files import write_text
 from backburn.kit.network import Network
 from backburn.wildfire.policies.learned import WEIGHTS
-from backburn.wildfire.policies.records import INPUTS
+from backburn.wildfire.policies.state import INPUTS
 from backburn.wildfire.task.incidents import REVISION
 from benchmarks.commander.games import WORLDS, Games
 from benchmarks.commander.learning import BATCHES, learn

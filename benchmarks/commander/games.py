@@ -7,9 +7,9 @@ import numpy as np
 
 from backburn.wildfire.policies import agenda
 from backburn.wildfire.policies.learned import Layers, rate
-from backburn.wildfire.policies.records import SITUATION
+from backburn.wildfire.policies.state import SITUATION
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.records import COAST, RESET, REST
+from backburn.wildfire.task.state import COAST, RESET, REST
 
 GROUP = 8
 WORLDS = 96

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from backburn.wildfire.fleet.records import ATTACK, KINDS, RECALL
+from backburn.wildfire.fleet.state import ATTACK, KINDS, RECALL
 from backburn.wildfire.policies.learned import Layers
-from backburn.wildfire.policies.records import INPUTS, MOST_OPTIONS, SITUATION
+from backburn.wildfire.policies.state import INPUTS, MOST_OPTIONS, SITUATION
 from benchmarks.commander.games import HINTS, Decisions, Games
 
 WIDTH = 96

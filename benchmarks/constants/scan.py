@@ -11,8 +11,8 @@ LAYERS = ("land", "physics", "fleet", "task")
 
 # Layouts of memory, exact conversions, limits on users' files, and scales of observations.
 _BOOKKEEPING_MODULES = {
-    *("records", "units", "incidents", "features", "picture"),
-    *("fuels", "fuel_files", "fuel_columns", "scenario", "tables"),
+    *("state", "units", "incidents", "features", "planes"),
+    *("fuels", "grid", "scenario"),
 }
 _BOOKKEEPING_NAMES = {"NO_HEAT", "NODE_MARGIN", "NOWHERE"}
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from backburn.wildfire.kernel.compiler import Entry
 from backburn.wildfire.kernel.memory import Memory, world_at
-from backburn.wildfire.land.records import BURNABLE, RISE_STEPS, length
+from backburn.wildfire.land.state import BURNABLE, RISE_STEPS, length
 from backburn.wildfire.physics import burn, ellipse, moisture, rothermel
 from benchmarks.truth.search import Ellipses
 

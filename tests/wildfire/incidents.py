@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 
 from backburn.wildfire import Landscape, Weather
-from backburn.wildfire.fleet.records import MISSION_NAMES
+from backburn.wildfire.fleet.state import MISSION_NAMES
 from backburn.wildfire.task.snapshot import snapshot
 
 GRASS, CHAPARRAL, BRUSH, LITTER, LAKE, BARREN = 1, 4, 5, 8, 98, 99

@@ -31,7 +31,7 @@ def play(
     """Take command of a fire yourself, in a window, and try to beat doctrine."""
     inputs = options.inputs_of(locals())
     from backburn.wildfire.play.session import Session, open_window
-    from backburn.wildfire.report.making import default_name, make_env, wildfire_in
+    from backburn.wildfire.report.environment import default_name, make_env, wildfire_in
 
     options.check_seed(seed)
     with stdout_to_stderr():

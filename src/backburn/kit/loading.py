@@ -28,6 +28,10 @@ PORTING = (
 _loaded_files: dict[Path, tuple[bytes, ModuleType]] = {}
 
 
+class ArgumentError(InputError):
+    """The environment does not take the arguments that it was given."""
+
+
 @dataclass(frozen=True)
 class EnvFactory:
     """Makes the environment that `spec` names. It holds only names, so it can be pickled."""
@@ -48,7 +52,8 @@ class EnvFactory:
             if "Gym is incompatible" in str(error):
                 raise _old_gym_error(self.spec) from error
             if any(f"unexpected keyword argument {key!r}" in str(error) for key in kwargs):
-                raise InputError(f"{self.spec}: {str(error).split(' was raised')[0]}") from error
+                cause = str(error).split(" was raised")[0]
+                raise ArgumentError(f"{self.spec}: {cause}") from error
             raise
         return require_env(env, self.spec)
 
@@ -84,11 +89,11 @@ class EnvFactory:
         for key in kwargs:
             if not takes_any and key not in signature.parameters:
                 hint = did_you_mean(key, signature.parameters) if signature.parameters else None
-                raise InputError(f"{self.spec}: no argument {key!r}; {hint or 'it takes none'}")
+                raise ArgumentError(f"{self.spec}: no argument {key!r}; {hint or 'it takes none'}")
         try:
             signature.bind(**kwargs)
         except TypeError as error:
-            raise InputError(f"{self.spec}: {error}; give it with --arg name=value") from error
+            raise ArgumentError(f"{self.spec}: {error}; give it with --arg name=value") from error
 
 
 def env_factory(spec: str, kwargs: Mapping[str, Any] | None = None) -> EnvFactory:

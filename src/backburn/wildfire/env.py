@@ -13,9 +13,9 @@ from backburn.kit.errors import InputError, did_you_mean
 from backburn.wildfire.policies import POLICY_NAMES, make_policy
 from backburn.wildfire.task.actions import ACTION_NAMES
 from backburn.wildfire.task.incidents import REVISION, Incidents, difficulty_of
-from backburn.wildfire.task.picture import PLANE_NAMES
-from backburn.wildfire.task.records import COMPONENTS, EVENTS
+from backburn.wildfire.task.planes import PLANE_NAMES
 from backburn.wildfire.task.score import Score, judge
+from backburn.wildfire.task.state import COMPONENTS, EVENTS
 
 if TYPE_CHECKING:
     from backburn.kit.policy import Policy

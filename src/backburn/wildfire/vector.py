@@ -11,20 +11,20 @@ from gymnasium.vector.utils import batch_space
 
 from backburn.kit.errors import InputError
 from backburn.wildfire.env import METADATA, Described
-from backburn.wildfire.task import records
+from backburn.wildfire.task import state
 from backburn.wildfire.task.incidents import difficulty_of
 from backburn.wildfire.task.score import Score, judge
 from backburn.wildfire.task.settings import whole_number
 
 _ALL = slice(None)
 _TOTALS = ("is_success", "minute", "area_burned", "structures_lost", "cost")
-_OUTCOME = np.dtype((np.void, records.OUTCOME))
+_OUTCOME = np.dtype((np.void, state.OUTCOME))
 _INFO, _COMPONENTS, _EVENTS = (
     (names, [f"_{name}" for name in names])
     for names in (
         (*_TOTALS, "action_mask", "reward_components", "events"),
-        records.COMPONENTS,
-        records.EVENTS,
+        state.COMPONENTS,
+        state.EVENTS,
     )
 )
 
@@ -72,7 +72,7 @@ class WildfireVectorEnv(Described, VectorEnv):
             self._require_reset()
         seeds = self._seeds(seed)
         difficulty_of(options, 1.0)
-        self._incidents.memory.own["command"]["kind"] = records.REST
+        self._incidents.memory.own["command"]["kind"] = state.REST
         for world in np.flatnonzero(chosen).tolist():
             if seeds[world] is not None or self._generators[world] is None:
                 self._generators[world], self._difficulties[world] = (

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.fuel_files import read_fuel_models
+from backburn.wildfire.files.fuels import read_fuel_models
 from backburn.wildfire.land.fuels import standard_model, standard_models
 from backburn.wildfire.land.landscape import Landscape
 from tests.wildfire.land.maps import landfire, read, refusal, write_lcp

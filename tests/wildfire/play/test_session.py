@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backburn.kit.evaluate.seeds import policy_seed
-from backburn.wildfire.fleet.records import ATTACK, MISSION_NAMES, RECALL
+from backburn.wildfire.fleet.state import ATTACK, MISSION_NAMES, RECALL
 from backburn.wildfire.play import layout
 from backburn.wildfire.play.game import WAIT, Game
 from tests.wildfire.play.table import Table, wildfire

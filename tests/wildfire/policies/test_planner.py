@@ -6,8 +6,8 @@ import pytest
 
 from backburn.wildfire import Weather
 from backburn.wildfire.policies.doctrine import decide
-from backburn.wildfire.policies.futures import imagine, true_future
 from backburn.wildfire.policies.rollouts import Rollouts
+from backburn.wildfire.task.futures import imagine, true_future
 from backburn.wildfire.task.score import overall_score
 from tests.wildfire.incidents import assert_same, field, hidden, incident, play, preset, total
 

@@ -3,7 +3,7 @@ import copy
 import numpy as np
 import pytest
 
-from backburn.wildfire.fleet.records import MISSION_NAMES
+from backburn.wildfire.fleet.state import MISSION_NAMES
 from tests.wildfire.incidents import (
     GRASS,
     WAIT,

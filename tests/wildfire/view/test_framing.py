@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backburn.wildfire.physics.records import LINE
+from backburn.wildfire.physics.state import LINE
 from backburn.wildfire.view.framing import framed
 from tests.wildfire.view.scenes import MAP, is_flame, meadow, wait
 

@@ -2,13 +2,13 @@
 
 import math
 
-from backburn.wildfire.fleet.records import ATTACK, OPERATE, TRAVEL
+from backburn.wildfire.fleet.state import ATTACK, OPERATE, TRAVEL
 from backburn.wildfire.fleet.travel import can_stand, slope_of
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import ROAD, cell_near, length, locate
+from backburn.wildfire.land.state import ROAD, cell_near, length, locate
 from backburn.wildfire.physics import ellipse
-from backburn.wildfire.physics.records import BACKFIRE, NO_SOURCE, THREATENED
+from backburn.wildfire.physics.state import BACKFIRE, NO_SOURCE, THREATENED
 
 LINE_PER_CELL = 1.11  # cells of line to close one cell, over all directions; geometry
 ROADSIDE_SPEEDUP = 2.0  # times the line rate along a road; our assumption

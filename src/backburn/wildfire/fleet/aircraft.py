@@ -5,7 +5,7 @@ import math
 from backburn.wildfire.fleet import aiming, suppression
 from backburn.wildfire.fleet.aiming import NOWHERE
 from backburn.wildfire.fleet.orders import start_return, start_shift
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.state import (
     ATTACK,
     CUT_LINE,
     OPERATE,
@@ -16,9 +16,9 @@ from backburn.wildfire.fleet.records import (
 )
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import INSIDE, LAKE, cell_near, length, locate, metres_between
+from backburn.wildfire.land.state import INSIDE, LAKE, cell_near, length, locate, metres_between
 from backburn.wildfire.physics import structures
-from backburn.wildfire.physics.records import ALIGHT, THREATENED
+from backburn.wildfire.physics.state import ALIGHT, THREATENED
 
 BUCKET_STRIP = (60.0, 12.0)  # m, the length and width of a helicopter's drop; our assumption
 RETARDANT_WIDTH = 20.0  # m; our assumption

@@ -5,7 +5,7 @@ import math
 from backburn.wildfire.fleet import aiming, suppression, travel
 from backburn.wildfire.fleet.aiming import NOWHERE
 from backburn.wildfire.fleet.orders import start_return, start_shift
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.state import (
     ATTACK,
     BURN_OUT,
     CUTTING,
@@ -22,10 +22,10 @@ from backburn.wildfire.fleet.records import (
 )
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import cell_near, locate, metres_between
+from backburn.wildfire.land.state import cell_near, locate, metres_between
 from backburn.wildfire.physics import spread, structures, wetting
 from backburn.wildfire.physics.rays import is_barrier
-from backburn.wildfire.physics.records import ALIGHT, BACKFIRE, BURNED, INTACT, THREATENED
+from backburn.wildfire.physics.state import ALIGHT, BACKFIRE, BURNED, INTACT, THREATENED
 
 INDIRECT_LINE = 600.0  # m that one order builds; our assumption
 HOSE_DEPTH = 2.0  # kg/m² of water and foam; our assumption

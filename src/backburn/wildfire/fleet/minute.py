@@ -4,7 +4,7 @@ import math
 
 from backburn.wildfire.fleet import aiming, aircraft, ground, travel
 from backburn.wildfire.fleet.orders import start_return
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.state import (
     ATTACK,
     HELICOPTER,
     MOVING,
@@ -20,9 +20,9 @@ from backburn.wildfire.fleet.records import (
 from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import cell_near, length, locate, neighbour
+from backburn.wildfire.land.state import cell_near, length, locate, neighbour
 from backburn.wildfire.physics import ellipse, front
-from backburn.wildfire.physics.records import BURNED, THREATENED
+from backburn.wildfire.physics.state import BURNED, THREATENED
 
 JUMP_SPOT_REACH = 600.0  # m from the target in which smokejumpers can land; our assumption
 

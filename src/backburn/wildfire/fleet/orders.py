@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from backburn.wildfire.fleet import aiming
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.state import (
     BURN_OUT,
     CUT_LINE,
     OPERATE,
@@ -15,7 +15,7 @@ from backburn.wildfire.fleet.records import (
 )
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import INSIDE
+from backburn.wildfire.land.state import INSIDE
 
 
 class Order(NamedTuple):

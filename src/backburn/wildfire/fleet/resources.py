@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from backburn.wildfire.fleet import records
+from backburn.wildfire.fleet import state
 from backburn.wildfire.land.units import CHAIN, GALLON
 from backburn.wildfire.physics.rothermel import intensity_at
 
@@ -37,25 +37,25 @@ _KILOMETRES_PER_HOUR = 1000 / 60
 
 
 def make_resources() -> np.ndarray:
-    table = np.zeros(records.KINDS, records.RESOURCE)
+    table = np.zeros(state.KINDS, state.RESOURCE)
     table["prepare_minutes"] = PREPARE_MINUTES
     table["return_minutes"] = RETURN_MINUTES
     table["shift_minutes"] = SHIFT_MINUTES
     table["approach_minutes"] = APPROACH_MINUTES
     table["dollars_per_minute"] = np.divide(DOLLARS_PER_HOUR, 60)
-    table["dollars_per_load"][records.TANKER] = RETARDANT_DOLLARS
+    table["dollars_per_load"][state.TANKER] = RETARDANT_DOLLARS
     table["litres"] = np.multiply(LOAD_GALLONS, GALLON)
     table["air_speed"] = np.multiply(AIR_SPEED, _KILOMETRES_PER_HOUR)
     table["road_speed"] = np.multiply(ROAD_SPEED, _KILOMETRES_PER_HOUR)
     table["strongest_wind"] = STRONGEST_WIND
     table["steepest"] = STEEPEST
     table["hottest"] = intensity_at(MACHINE_FLAME)
-    table["hottest"][[records.CREW, records.SMOKEJUMPERS]] = intensity_at(HAND_TOOL_FLAME)
+    table["hottest"][[state.CREW, state.SMOKEJUMPERS]] = intensity_at(HAND_TOOL_FLAME)
     for kind, speed, line in (
-        (records.CREW, FOOT_SPEED, CREW_LINE),
-        (records.ENGINE, ENGINE_SPEED, ENGINE_LINE),
-        (records.DOZER, DOZER_SPEED, DOZER_LINE),
-        (records.SMOKEJUMPERS, FOOT_SPEED, np.multiply(CREW_LINE, SMOKEJUMPER_SHARE)),
+        (state.CREW, FOOT_SPEED, CREW_LINE),
+        (state.ENGINE, ENGINE_SPEED, ENGINE_LINE),
+        (state.DOZER, DOZER_SPEED, DOZER_LINE),
+        (state.SMOKEJUMPERS, FOOT_SPEED, np.multiply(CREW_LINE, SMOKEJUMPER_SHARE)),
     ):
         table["speed"][kind] = np.multiply(speed, _KILOMETRES_PER_HOUR)
         table["line_rate"][kind] = np.multiply([*line, math.inf], CHAIN / 60)
@@ -63,6 +63,6 @@ def make_resources() -> np.ndarray:
     return table
 
 
-_ANY = (records.ATTACK, records.PROTECT, records.RECALL)
-_BY_HAND = (*_ANY, records.CUT_LINE, records.BURN_OUT)
-MISSIONS = (_BY_HAND, _ANY, _ANY, (*_ANY, records.CUT_LINE), (*_ANY, records.CUT_LINE), _BY_HAND)
+_ANY = (state.ATTACK, state.PROTECT, state.RECALL)
+_BY_HAND = (*_ANY, state.CUT_LINE, state.BURN_OUT)
+MISSIONS = (_BY_HAND, _ANY, _ANY, (*_ANY, state.CUT_LINE), (*_ANY, state.CUT_LINE), _BY_HAND)

@@ -5,11 +5,11 @@ import math
 from backburn.wildfire.fleet.resources import MACHINE_FLAME
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import BURNABLE
+from backburn.wildfire.land.state import BURNABLE
 from backburn.wildfire.physics import changes, ellipse, front, wetting
 from backburn.wildfire.physics.rays import is_barrier
-from backburn.wildfire.physics.records import BACKFIRE, BURNED, LINE, THREATENED
 from backburn.wildfire.physics.rothermel import intensity_at
+from backburn.wildfire.physics.state import BACKFIRE, BURNED, LINE, THREATENED
 
 HOPELESS_FLAME = 3.4  # m, at which no drop reaches the fuel; Andrews and Rothermel (1982)
 

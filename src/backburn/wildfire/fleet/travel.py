@@ -2,10 +2,10 @@
 
 import math
 
-from backburn.wildfire.fleet.records import RETURN, ROUTE_STEPS
+from backburn.wildfire.fleet.state import RETURN, ROUTE_STEPS
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import (
+from backburn.wildfire.land.state import (
     INSIDE,
     LAKE,
     ROAD,
@@ -16,7 +16,7 @@ from backburn.wildfire.land.records import (
 )
 from backburn.wildfire.physics import queue
 from backburn.wildfire.physics.changes import fetch_block
-from backburn.wildfire.physics.records import BARE, BRUSH, BURNED, THREATENED
+from backburn.wildfire.physics.state import BARE, BRUSH, BURNED, THREATENED
 
 SLOPE_DRAG = 2.0  # extra time off the road for each unit of slope; our assumption
 LONGEST_TRIP = 480.0  # min; our assumption

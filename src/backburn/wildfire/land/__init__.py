@@ -1,1 +1,1 @@
-"""What an incident starts from: terrain, fuels, weather and scenarios, read or generated."""
+"""What an incident starts from: terrain, fuels, weather and scenarios, given or generated."""

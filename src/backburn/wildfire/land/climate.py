@@ -7,7 +7,7 @@ from numpy import uint64
 from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import HISTORY_MINUTES, HISTORY_ROWS, SKY_ROW_MINUTES
+from backburn.wildfire.land.state import HISTORY_MINUTES, HISTORY_ROWS, SKY_ROW_MINUTES
 
 PEAK_CLOCK = 15 * 60  # min after midnight, of the warmest and windiest time; our assumption
 PEAK_SHARE = 0.7  # of an episode that has passed at the peak; our assumption

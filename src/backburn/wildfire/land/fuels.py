@@ -2,13 +2,14 @@
 
 import csv
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import resources
 from numbers import Integral, Real
 from types import MappingProxyType
 
 from backburn.kit.errors import InputError
+from backburn.kit.tables import quote
 
 URBAN, SNOW, FARMLAND, WATER, BARREN = 91, 92, 93, 98, 99
 NO_DATA = 0
@@ -99,3 +100,16 @@ def check_model(model: FuelModel) -> None:
     load = dead + model.load_herb_tons_per_acre + model.load_woody_tons_per_acre
     if load >= model.depth_ft * _PARTICLE_TONS_PER_ACRE_FOOT:
         raise InputError(f"{name}: its load in that depth is denser than solid wood")
+
+
+def checked_models(given: object) -> dict[int, FuelModel]:
+    """A mapping of custom models, each under the number that the map uses for it."""
+    if not isinstance(given, Mapping):
+        raise InputError(f"fuel_models: needs a path or a mapping, not {type(given).__name__}")
+    models = {}
+    for number, model in given.items():
+        if not isinstance(model, FuelModel):
+            raise InputError(f"fuel_models: {number!r} is {quote(model)}, not a FuelModel")
+        check_model(replace(model, number=number))
+        models[int(number)] = replace(model, number=int(number))
+    return models

@@ -11,11 +11,9 @@ from typing import Any
 import numpy as np
 
 from backburn.kit.errors import InputError, InputWarning
-from backburn.wildfire.land.fuel_files import checked_models, read_fuel_models
-from backburn.wildfire.land.fuels import FuelModel
-from backburn.wildfire.land.rasters.checks import LAYERS, checked_layers, unknown_codes
-from backburn.wildfire.land.rasters.coarsen import coarsened
-from backburn.wildfire.land.rasters.grid import (
+from backburn.wildfire.land.coarsen import coarsened
+from backburn.wildfire.land.fuels import FuelModel, checked_models
+from backburn.wildfire.land.grid import (
     LONGITUDE_LATITUDE,
     Grid,
     checked_grid,
@@ -25,7 +23,7 @@ from backburn.wildfire.land.rasters.grid import (
     slices,
     whole,
 )
-from backburn.wildfire.land.rasters.read import read_rasters
+from backburn.wildfire.land.layers import LAYERS, checked_layers, unknown_codes
 
 Cell = tuple[int, int]
 
@@ -90,6 +88,9 @@ class Landscape:
         `crop` is (row, column, rows, columns), and comes before `coarsen`. `fuel_set`, 13 or 40,
         picks between two fuel layers. What is left out or assumed is an `InputWarning`.
         """
+        from backburn.wildfire.files.fuels import fmd_near
+        from backburn.wildfire.files.rasters.read import read_rasters
+
         if not isinstance(path, str | os.PathLike) or not os.fspath(path):
             raise InputError(f"landscape: needs the path of a file or folder, not {path!r:.60}")
         if fuel_set not in (13, 40):
@@ -98,7 +99,7 @@ class Landscape:
         notes: list[str] = []
         models, model_files = _custom_models(fuel_models)
         given = read_rasters(path, crop, fuel_set, notes)
-        if fuel_models is None and (near := _fmd_near(path)) and unknown_codes(given["fuel"], {}):
+        if fuel_models is None and (near := fmd_near(path)) and unknown_codes(given["fuel"], {}):
             notes.append(f"{path}: its custom fuel models are taken from {near.name}")
             models, model_files = _custom_models(near)
         given["files"] += model_files
@@ -182,16 +183,11 @@ def _number(name: str, given: Any, low: float, high: float, unit: str) -> float:
 
 def _custom_models(given: object) -> tuple[dict[int, FuelModel], tuple[Path, ...]]:
     if isinstance(given, str | os.PathLike):
+        from backburn.wildfire.files.fuels import read_fuel_models
+
         path = Path(os.path.expanduser(given))
         return read_fuel_models(path), (path,)
     return ({} if given is None else checked_models(given)), ()
-
-
-def _fmd_near(path: Path) -> Path | None:
-    """The .fmd file that goes with a landscape: one of its name, or the only one beside it."""
-    files = list((path if path.is_dir() else path.parent).glob("[!.]*.[fF][mM][dD]"))
-    files = [file for file in files if file.stem.lower() == path.stem.lower()] or files
-    return files[0] if len(files) == 1 else None
 
 
 def _warn(notes: list[str], stacklevel: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land import records
+from backburn.wildfire.land import state
 from backburn.wildfire.land.fuels import (
     NO_DATA,
     UNBURNABLE,
@@ -21,13 +21,13 @@ from backburn.wildfire.land.weather import Weather
 
 EARTH_TILT = 23.44  # degrees; Cooper (1969)
 _MAX_BEDS = 256
-_BYTES = np.dtype(f"V{records.GROUND.itemsize}")  # numpy copies these faster than records
+_BYTES = np.dtype(f"V{state.GROUND.itemsize}")  # numpy copies these faster than records
 
 Bed = FuelModel | int  # a model, or the code of ground that does not burn
 
 
 def pack_site(rows: int, columns: int, cell_size: float) -> np.ndarray:
-    return np.array([(rows, columns, columns + 2, 1 / (columns + 2), cell_size)], records.SITE)
+    return np.array([(rows, columns, columns + 2, 1 / (columns + 2), cell_size)], state.SITE)
 
 
 def beds_of(land: Landscape) -> list[Bed]:
@@ -49,21 +49,21 @@ def _as_unsigned(fuel: np.ndarray) -> np.ndarray:
 
 def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
     """The ground with its border, as a 2-D array."""
-    padded = np.zeros((land.shape[0] + 2, land.shape[1] + 2), records.GROUND)
+    padded = np.zeros((land.shape[0] + 2, land.shape[1] + 2), state.GROUND)
     ground = padded[1:-1, 1:-1]
     ground.view(_BYTES)[:] = _by_code(beds).view(_BYTES).take(_as_unsigned(land.fuel))
     _mark_edges_and_roads(ground["flags"], land)
     if land.slope.any():
         facing = np.radians(land.aspect)
-        ground["rise_x"] = _whole(-land.slope * np.sin(facing) * records.RISE_STEPS, np.int16)
-        ground["rise_y"] = _whole(land.slope * np.cos(facing) * records.RISE_STEPS, np.int16)
+        ground["rise_x"] = _whole(-land.slope * np.sin(facing) * state.RISE_STEPS, np.int16)
+        ground["rise_y"] = _whole(land.slope * np.cos(facing) * state.RISE_STEPS, np.int16)
         ground["slope_percent"] = _whole(land.slope * 100, np.uint8)
     ground["elevation"] = _whole(land.elevation, np.int16)
 
     cover, height = land.canopy_cover, land.canopy_height
     base, density = land.canopy_base_height, land.canopy_bulk_density
     if cover is not None and height is not None:
-        sheltered = _whole(sheltered_wind(cover, height) * records.WIND_STEPS, np.uint16)
+        sheltered = _whole(sheltered_wind(cover, height) * state.WIND_STEPS, np.uint16)
         ground["wind_reaching"] = np.minimum(ground["wind_reaching"], sheltered)
     if cover is not None:
         ground["canopy_percent"] = _whole(cover * 100, np.uint8)
@@ -77,9 +77,9 @@ def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
 
 def add_road_distances(padded: np.ndarray) -> None:
     """Steps to the nearest road, which guide the search for routes. Only a fleet needs them."""
-    near = padded["flags"] & records.ROAD > 0
+    near = padded["flags"] & state.ROAD > 0
     distance = (~near).astype(np.uint8)
-    for _ in range(records.FARTHEST_ROAD - 1):
+    for _ in range(state.FARTHEST_ROAD - 1):
         near[1:] |= near[:-1].copy()
         near[:-1] |= near[1:].copy()
         near[:, 1:] |= near[:, :-1].copy()
@@ -96,22 +96,22 @@ def _whole(values: np.ndarray, dtype: type[np.integer]) -> np.ndarray:
 def _by_code(beds: Sequence[Bed]) -> np.ndarray:
     """Level, open ground of each fuel code."""
     codes = [bed if isinstance(bed, int) else bed.number for bed in beds]
-    table = np.zeros(max(codes) + 1, records.GROUND)
+    table = np.zeros(max(codes) + 1, state.GROUND)
     for number, (code, bed) in enumerate(zip(codes, beds, strict=True)):
         ground, burns = table[code], isinstance(bed, FuelModel)
         ground.bed = number
-        ground["flags"] = records.INSIDE * (code != NO_DATA) | records.BURNABLE * burns
-        ground["flags"] |= records.LAKE * (code == WATER)
+        ground["flags"] = state.INSIDE * (code != NO_DATA) | state.BURNABLE * burns
+        ground["flags"] |= state.LAKE * (code == WATER)
         depth = 1.0 if isinstance(bed, int) else bed.depth_ft
-        ground.wind_reaching = round(min(unsheltered_wind(depth), 1.0) * records.WIND_STEPS)
+        ground.wind_reaching = round(min(unsheltered_wind(depth), 1.0) * state.WIND_STEPS)
     return table
 
 
 def _mark_edges_and_roads(flags: np.ndarray, land: Landscape) -> None:
     known = land.fuel != NO_DATA
-    flags[known & _reaches_border(~known)] |= records.EDGE
+    flags[known & _reaches_border(~known)] |= state.EDGE
     # LANDFIRE maps roads as urban ground.
-    flags[land.fuel == URBAN if land.roads is None else land.roads] |= records.ROAD
+    flags[land.fuel == URBAN if land.roads is None else land.roads] |= state.ROAD
 
 
 def _reaches_border(unknown: np.ndarray) -> np.ndarray:
@@ -125,13 +125,13 @@ def _reaches_border(unknown: np.ndarray) -> np.ndarray:
 
 
 def sky_rows(minutes: float) -> int:
-    return records.HISTORY_ROWS + math.ceil(minutes / records.SKY_ROW_MINUTES) + 2
+    return state.HISTORY_ROWS + math.ceil(minutes / state.SKY_ROW_MINUTES) + 2
 
 
 def pack_sky(weather: Weather, minutes: float) -> np.ndarray:
-    even = np.arange(sky_rows(minutes) - records.HISTORY_ROWS) * records.SKY_ROW_MINUTES
-    sampled = weather.at(np.concatenate([records.HISTORY_MINUTES, even]).astype(float))
-    sky = np.zeros(len(sampled.minutes), records.SKY)
+    even = np.arange(sky_rows(minutes) - state.HISTORY_ROWS) * state.SKY_ROW_MINUTES
+    sampled = weather.at(np.concatenate([state.HISTORY_MINUTES, even]).astype(float))
+    sky = np.zeros(len(sampled.minutes), state.SKY)
     for name in ("temperature", "humidity", "wind", "rain", "cloud"):
         sky[name] = getattr(sampled, name)
     sky["wind_from"] = np.unwrap(np.radians(sampled.wind_from))
@@ -140,7 +140,7 @@ def pack_sky(weather: Weather, minutes: float) -> np.ndarray:
 
 def pack_day(weather: Weather | None, latitude: float, elevation: float) -> np.ndarray:
     """The facts of the day. Generated weather is that of high summer, in either hemisphere."""
-    day = np.zeros(1, records.DAY).view(np.recarray)
+    day = np.zeros(1, state.DAY).view(np.recarray)
     day.latitude = math.radians(latitude)
     day.station_elevation = elevation
     day.moisture_1h = day.moisture_10h = day.moisture_100h = -1.0

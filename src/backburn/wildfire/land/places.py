@@ -9,8 +9,8 @@ import numpy as np
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.tables import quote
 from backburn.wildfire.land.fuels import NO_DATA, UNBURNABLE, WATER
+from backburn.wildfire.land.grid import LONGITUDE_LATITUDE, Grid, project, whole
 from backburn.wildfire.land.landscape import Cell, Landscape
-from backburn.wildfire.land.rasters.grid import LONGITUDE_LATITUDE, Grid, project, whole
 
 PLACE_KEYS = ("cell", "longitude", "latitude")
 _NEARBY_CELLS = 50

@@ -14,6 +14,7 @@ import numpy as np
 
 from backburn.kit.errors import InputError, InputWarning, did_you_mean
 from backburn.kit.tables import label, quote
+from backburn.wildfire.land.grid import whole
 from backburn.wildfire.land.landscape import Cell, Landscape
 from backburn.wildfire.land.places import (
     base_cell,
@@ -22,8 +23,6 @@ from backburn.wildfire.land.places import (
     find_cell,
     ignition_cell,
 )
-from backburn.wildfire.land.rasters.grid import whole
-from backburn.wildfire.land.scenario_files.geojson import read_structures
 from backburn.wildfire.land.weather import Weather
 
 RESOURCE_NAMES = ("crew", "engine", "helicopter", "tanker", "dozer", "smokejumpers")
@@ -32,6 +31,10 @@ MAX_BASES = 8
 MAX_STRUCTURES = 30_000
 MAX_STRUCTURE_VALUE = 10_000
 MAX_MINUTES = 7 * 24 * 60
+
+
+class ShortWeather(InputWarning):
+    """A scenario's weather ends before its time limit."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,8 @@ class Scenario:
             if isinstance(listed, Structure):
                 listed = [listed]
             elif isinstance(listed, str | os.PathLike):
+                from backburn.wildfire.files.structures import read_structures
+
                 files.append(Path(os.path.expanduser(listed)))
                 listed = read_structures(files[-1], land)
             check = partial(_structure, land)
@@ -92,8 +97,7 @@ class Scenario:
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> "Scenario":
         """Read a scenario's TOML file, and the files that it names."""
-        # Here, as importing pydantic would slow the start of every environment.
-        from backburn.wildfire.land.scenario_files.document import read_fields
+        from backburn.wildfire.files.scenario import read_fields
 
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"a scenario is given by its path, not {quote(path)}")
@@ -105,9 +109,11 @@ class Scenario:
             raise InputError(f"{file}: {error}") from None
         weather, minutes = scenario.weather, scenario.minutes
         if weather and minutes and not weather.constant and weather.minutes[-1] < minutes:
-            _warn(
+            warnings.warn(
                 f"{file}: the weather ends at minute {weather.minutes[-1]:.0f} of {minutes}; "
-                "its last reading holds from there"
+                "its last reading holds from there",
+                ShortWeather,
+                stacklevel=2,
             )
         return scenario
 

@@ -10,7 +10,7 @@ from numpy import uint64
 from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import (
+from backburn.wildfire.land.state import (
     INSIDE,
     LAKE,
     ROAD,

@@ -12,7 +12,7 @@ from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.bulk import erase
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import (
+from backburn.wildfire.land.state import (
     EDGE,
     FARTHEST_ROAD,
     LAKE,

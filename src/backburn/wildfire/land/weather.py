@@ -14,9 +14,7 @@ from numpy.typing import ArrayLike
 
 from backburn.kit.errors import InputError
 from backburn.kit.tables import quote
-from backburn.wildfire.land.weather_files import read_readings
-from backburn.wildfire.land.weather_files.quantities import LIMITS, interpolate_direction
-from backburn.wildfire.land.weather_files.timeline import SUMMER_AFTERNOON
+from backburn.wildfire.land.quantities import LIMITS, SUMMER_AFTERNOON, interpolate_direction
 
 # Dead 1 h, 10 h and 100 h, live herbaceous and live woody, as fractions of dry weight.
 Moisture = tuple[float, float, float, float, float]
@@ -118,6 +116,8 @@ class Weather:
         `moisture` is the five fuel moistures at that time, as in `steady`. `units` states what
         the file does not, by column or quantity: `{"Temp": "F", "wind": "mph at 20 ft"}`.
         """
+        from backburn.wildfire.files.weather import read_readings
+
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"a weather file is given by its path, not {quote(path)}")
         file = Path(os.path.expanduser(path))

@@ -9,7 +9,7 @@ import math
 
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import length, locate
+from backburn.wildfire.land.state import length, locate
 from backburn.wildfire.physics.changes import log_change
 
 NODE_SPACING = 450.0  # m; our assumption

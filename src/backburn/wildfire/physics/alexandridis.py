@@ -9,7 +9,7 @@ import math
 from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import RISE_STEPS, STEP_X, STEP_Y, length, neighbour
+from backburn.wildfire.land.state import RISE_STEPS, STEP_X, STEP_Y, length, neighbour
 from backburn.wildfire.physics.ellipse import open_wind
 
 AUTOMATON_SPEED = 3.0  # m/min; our assumption

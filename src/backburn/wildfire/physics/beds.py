@@ -14,7 +14,7 @@ from backburn.wildfire.land.fuels import FuelModel
 from backburn.wildfire.land.packing import Bed
 from backburn.wildfire.land.units import BTU, FOOT, POUND, TON_PER_ACRE
 from backburn.wildfire.physics import rothermel
-from backburn.wildfire.physics.records import (
+from backburn.wildfire.physics.state import (
     BARE,
     BED,
     BRUSH,

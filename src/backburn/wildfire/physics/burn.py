@@ -12,7 +12,7 @@ from backburn.wildfire.physics import airflow, front, moisture, spread, structur
 from backburn.wildfire.physics.alexandridis import AUTOMATON_SPEED
 from backburn.wildfire.physics.crown import FOLIAR_MOISTURE
 from backburn.wildfire.physics.rays import ANCHOR_REACH
-from backburn.wildfire.physics.records import OPTIONS
+from backburn.wildfire.physics.state import OPTIONS
 
 REFRESH_MINUTES = 10.0  # min between updates of weather, moisture, airflow and rates; numerical
 LIVE_MOISTURE = (0.6, 0.9)  # fractions, herbaceous and woody, unless given; our assumption

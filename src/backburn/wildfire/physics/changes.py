@@ -3,7 +3,7 @@
 from backburn.wildfire.kernel.bulk import prefetch
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import locate
+from backburn.wildfire.land.state import locate
 
 
 @compiled

@@ -10,11 +10,11 @@ import numpy as np
 
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import RISE_STEPS, length, wind_adjustment
+from backburn.wildfire.land.state import RISE_STEPS, length, wind_adjustment
 from backburn.wildfire.physics import crown, rothermel
 from backburn.wildfire.physics.airflow import draft_at
 from backburn.wildfire.physics.moisture import dead_moisture
-from backburn.wildfire.physics.records import CURVE_STEPS, CURVE_WIND
+from backburn.wildfire.physics.state import CURVE_STEPS, CURVE_WIND
 from backburn.wildfire.physics.wetting import added_moisture, is_treated
 
 # A fire that cannot spread still creeps this fast on paper, so that a front keeps its place in a

@@ -14,7 +14,7 @@ from backburn.wildfire.land.scenario import Scenario
 from backburn.wildfire.land.weather import Weather
 from backburn.wildfire.physics import burn, front, moisture, rays, spread
 from backburn.wildfire.physics.beds import make_beds
-from backburn.wildfire.physics.records import BURNED, MAIN, ROTHERMEL
+from backburn.wildfire.physics.state import BURNED, MAIN, ROTHERMEL
 
 _LONGEST_BURN = 60_000 * burn.REFRESH_MINUTES  # a cell counts refreshes in 16 bits
 

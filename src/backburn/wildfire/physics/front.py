@@ -2,11 +2,12 @@
 
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import STEP_X, STEP_Y, neighbour
+from backburn.wildfire.land.state import STEP_X, STEP_Y, neighbour
 from backburn.wildfire.physics import ellipse, queue
 from backburn.wildfire.physics.changes import log_change
 from backburn.wildfire.physics.rays import is_barrier
-from backburn.wildfire.physics.records import (
+from backburn.wildfire.physics.rothermel import fireline_intensity
+from backburn.wildfire.physics.state import (
     BACKFIRE,
     BURNED,
     NO_SOURCE,
@@ -14,7 +15,6 @@ from backburn.wildfire.physics.records import (
     THREATENED,
     UNBURNED,
 )
-from backburn.wildfire.physics.rothermel import fireline_intensity
 from backburn.wildfire.physics.wetting import burn_off_retardant, is_treated
 
 

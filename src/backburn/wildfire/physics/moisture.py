@@ -9,7 +9,7 @@ import math
 
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import (
+from backburn.wildfire.land.state import (
     HISTORY_MINUTES,
     HISTORY_ROWS,
     RISE_STEPS,

@@ -10,9 +10,9 @@ import math
 
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import BURNABLE, cell_near, length, locate
+from backburn.wildfire.land.state import BURNABLE, cell_near, length, locate
 from backburn.wildfire.physics.ellipse import crossing_minutes, rated
-from backburn.wildfire.physics.records import BURNED, LINE
+from backburn.wildfire.physics.state import BURNED, LINE
 from backburn.wildfire.physics.wetting import is_treated
 
 ANCHOR_REACH = 5.0  # cells back along a ray; numerical

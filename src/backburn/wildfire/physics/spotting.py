@@ -5,15 +5,15 @@ import math
 from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import cell_near, length, locate
 from backburn.wildfire.land.shelter import WIND_10M_PER_20FT
+from backburn.wildfire.land.state import cell_near, length, locate
 from backburn.wildfire.land.units import BTU, FOOT, MILE, MILE_PER_HOUR
 from backburn.wildfire.physics import ellipse
 from backburn.wildfire.physics.changes import touch
 from backburn.wildfire.physics.front import is_stalled, threaten
 from backburn.wildfire.physics.moisture import dead_moisture
 from backburn.wildfire.physics.rays import is_barrier
-from backburn.wildfire.physics.records import NO_SOURCE, SPOT, UNBURNED
+from backburn.wildfire.physics.state import NO_SOURCE, SPOT, UNBURNED
 from backburn.wildfire.physics.wetting import added_moisture
 
 SPOTTING_WIND = 28.8 / 3.6  # m/s in the open at 10 m; our assumption

@@ -2,7 +2,7 @@
 
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import (
+from backburn.wildfire.land.state import (
     EDGE,
     INSIDE,
     STEP_X,
@@ -12,7 +12,8 @@ from backburn.wildfire.land.records import (
     neighbour,
 )
 from backburn.wildfire.physics import alexandridis, changes, ellipse, front, queue, rays, structures
-from backburn.wildfire.physics.records import (
+from backburn.wildfire.physics.spotting import throw_embers
+from backburn.wildfire.physics.state import (
     ALEXANDRIDIS,
     BACKFIRE,
     BURNED,
@@ -22,7 +23,6 @@ from backburn.wildfire.physics.records import (
     SPOT,
     THREATENED,
 )
-from backburn.wildfire.physics.spotting import throw_embers
 from backburn.wildfire.physics.wetting import is_treated
 
 

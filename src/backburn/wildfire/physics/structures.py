@@ -2,10 +2,10 @@
 
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import BURNABLE
+from backburn.wildfire.land.state import BURNABLE
 from backburn.wildfire.physics.changes import log_change
-from backburn.wildfire.physics.records import ALIGHT, INTACT, LOST
 from backburn.wildfire.physics.rothermel import intensity_at
+from backburn.wildfire.physics.state import ALIGHT, INTACT, LOST
 from backburn.wildfire.physics.wetting import is_treated
 
 MINUTES_TO_LOSE = 20.0  # min from catching; our assumption

@@ -3,7 +3,7 @@
 import math
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import ATTACK, MISSION_NAMES, RECALL
+from backburn.wildfire.fleet.state import ATTACK, MISSION_NAMES, RECALL
 from backburn.wildfire.play import layout
 from backburn.wildfire.play.desk import SPEEDS, Desk
 from backburn.wildfire.play.game import WAIT, Game

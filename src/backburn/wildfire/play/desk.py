@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import ATTACK
+from backburn.wildfire.fleet.state import ATTACK
 from backburn.wildfire.view.canvas import Point
 
 SPEEDS = (0.5, 1, 2, 4, 8, 16, 32)  # minutes of the fire in a second

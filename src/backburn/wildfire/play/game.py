@@ -8,10 +8,10 @@ from typing import Any
 from backburn.kit.evaluate.seeds import policy_seed
 from backburn.wildfire.env import WildfireEnv
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import MISSION_NAMES, PHASE_NAMES, READY, RECALL
 from backburn.wildfire.fleet.resources import MISSIONS
+from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES, READY, RECALL
 from backburn.wildfire.land.landscape import Cell
-from backburn.wildfire.land.records import INSIDE
+from backburn.wildfire.land.state import INSIDE
 from backburn.wildfire.task.features import WIND_UNIT
 from backburn.wildfire.task.incidents import Incidents
 from backburn.wildfire.task.score import Score

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from backburn.wildfire.fleet.records import MISSION_NAMES
+from backburn.wildfire.fleet.state import MISSION_NAMES
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.task.snapshot import Snapshot
 from backburn.wildfire.view import render, response

@@ -3,7 +3,7 @@
 from PIL import Image, ImageDraw
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
+from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.play import layout, widgets
 from backburn.wildfire.play.desk import Desk

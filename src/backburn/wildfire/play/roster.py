@@ -5,7 +5,7 @@ import math
 from PIL import Image
 
 from backburn.wildfire.fleet import resources
-from backburn.wildfire.fleet.records import ATTACK
+from backburn.wildfire.fleet.state import ATTACK
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.play import layout, widgets
 from backburn.wildfire.play.desk import Desk

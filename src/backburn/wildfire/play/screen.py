@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from backburn.wildfire.fleet.records import MISSION_NAMES
+from backburn.wildfire.fleet.state import MISSION_NAMES
 from backburn.wildfire.play import layout, marks, widgets
 from backburn.wildfire.play.desk import Desk
 from backburn.wildfire.play.game import Game

@@ -3,7 +3,7 @@
 import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.state import (
     CREW,
     DOZER,
     ENGINE,
@@ -16,9 +16,9 @@ from backburn.wildfire.fleet.records import (
 from backburn.wildfire.kernel.compiler import Entry, compiled
 from backburn.wildfire.kernel.memory import Memory, World, world_at
 from backburn.wildfire.policies import sizeup
-from backburn.wildfire.policies.records import INPUTS, MOST_OPTIONS
+from backburn.wildfire.policies.state import INPUTS, MOST_OPTIONS
 from backburn.wildfire.task.actions import NO_TARGET, TACTICS, tactical_order
-from backburn.wildfire.task.picture import bed_shades
+from backburn.wildfire.task.planes import bed_shades
 
 _SUBJECTS = (HELICOPTER, TANKER, DOZER, ENGINE, SMOKEJUMPERS, CREW, KINDS)
 _SHELF_MINUTES = 15.0  # before a subject on which it chose to wait comes up again

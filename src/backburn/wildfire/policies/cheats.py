@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.wildfire.fleet.records import ATTACK
+from backburn.wildfire.fleet.state import ATTACK
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.policies.doctrine import decide
 from backburn.wildfire.task.actions import ACTION_NAMES

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME, MACHINE_FLAME, STRONGEST_WIND
+from backburn.wildfire.fleet.state import (
     ATTACK,
     CREW,
     DOZER,
@@ -20,7 +21,6 @@ from backburn.wildfire.fleet.records import (
     SMOKEJUMPERS,
     TANKER,
 )
-from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME, MACHINE_FLAME, STRONGEST_WIND
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.physics.rothermel import flame_length
@@ -35,7 +35,7 @@ from backburn.wildfire.task.features import (
     ZOOM_UNIT,
 )
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.records import (
+from backburn.wildfire.task.state import (
     AHEAD,
     HEAD,
     MAP_SIZE,

@@ -10,7 +10,7 @@ import numpy as np
 from backburn.kit.network import Network
 from backburn.wildfire.kernel.memory import Memory
 from backburn.wildfire.policies import agenda
-from backburn.wildfire.policies.views import in_view, tactical_mask
+from backburn.wildfire.policies.tactical import in_view, tactical_mask
 from backburn.wildfire.task.actions import ACTION_NAMES
 from backburn.wildfire.task.incidents import Incidents
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
 from backburn.wildfire.policies.doctrine import decide
-from backburn.wildfire.policies.futures import imagine, true_future
 from backburn.wildfire.policies.rollouts import Rollouts
-from backburn.wildfire.policies.views import in_view, order_of, tactical_mask
+from backburn.wildfire.policies.tactical import in_view, order_of, tactical_mask
 from backburn.wildfire.task.actions import TACTICS
+from backburn.wildfire.task.futures import imagine, true_future
 from backburn.wildfire.task.incidents import Incidents
 
 _REVIEW_MINUTES = 30.0  # between looks at all options while doctrine has no order to give

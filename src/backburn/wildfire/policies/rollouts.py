@@ -7,18 +7,18 @@ import numpy as np
 from backburn.wildfire.kernel.compiler import Entry
 from backburn.wildfire.kernel.memory import Memory, world_at
 from backburn.wildfire.policies.doctrine import decide
-from backburn.wildfire.policies.futures import Future
-from backburn.wildfire.policies.views import tactical_mask
+from backburn.wildfire.policies.tactical import tactical_mask
 from backburn.wildfire.task import actions
 from backburn.wildfire.task.features import FEATURE_NAMES
+from backburn.wildfire.task.futures import Future
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.records import COAST, DELIVERY, REST, STEP
+from backburn.wildfire.task.state import COAST, DELIVERY, REST, STEP
 from backburn.wildfire.task.step import ADVANCE
 
 _BATCH_BYTES = 1 << 20  # so that a batch stays in the processor's cache
 _MOST_CELLS = 640  # that a rollout may burn, which is more than Hard has
 _STEPS_BETWEEN_LOOKS = 8
-_NOT_COPIED = ("picture", "unit_pixels", "sky", "mask", "features")
+_NOT_COPIED = ("planes", "unit_pixels", "sky", "mask", "features")
 
 
 def _command_worlds(addresses: np.ndarray, start: int, stop: int) -> None:

@@ -9,7 +9,7 @@ import math
 from backburn.wildfire.fleet import aiming
 from backburn.wildfire.fleet.ground import GUARD_REACH
 from backburn.wildfire.fleet.orders import Order, can_recall
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.state import (
     DOZER,
     ENGINE,
     HELICOPTER,
@@ -24,13 +24,13 @@ from backburn.wildfire.fleet.records import (
 )
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.records import RISE_STEPS, cell_near, length, locate, metres_between
+from backburn.wildfire.land.state import RISE_STEPS, cell_near, length, locate, metres_between
 from backburn.wildfire.physics.ellipse import front_speed
 from backburn.wildfire.physics.rays import is_barrier
-from backburn.wildfire.physics.records import ALIGHT, BURNED, LOST, THREATENED
-from backburn.wildfire.policies.records import INPUTS
+from backburn.wildfire.physics.state import ALIGHT, BURNED, LOST, THREATENED
+from backburn.wildfire.policies.state import INPUTS
 from backburn.wildfire.task.features import FEATURE_NAMES
-from backburn.wildfire.task.records import STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
 
 _AS_OBSERVED = tuple(
     FEATURE_NAMES.index(name)

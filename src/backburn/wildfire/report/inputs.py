@@ -7,7 +7,7 @@ from typing import Any
 
 from backburn.kit.errors import InputError
 from backburn.wildfire.land.landscape import Cell, Landscape
-from backburn.wildfire.land.scenario import Scenario
+from backburn.wildfire.land.scenario import Scenario, ShortWeather
 from backburn.wildfire.land.weather import Weather
 
 _BELONGS_TO = {
@@ -62,7 +62,7 @@ class Inputs:
         if self.scenario is not None:
             with warnings.catch_warnings():
                 # The report checks this itself, as options may replace the weather or the limit.
-                warnings.filterwarnings("ignore", ".*the weather ends at minute")
+                warnings.simplefilter("ignore", ShortWeather)
                 arguments["scenario"] = Scenario.read(self.scenario)
         return self.arguments | {name: v for name, v in arguments.items() if v is not None}
 

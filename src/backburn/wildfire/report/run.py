@@ -18,11 +18,11 @@ from backburn.kit.files import write_text
 from backburn.kit.policy import load_policy
 from backburn.kit.seeding import keeping_globals
 from backburn.wildfire.land.weather import Weather
-from backburn.wildfire.report import records
+from backburn.wildfire.report import recorders
+from backburn.wildfire.report.environment import default_name, make_env, wildfire_in
 from backburn.wildfire.report.episode import blaming, play
 from backburn.wildfire.report.inputs import Inputs
-from backburn.wildfire.report.making import default_name, make_env, wildfire_in
-from backburn.wildfire.report.records import FireRecord, PlainRecord
+from backburn.wildfire.report.recorders import FireRecorder, PlainRecorder
 from backburn.wildfire.report.transcript import Transcript
 
 FORMAT = 1  # of the summary
@@ -86,26 +86,26 @@ def _make(
 
 def _record_of(
     env: gym.Env, name: str, arguments: dict[str, Any], saved: Transcript | None
-) -> FireRecord | PlainRecord:
+) -> FireRecorder | PlainRecorder:
     if (wildfire := wildfire_in(env)) is None:
-        return PlainRecord(env, name)
+        return PlainRecorder(env, name)
     weather = arguments.get("weather") or getattr(arguments.get("scenario"), "weather", None)
     words = None if saved is None else saved.words
-    return FireRecord(wildfire, weather if isinstance(weather, Weather) else None, words)
+    return FireRecorder(wildfire, weather if isinstance(weather, Weather) else None, words)
 
 
 def _play_policy(
-    env: gym.Env, name: str, spec: str | None, seed: int, record: FireRecord | PlainRecord
+    env: gym.Env, name: str, spec: str | None, seed: int, record: FireRecorder | PlainRecorder
 ) -> dict[str, Any]:
     if spec is None:
-        spec = "doctrine" if isinstance(record, FireRecord) else "random"
+        spec = "doctrine" if isinstance(record, FireRecorder) else "random"
     with blaming(spec, "starting the policy"):
         policy = load_policy(spec, env)
     return {"policy": spec, "seed": seed, **play(env, name, policy, spec, seed, record.watch)}
 
 
 def _play_saved(
-    env: gym.Env, name: str, saved: Transcript, record: FireRecord | PlainRecord
+    env: gym.Env, name: str, saved: Transcript, record: FireRecorder | PlainRecorder
 ) -> dict[str, Any]:
     if not isinstance(env.action_space, gym.spaces.Text):
         raise InputError(f"{saved.path}: arguments: {name} takes no text; add --arg actions=text")
@@ -131,7 +131,13 @@ def _check_writable(folder: Path) -> None:
         raise InputError(
             f"--out {folder}: cannot write there: {error.strerror or error}"
         ) from error
-    for name in (records.REPLAY, records.ANIMATION, records.ARRIVAL, records.PERIMETERS, SUMMARY):
+    for name in (
+        recorders.REPLAY,
+        recorders.ANIMATION,
+        recorders.ARRIVAL,
+        recorders.PERIMETERS,
+        SUMMARY,
+    ):
         if (folder / name).is_dir():
             raise InputError(f"--out {folder}: cannot write {name}: a folder has that name")
 

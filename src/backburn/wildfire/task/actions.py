@@ -6,7 +6,8 @@ import numpy as np
 
 from backburn.wildfire.fleet import orders
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.resources import MISSIONS
+from backburn.wildfire.fleet.state import (
     ATTACK,
     BURN_OUT,
     CUT_LINE,
@@ -15,23 +16,22 @@ from backburn.wildfire.fleet.records import (
     PROTECT,
     RECALL,
 )
-from backburn.wildfire.fleet.resources import MISSIONS
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import metres_between
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
-from backburn.wildfire.physics.records import THREATENED
-from backburn.wildfire.task import records
-from backburn.wildfire.task.records import TARGET_NAMES
+from backburn.wildfire.land.state import metres_between
+from backburn.wildfire.physics.state import THREATENED
+from backburn.wildfire.task import state
+from backburn.wildfire.task.state import TARGET_NAMES
 
 NO_TARGET = len(TARGET_NAMES)
 _MISSION_COUNT = len(MISSION_NAMES)
 
 _TARGETS_OF = {
-    ATTACK: (records.HEAD, records.LEFT, records.RIGHT, records.HEEL, records.SPOT_FIRE),
-    PROTECT: (records.STRUCTURE_1, records.STRUCTURE_2),
-    CUT_LINE: (records.AHEAD,),
-    BURN_OUT: (records.AHEAD,),
+    ATTACK: (state.HEAD, state.LEFT, state.RIGHT, state.HEEL, state.SPOT_FIRE),
+    PROTECT: (state.STRUCTURE_1, state.STRUCTURE_2),
+    CUT_LINE: (state.AHEAD,),
+    BURN_OUT: (state.AHEAD,),
     RECALL: (NO_TARGET,),
 }
 # Tactical action 1 + i is (class, mission, target) in row i.

@@ -2,7 +2,7 @@
 
 import math
 
-from backburn.wildfire.fleet.records import (
+from backburn.wildfire.fleet.state import (
     ATTACK,
     OPERATE,
     OVERRUN,
@@ -16,13 +16,13 @@ from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.bulk import erase
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import locate
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.state import locate
 from backburn.wildfire.physics import ellipse
 from backburn.wildfire.physics.moisture import sky_position
-from backburn.wildfire.task import records
-from backburn.wildfire.task.records import AHEAD, MAP_SIZE, STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.task import state
 from backburn.wildfire.task.reward import hectares
+from backburn.wildfire.task.state import AHEAD, MAP_SIZE, STRUCTURE_1, TARGET_NAMES
 
 FORECAST_MINUTES = (30, 60, 120)  # min ahead; our assumption
 FORECAST_ERROR = (0.2, 0.15, 0.1)  # rad, and ratios of wind and humidity, at 1 h; our assumption
@@ -201,9 +201,9 @@ def _count_at_target(world: World, mission: int, cell: int) -> None:
     """Count a unit with the nearest of the targets that its mission can have."""
     first, last = AHEAD, AHEAD
     if mission == ATTACK:
-        first, last = records.HEAD, records.SPOT_FIRE
+        first, last = state.HEAD, state.SPOT_FIRE
     elif mission == PROTECT:
-        first, last = STRUCTURE_1, records.STRUCTURE_2
+        first, last = STRUCTURE_1, state.STRUCTURE_2
     x, y = locate(world, cell)
     nearest, least = -1, math.inf
     for which in range(first, last + 1):

@@ -12,20 +12,20 @@ from gymnasium import spaces
 
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
+from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
 from backburn.wildfire.kernel.lanes import run_lanes
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
-from backburn.wildfire.task import records
+from backburn.wildfire.task import state
 from backburn.wildfire.task.actions import ACTION_NAMES, read_order
-from backburn.wildfire.task.building import build
 from backburn.wildfire.task.features import LIMIT, feature_names
-from backburn.wildfire.task.picture import PLANE_NAMES
+from backburn.wildfire.task.layout import build
+from backburn.wildfire.task.planes import PLANE_NAMES
 from backburn.wildfire.task.reward import reward_spec
 from backburn.wildfire.task.settings import Settings
 from backburn.wildfire.task.step import ADVANCE
 
 REVISION = 1  # rises when a rule is corrected for every id
-MAP_SHAPE = (len(PLANE_NAMES), records.MAP_SIZE, records.MAP_SIZE)
+MAP_SHAPE = (len(PLANE_NAMES), state.MAP_SIZE, state.MAP_SIZE)
 
 
 class AxisMasks(tuple[np.ndarray, ...]):
@@ -72,7 +72,7 @@ class Incidents:
     def order_reset(self, world: int, generator: np.random.Generator, difficulty: float) -> None:
         """The next `advance` starts a new incident in this world."""
         seed = generator.bit_generator.random_raw()
-        self.memory.own["command"][world] = (records.RESET, seed, difficulty)
+        self.memory.own["command"][world] = (state.RESET, seed, difficulty)
 
     def give(self, world: int, order: Order) -> None:
         """The next `advance` is a step with this order, whatever the view. Unit -1 waits."""
@@ -81,7 +81,7 @@ class Incidents:
         known = -1 <= order.unit < len(self.unit_names) and 0 <= order.mission < len(MISSION_NAMES)
         if not known or not all(0 <= at < size for at, size in zip(cell, self.shape, strict=True)):
             raise InputError(f"{order} names no unit, mission or cell of this incident")
-        self.memory.own["command"]["kind"][world] = records.ORDER
+        self.memory.own["command"]["kind"][world] = state.ORDER
         self.memory.own["action"][world] = action
 
     def grid_action(self, order: Order) -> tuple[int, int, int, int]:
@@ -106,7 +106,7 @@ class Incidents:
         if not self.with_map:
             self.advance()
             return self.memory.own["features"].copy()
-        room = np.empty(self.memory.own["picture"].size + 16, np.uint8)
+        room = np.empty(self.memory.own["planes"].size + 16, np.uint8)
         skipped = -room.ctypes.data % 16
         delivery = self.memory.shared["delivery"]
         delivery["address"] = room.ctypes.data + skipped
@@ -122,8 +122,8 @@ class Incidents:
         features = own["features"][world].copy()
         if not self.with_map:
             return features
-        picture = own["picture"][world].reshape(MAP_SHAPE).copy()
-        return {"features": features, "map": picture}
+        planes = own["planes"][world].reshape(MAP_SHAPE).copy()
+        return {"features": features, "map": planes}
 
     def masks(self, worlds: int | slice) -> Any:
         mask = self.memory.own["mask"][worlds].copy()
@@ -137,7 +137,7 @@ class Incidents:
         """A copy of one world, as a batch of one."""
         single = copy.copy(self)
         single.memory = self.memory.take([world])
-        single.memory.share(delivery=np.zeros(1, records.DELIVERY))
+        single.memory.share(delivery=np.zeros(1, state.DELIVERY))
         return single
 
 

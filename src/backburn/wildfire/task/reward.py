@@ -6,10 +6,10 @@ Each component is paid on the change in a running total, so an event pays once.
 from backburn.kit.reward import Component, RewardSpec
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import BURNABLE, neighbour
-from backburn.wildfire.physics.records import BURNED
-from backburn.wildfire.task.records import COMPONENTS
+from backburn.wildfire.land.state import BURNABLE, neighbour
+from backburn.wildfire.physics.state import BURNED
 from backburn.wildfire.task.start import HORIZON_MINUTES
+from backburn.wildfire.task.state import COMPONENTS
 from backburn.wildfire.task.survey import is_contained
 
 LAND_DOLLARS = 4000.0  # $/ha burned; our assumption

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from backburn.wildfire.task import records
+from backburn.wildfire.task import state
 from backburn.wildfire.task.incidents import Incidents
 
 LOSS_FLOOR = 20_000.0  # $, the least that a score is measured against; our assumption
@@ -46,11 +46,11 @@ def judge(incidents: Incidents, world: int) -> Score:
 
 def restart(single: Incidents) -> None:
     """Take a batch of one back to its incident's report. Its command still holds the seed."""
-    single.memory.own["command"]["kind"] = records.RESET
+    single.memory.own["command"]["kind"] = state.RESET
     single.advance()
 
 
 def _loss_at_horizon(single: Incidents) -> float:
-    single.memory.own["command"]["kind"] = records.COAST
+    single.memory.own["command"]["kind"] = state.COAST
     single.advance()
     return float(single.memory.own["outcome"]["loss"][0])

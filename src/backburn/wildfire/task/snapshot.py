@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from backburn.wildfire.fleet.records import MISSION_NAMES, PHASE_NAMES
-from backburn.wildfire.land import records as land
+from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES
+from backburn.wildfire.land import state as land
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.land.scenario import MAX_STRUCTURES, RESOURCE_NAMES
-from backburn.wildfire.physics import records as physics
+from backburn.wildfire.physics import state as physics
 from backburn.wildfire.physics.rothermel import flame_length
 from backburn.wildfire.task.incidents import Incidents
 

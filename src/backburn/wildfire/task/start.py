@@ -10,11 +10,11 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land import sites
 from backburn.wildfire.land.climate import generate_weather
-from backburn.wildfire.land.records import EDGE, length, metres_between, neighbour
+from backburn.wildfire.land.state import EDGE, length, metres_between, neighbour
 from backburn.wildfire.land.terrain import generate_terrain
 from backburn.wildfire.physics import burn, ellipse, moisture, spread
 from backburn.wildfire.physics.rays import is_barrier
-from backburn.wildfire.physics.records import INTACT, MAIN, UNBURNED
+from backburn.wildfire.physics.state import INTACT, MAIN, UNBURNED
 
 HORIZON_MINUTES = 60.0  # min past the time limit at which losses are judged; our assumption
 LIVELY_RATE = 2.0  # m/min at the head, of a chosen ignition; our assumption

@@ -7,9 +7,10 @@ from backburn.wildfire.kernel.bulk import erase_record, finish_streams, prefetch
 from backburn.wildfire.kernel.compiler import Entry, compiled
 from backburn.wildfire.kernel.memory import World, world_at
 from backburn.wildfire.physics import burn, front
-from backburn.wildfire.task import actions, features, lookahead, picture, reward, survey
-from backburn.wildfire.task.records import COAST, EVENTS, ORDER, RESET, REST, STEP
+from backburn.wildfire.task import actions, features, planes, reward, survey
+from backburn.wildfire.task.prefetch import fetch_cells, fetch_records
 from backburn.wildfire.task.start import start_incident
+from backburn.wildfire.task.state import COAST, EVENTS, ORDER, RESET, REST, STEP
 
 _EVENT_COUNT = len(EVENTS)
 
@@ -37,7 +38,7 @@ def _observe(world: World) -> None:
     """Only what has changed is worked out again."""
     fire, episode = world.fire, world.episode
     refreshed, episode.surveyed = episode.surveyed != fire.refreshes, fire.refreshes
-    moved = picture.follow_fire(world)
+    moved = planes.follow_fire(world)
     if refreshed:
         features.write_weather(world)
     structure_events = 2 * fire.structures_caught - fire.alight_count
@@ -57,7 +58,7 @@ def _observe(world: World) -> None:
         actions.write_mask(world)
     features.write_progress(world)
     if world.rules.draws_map:
-        picture.paint(world, moved, refreshed)
+        planes.paint(world, moved, refreshed)
     fire.changed_count = 0
 
 
@@ -125,12 +126,12 @@ def _advance_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
             prefetch(
                 addresses, (number + 3) * addresses.shape[1], (number + 4) * addresses.shape[1]
             )
-            lookahead.fetch_records(world_at(addresses, number + 2))
-            lookahead.fetch_cells(world_at(addresses, number + 1))
+            fetch_records(world_at(addresses, number + 2))
+            fetch_cells(world_at(addresses, number + 1))
         world = world_at(addresses, number)
         _advance(world)
         if world.delivery.address:
-            picture.deliver(world, world.delivery.address + number * len(world.picture))
+            planes.deliver(world, world.delivery.address + number * len(world.planes))
     finish_streams()
 
 

@@ -7,12 +7,13 @@ from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME
 from backburn.wildfire.kernel.bulk import erase_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.records import INSIDE, cell_near, length, locate
+from backburn.wildfire.land.state import INSIDE, cell_near, length, locate
 from backburn.wildfire.physics import ellipse
 from backburn.wildfire.physics.rays import is_barrier
-from backburn.wildfire.physics.records import ALIGHT, BURNED, LOST, SPOT, THREATENED
 from backburn.wildfire.physics.rothermel import intensity_at
-from backburn.wildfire.task.records import (
+from backburn.wildfire.physics.state import ALIGHT, BURNED, LOST, SPOT, THREATENED
+from backburn.wildfire.task.start import HORIZON_MINUTES
+from backburn.wildfire.task.state import (
     AHEAD,
     HEAD,
     HEEL,
@@ -22,7 +23,6 @@ from backburn.wildfire.task.records import (
     STRUCTURE_1,
     STRUCTURE_2,
 )
-from backburn.wildfire.task.start import HORIZON_MINUTES
 
 AHEAD_MINUTES = 75.0  # min of the head's run to an indirect line; our assumption
 AHEAD_METRES = (250.0, 1200.0)  # m, the least and the most of that run; our assumption

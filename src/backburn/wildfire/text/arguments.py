@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from backburn.wildfire.task.records import STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.text.vocabulary import PLACES, UNITS, key
 from backburn.wildfire.text.wording import quoted

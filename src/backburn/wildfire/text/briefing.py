@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from backburn.wildfire.fleet.orders import can_recall
-from backburn.wildfire.fleet.records import ATTACK
-from backburn.wildfire.physics.records import LOST
-from backburn.wildfire.task.records import AHEAD, TARGET_NAMES
+from backburn.wildfire.fleet.state import ATTACK
+from backburn.wildfire.physics.state import LOST
 from backburn.wildfire.task.snapshot import Window, snapshot
+from backburn.wildfire.task.state import AHEAD, TARGET_NAMES
 from backburn.wildfire.task.survey import THREAT_MINUTES
-from backburn.wildfire.text import fleet, looking, wording
+from backburn.wildfire.text import fleet, inspection, wording
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.view.text import MEANINGS, characters
 
@@ -119,7 +119,9 @@ def _fire(situation: Situation) -> list[str]:
     for name, index in parts.items():
         count = assigned.count(name)
         units = f", {count} unit{'s' * (count > 1)} assigned" if count else ""
-        lines.append(f"- {name} {situation.at(index)}: {looking.flames(situation, index)}{units}")
+        lines.append(
+            f"- {name} {situation.at(index)}: {inspection.flames(situation, index)}{units}"
+        )
     if index := situation.target("ahead"):
         minutes = situation.state["targets"][AHEAD].minutes
         due = f"in {wording.minutes(minutes)}" if minutes < THREAT_MINUTES else "hours off"
@@ -151,7 +153,7 @@ def _structures(situation: Situation, most: int) -> list[str]:
         f"{situation.fire.alight_count:,} alight, {np.isfinite(situation.impact).sum():,} "
         f"within {THREAT_MINUTES / 60:.0f} h of the fire if it is not stopped."
     )
-    return [said, *(f"- {looking.structure(situation, n)}" for n in situation.threatened(most))]
+    return [said, *(f"- {inspection.structure(situation, n)}" for n in situation.threatened(most))]
 
 
 def _units(situation: Situation, detail: int) -> list[str]:

@@ -6,18 +6,15 @@ the turn holds only orders that could have been given from its briefing, and end
 
 import copy
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.task.records import TARGET_NAMES
+from backburn.wildfire.task.state import TARGET_NAMES
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.text.tools import MOST_CALLS, call, call_for
 from backburn.wildfire.text.turn import NO_ORDER, Post
-
-if TYPE_CHECKING:
-    from backburn.wildfire.text.env import TextEnv
 
 _SIGNS_OF_LIFE = ("fire", "fleet", "units")  # these differ if the incident or its orders did
 _CHECK_INS = ((45, 3), (90, 6), (240, 15), (np.inf, 30))  # until this minute, wait this long
@@ -29,10 +26,10 @@ def check_in_minutes(minute: int) -> int:
 
 
 class Commander:
-    def __init__(self, env: "TextEnv", name: str) -> None:
-        self._env = env
-        self._world = unseen = copy.copy(env._world)
-        unseen._incidents = env._incidents.alone(0)
+    def __init__(self, real: Post, name: str) -> None:
+        self._real = real
+        self._world = unseen = copy.copy(real.world)
+        unseen._incidents = real.world._incidents.alone(0)
         unseen.render_mode = unseen._viewer = unseen._before_advance = None
         self._policy = self._world.make_policy(name)
         self._post: Post | None = None
@@ -51,8 +48,9 @@ class Commander:
 
     def _caught_up(self) -> Post:
         """The copy, which is already where the incident is if the last turn was played as given."""
-        real = self._env._started()
-        theirs, ours = self._env._incidents.memory.own, self._world._incidents.memory.own
+        real = self._real
+        real.world._require_reset()
+        theirs, ours = real.world._incidents.memory.own, self._world._incidents.memory.own
         if self._post is None or not all(
             np.array_equal(theirs[n], ours[n]) for n in _SIGNS_OF_LIFE
         ):
@@ -95,7 +93,7 @@ class Commander:
 
     def _wait(self, post: Post) -> dict[str, Any]:
         """Its length is the usual one, unless the policy is going to act with no event first."""
-        minutes = check_in_minutes(self._env._started().info["minute"])
+        minutes = check_in_minutes(self._real.info["minute"])
         for passed in range(1, minutes + 1):
             if any(self._pass_minute(post, NO_ORDER)):
                 break

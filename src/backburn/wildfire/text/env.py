@@ -49,7 +49,7 @@ class TextEnv(gym.Env):
         empty = Situation(self._incidents, self._names)
         self.instructions, self.tools = tools.instructions(empty), tools.tools()
         self.turn_limit = empty.limit + tools.SPARE_TURNS
-        self._post: Post | None = None
+        self._post = Post(world, self._names)
         self._turns = self._still_turns = 0
 
     @property
@@ -63,12 +63,13 @@ class TextEnv(gym.Env):
         self._world.np_random = self.np_random
         start = self._world.reset(seed=seed, options=options)
         self._np_random = self._world.np_random
-        self._post = Post(self._world, self._names, start)
+        self._post.begin(*start)
         self._turns = self._still_turns = 0
         return self._report(Turn(self._post), [])
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
-        post = self._started()
+        post = self._post
+        self._world._require_reset()
         if not isinstance(action, str):
             raise InputError(f"action: give a string of tool calls, not {quote(action)}")
         turn = Turn(post)
@@ -85,18 +86,13 @@ class TextEnv(gym.Env):
 
     def make_policy(self, name: str) -> "Policy":
         """One of `policy_names`. It returns tool calls, and scores as in the tactical view."""
-        return Commander(self, name)
+        return Commander(self._post, name)
 
     def render(self) -> Any:
         return self._world.render()
 
     def close(self) -> None:
         self._world.close()
-
-    def _started(self) -> Post:
-        if self._post is None:
-            raise gym.error.ResetNeeded("call reset() first")
-        return self._post
 
     def _keep_time(self, turn: Turn) -> list[str]:
         """The fire does not wait for an agent that loops. Returns what to tell it."""
@@ -108,7 +104,7 @@ class TextEnv(gym.Env):
         return []
 
     def _report(self, turn: Turn, notices: list[str]) -> tuple[str, dict[str, Any]]:
-        post = self._started()
+        post = self._post
         situation = post.situation()
         news = notices + post.lookout.report(situation)
         count = f"{self._turns} of {self.turn_limit} turns used"

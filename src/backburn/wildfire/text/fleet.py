@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from backburn.wildfire.fleet import records
+from backburn.wildfire.fleet import state
 from backburn.wildfire.fleet.orders import Order, can_recall
-from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
+from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
 from backburn.wildfire.task.actions import ACTION_NAMES
 from backburn.wildfire.text import wording
 from backburn.wildfire.text.arguments import Refusal, place_named, units_named
@@ -18,9 +18,9 @@ _USUAL_MISSIONS = {"structure": "protect", "ahead": "line"}
 
 def phase(situation: Situation, unit: int) -> str:
     record = situation.units[unit]
-    if record.phase == records.READY and not situation.sendable[unit]:
+    if record.phase == state.READY and not situation.sendable[unit]:
         return "grounded by wind"
-    if record.phase == records.RETURN and record.stranded:
+    if record.phase == state.RETURN and record.stranded:
         return "cut off from base"
     return _PHASES[record.phase]
 
@@ -38,10 +38,10 @@ def status(situation: Situation, unit: int) -> str:
     record, said = situation.units[unit], phase(situation, unit)
     if can_recall(record):
         job = f"{MISSION_NAMES[record.mission]} {situation.at(record.target)}"
-        said += f", {job}" if record.phase == records.OPERATE else f" to {job}"
+        said += f", {job}" if record.phase == state.OPERATE else f" to {job}"
     if (left := timer(situation, unit)) is None:
         return said
-    if left <= 0 and record.phase == records.TRAVEL:
+    if left <= 0 and record.phase == state.TRAVEL:
         return f"{said}, seeking a way in"
     return f"{said}, {_TIMERS[record.phase]} {wording.minutes(left)}"
 
@@ -74,11 +74,11 @@ def dispatch(situation: Situation, arguments: dict[str, Any]) -> tuple[Order, st
 def _why_not_ready(situation: Situation, units: list[int]) -> str:
     def remoteness(unit: int) -> tuple[bool, bool, float]:
         now = situation.units[unit].phase
-        return now != records.READY, now != records.RETURN, situation.units[unit].until
+        return now != state.READY, now != state.RETURN, situation.units[unit].until
 
     unit = min(units, key=remoteness)
     name, record = situation.unit_name(unit), situation.units[unit]
-    if record.phase == records.READY:
+    if record.phase == state.READY:
         strongest = wording.kmh(situation.resource(unit).strongest_wind)
         return f"{name} cannot be sent in wind over {strongest}. Wait for it to ease."
     said = f"{name} is not ready: {status(situation, unit)}."

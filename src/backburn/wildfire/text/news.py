@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from backburn.wildfire.fleet import records as fleet
-from backburn.wildfire.physics.records import ALIGHT, INTACT, LOST
-from backburn.wildfire.task.records import STRUCTURE_1
+from backburn.wildfire.fleet import state as fleet
+from backburn.wildfire.physics.state import ALIGHT, INTACT, LOST
+from backburn.wildfire.task.state import STRUCTURE_1
 from backburn.wildfire.text import wording
 from backburn.wildfire.text.situation import Situation
 

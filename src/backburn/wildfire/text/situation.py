@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from backburn.wildfire.fleet.records import READY
+from backburn.wildfire.fleet.state import READY
 from backburn.wildfire.land.landscape import Cell
-from backburn.wildfire.land.records import INSIDE, RISE_STEPS
-from backburn.wildfire.physics.records import ALIGHT, BURNED, INTACT, THREATENED
+from backburn.wildfire.land.state import INSIDE, RISE_STEPS
+from backburn.wildfire.physics.state import ALIGHT, BURNED, INTACT, THREATENED
 from backburn.wildfire.task.features import FORECAST_MINUTES, WIND_UNIT
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.records import STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
 from backburn.wildfire.task.survey import THREAT_MINUTES
 from backburn.wildfire.text import wording
 

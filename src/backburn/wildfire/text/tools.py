@@ -4,14 +4,14 @@ from typing import Any
 
 from backburn.wildfire.fleet.aiming import ATTACK_REACH
 from backburn.wildfire.fleet.ground import GUARD_REACH, INDIRECT_LINE
-from backburn.wildfire.fleet.records import MISSION_NAMES, RECALL
+from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.physics.rothermel import flame_length
 from backburn.wildfire.physics.structures import MINUTES_TO_LOSE
 from backburn.wildfire.task import reward
 from backburn.wildfire.task.actions import TACTICS
-from backburn.wildfire.task.records import STRUCTURE_1, TARGET_NAMES
 from backburn.wildfire.task.start import HORIZON_MINUTES
+from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
 from backburn.wildfire.text import fleet, wording
 from backburn.wildfire.text.situation import Situation
 

@@ -12,7 +12,7 @@ from backburn.kit.errors import InputError
 from backburn.kit.evaluate.failure import suspecting
 from backburn.kit.evaluate.seeds import EVALUATION_BASE, policy_seed
 from backburn.kit.files import atomic_path
-from backburn.kit.loading import env_factory
+from backburn.kit.loading import ArgumentError, env_factory
 from backburn.kit.policy import Policy, load_policy
 from backburn.kit.seeding import seed_globals
 from backburn.kit.workers import spread
@@ -88,10 +88,8 @@ class _Player:
         no_text += "backburn/Wildfire-Hard-v0"
         try:
             env = self._factory()
-        except InputError as error:
-            if str(error).startswith(f"{self._factory.spec}:") and "argument" in str(error):
-                raise InputError(no_text) from error
-            raise
+        except ArgumentError as error:
+            raise InputError(no_text) from error
         if not isinstance(env.unwrapped, TextEnv):
             raise InputError(no_text)
         return env, load_policy(str(self._about["policy"]), env)

@@ -5,7 +5,7 @@ from typing import Any
 from backburn.wildfire.env import WildfireEnv
 from backburn.wildfire.fleet.orders import Order
 from backburn.wildfire.land.landscape import Cell
-from backburn.wildfire.text import fleet, looking, wording
+from backburn.wildfire.text import fleet, inspection, wording
 from backburn.wildfire.text.arguments import Refusal, is_yes, minutes_named
 from backburn.wildfire.text.briefing import Reply
 from backburn.wildfire.text.calls import LONGEST_MESSAGE, Call
@@ -23,15 +23,17 @@ _FAULTS = {
     "unfinished": f"the call is cut off or its brackets do not match. Write it like {_EXAMPLE}",
 }
 _ORDERS = {"dispatch": fleet.dispatch, "recall": fleet.recall}
-_LOOKS = {"inspect": looking.inspect, "forecast": looking.forecast}
+_LOOKS = {"inspect": inspection.inspect, "forecast": inspection.forecast}
 
 
 class Post:
-    """A tactical environment in the middle of an incident, with a lookout on it."""
+    """A tactical environment, with a lookout on its incident."""
 
-    def __init__(self, world: WildfireEnv, names: dict[Cell, str], start: tuple[Any, Any]) -> None:
+    def __init__(self, world: WildfireEnv, names: dict[Cell, str]) -> None:
         self.world, self.names = world, names
-        self.observation, self.info = start
+
+    def begin(self, observation: Any, info: dict[str, Any]) -> None:
+        self.observation, self.info = observation, info
         self.lookout = Lookout(self.situation())
 
     def situation(self) -> Situation:

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from backburn.wildfire.land import fuels
-from backburn.wildfire.physics.records import BRUSH, GRASS, TIMBER
+from backburn.wildfire.physics.state import BRUSH, GRASS, TIMBER
 from backburn.wildfire.task.snapshot import Snapshot
 from backburn.wildfire.view import colours
 from backburn.wildfire.view.canvas import OVERSAMPLE, Canvas, as_mask, blurred, canvas_for, tint

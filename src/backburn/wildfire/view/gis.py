@@ -10,14 +10,14 @@ import numpy as np
 
 from backburn.kit.errors import InputError
 from backburn.kit.files import atomic_path, write_text
-from backburn.wildfire.land.landscape import Landscape
-from backburn.wildfire.land.rasters.grid import (
+from backburn.wildfire.land.grid import (
     LONGITUDE_LATITUDE,
     UNPROJECTED,
     Grid,
     gdal,
     gdal_errors,
 )
+from backburn.wildfire.land.landscape import Landscape
 
 _DECIMALS = 7  # of a degree: about a centimetre
 _Polygon = list[Any]  # rings of (x, y), the outer one first

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from backburn.wildfire.fleet.records import DOZER, ENGINE
 from backburn.wildfire.fleet.resources import STEEPEST
+from backburn.wildfire.fleet.state import DOZER, ENGINE
 from backburn.wildfire.land import fuels
 from backburn.wildfire.physics.moisture import DRIEST_MOISTURE
 from backburn.wildfire.task.incidents import Incidents

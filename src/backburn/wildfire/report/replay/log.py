@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.task import records
+from backburn.wildfire.task import state
 from backburn.wildfire.task.incidents import Incidents
 
 MOST_CHARACTERS = 8000  # of one turn's words, and of its replies
@@ -25,14 +25,14 @@ class OrderLog:
             return
         own = incidents.memory.own
         kind, action = own["command"]["kind"][0], own["action"][0]
-        if kind == records.RESET:
+        if kind == state.RESET:
             self.orders.clear()
         elif action[0] != 0:
             self.orders[int(own["outcome"]["minute"][0])] = _pending(incidents, kind, action)
 
 
 def _pending(incidents: Incidents, kind: int, action: np.ndarray) -> Order:
-    if kind != records.ORDER:
+    if kind != state.ORDER:
         return incidents.order_for(0, action)
     unit, mission, row, column = action.tolist()
     return Order(unit - 1, mission, (row + 1) * (incidents.shape[1] + 2) + column + 1)

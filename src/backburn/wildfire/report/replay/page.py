@@ -15,9 +15,9 @@ from PIL import Image
 
 from backburn.kit.files import write_text
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.records import MISSION_NAMES, PHASE_NAMES, RECALL
+from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES, RECALL
 from backburn.wildfire.land.scenario import RESOURCE_NAMES
-from backburn.wildfire.physics.records import BURNED
+from backburn.wildfire.physics.state import BURNED
 from backburn.wildfire.report.replay.log import Turns
 from backburn.wildfire.report.replay.retrace import Retrace
 from backburn.wildfire.task.incidents import Incidents

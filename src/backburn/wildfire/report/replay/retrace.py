@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.physics.records import LINE, THREATENED
+from backburn.wildfire.physics.state import LINE, THREATENED
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.records import EVENTS
 from backburn.wildfire.task.score import restart
 from backburn.wildfire.task.snapshot import fire_extent
+from backburn.wildfire.task.state import EVENTS
 
 _MOST_LOOKS = 720  # at the cells, for new lines and drops; the rest is read every minute
 _WAIT = Order(-1, 0, 0)

@@ -1,0 +1,1 @@
+"""Reading people's files: rasters, weather, fuel models, structures, scenarios and tasks."""

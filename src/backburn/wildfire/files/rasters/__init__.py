@@ -1,0 +1,1 @@
+"""Map layers: found in files, lined up and put in SI units."""

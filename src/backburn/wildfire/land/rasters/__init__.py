@@ -1,1 +1,0 @@
-"""Map layers: read from files, lined up, put in SI units, checked and coarsened."""

@@ -1,1 +1,0 @@
-"""Reading a scenario's TOML file, and the GeoJSON of its structures."""

@@ -1,0 +1,51 @@
+"""Futures that a commander could imagine: fresh chance, and weather drawn round the forecast."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from backburn.wildfire.land.climate import DRIFT_DIRECTION, DRIFT_MINUTES, DRIFT_SPEED
+from backburn.wildfire.land.state import HISTORY_ROWS, SKY, SKY_ROW_MINUTES
+from backburn.wildfire.task.features import FEATURE_NAMES, FORECAST_MINUTES, WIND_UNIT
+
+_LEADS = (0, *FORECAST_MINUTES)
+_SIN = FEATURE_NAMES.index("wind_sin")
+
+
+class Future(NamedTuple):
+    """All that the state holds of what is yet to come."""
+
+    seed: int
+    sky: np.ndarray
+
+
+def true_future(world: Mapping[str, Any]) -> Future:
+    return Future(int(world["fire"]["seed"]), world["sky"])
+
+
+def imagine(world: Mapping[str, Any], generator: np.random.Generator, count: int) -> list[Future]:
+    """Futures made from the present air and the observed forecast, and never from the true one."""
+    air, rows = world["air"], len(world["sky"])
+    sin, cos, wind, humidity = world["features"][_SIN : _SIN + 4 * len(_LEADS)].reshape(-1, 4).T
+    ahead = (np.arange(rows) - HISTORY_ROWS) * SKY_ROW_MINUTES - world["fire"]["now"]
+    skies = np.zeros((count, rows), SKY)
+    for name in ("temperature", "rain", "cloud"):
+        skies[name] = air[name]
+    skies["humidity"] = np.interp(ahead, _LEADS, 0.3 + 0.25 * humidity)
+    faster, turn = _drift(ahead, generator, count) * (not world["day"]["constant"])
+    skies["wind"] = np.interp(ahead, _LEADS, wind * WIND_UNIT) * np.exp(DRIFT_SPEED * faster)
+    skies["wind_from"] = np.interp(ahead, _LEADS, np.unwrap(np.arctan2(sin, cos)))
+    skies["wind_from"] += DRIFT_DIRECTION * turn
+    return [Future(int(generator.bit_generator.random_raw()), sky) for sky in skies]
+
+
+def _drift(ahead: np.ndarray, generator: np.random.Generator, count: int) -> np.ndarray:
+    """Two drifts a future, as in generated weather, that start from nothing now."""
+    memory = math.exp(-SKY_ROW_MINUTES / DRIFT_MINUTES)
+    drift = generator.standard_normal((len(ahead), 2, count)) * math.sqrt(1.0 - memory**2)
+    drift[ahead <= 0] = 0.0
+    for row in np.flatnonzero(ahead > 0):
+        drift[row] += memory * drift[row - 1]
+    return np.moveaxis(drift, 0, -1)

@@ -1,0 +1,107 @@
+"""The state of an episode, and what passes in and out of the kernel."""
+
+from backburn.wildfire.fleet import state as _fleet
+from backburn.wildfire.kernel.memory import declare, record
+from backburn.wildfire.physics.state import STRUCTURE
+
+COMPONENTS = (
+    "land",
+    "structures",
+    "cost",
+    "overrun",
+    "land_beyond",
+    "escape",
+    "contained",
+    "out",
+    "pressure",
+)
+EVENTS = (
+    "order_refused",
+    "route_blocked",
+    "drop",
+    "backfire",
+    "spot_fire",
+    "structure_caught",
+    "structure_lost",
+    "overrun",
+    "escaped",
+    "contained",
+    "out",
+)
+
+RULES = record(
+    grid_actions="?",
+    draws_map="?",
+    makes_land="?",
+    makes_weather="?",
+    makes_ignition="?",
+    makes_base="?",
+    wait_minutes="i8",
+    minutes="f8",
+    head_start_low="f8",
+    head_start_high="f8",
+    structures="i8",  # to place in each episode; 0 if they are given
+    settlements="i8",
+    map_dollars="f8",
+    discount="f8",
+    weights=("f8", (len(COMPONENTS),)),
+    budgets=("f8", (len(COMPONENTS),)),
+)
+
+STEP, RESET, COAST, REST, ORDER = range(5)  # ORDER: a step whose action names a unit and a cell
+COMMAND = record(kind="i8", seed="u8", difficulty="f8")
+
+EPISODE = record(
+    reported_at="f8",  # minutes after the ignition
+    limit="f8",
+    cells_at_report="i8",
+    structure_events="i8",  # as of the last survey of structures
+    surveyed="i8",  # the refresh of the last survey
+    potential="f8",
+    timers=("f4", (2 * _fleet.KINDS,)),  # by class, when the next unit arrives and is ready
+    paid=("f8", (len(COMPONENTS),)),  # measures, as of the last step
+    spent=("f8", (len(COMPONENTS),)),
+    counted=("i8", (len(EVENTS),)),
+)
+
+OUTCOME = record(
+    reward="f8",
+    terminated="?",
+    truncated="?",
+    is_success="?",
+    minute="i8",
+    area_burned="f8",  # ha
+    structures_lost="i8",
+    cost="f8",  # $
+    loss="f8",  # $
+    components=("f8", (len(COMPONENTS),)),
+    events=("i4", (len(EVENTS),)),
+)
+
+TARGET_NAMES = ("head", "left", "right", "heel", "spot", "ahead", "structure_1", "structure_2")
+HEAD, LEFT, RIGHT, HEEL, SPOT_FIRE, AHEAD, STRUCTURE_1, STRUCTURE_2 = range(len(TARGET_NAMES))
+TARGET = record(cell="i4", x="f4", y="f4", minutes="f4", stalled="?")  # cell 0: there is none
+
+SURVEY = record(
+    live_cells="i8",
+    stalled_cells="i8",
+    cool_cells="i8",  # that hand tools can work
+    hottest="f8",  # kW/m
+    growth="f8",  # m²/min
+    minutes_to_edge="f8",
+    value_at_risk="f8",  # of the structures that may be lost within the horizon's wait
+    heading_x="f8",
+    heading_y="f8",
+    new_fires="i8",
+)
+
+DELIVERY = record(address="i8")  # of the array that is to receive the maps of the batch, or 0
+
+MAP_SIZE = 36
+VIEW = record(top="i8", left="i8", zoom="i8")  # the cell at the first pixel; cells across a pixel
+
+declare(single=True, rules=RULES, command=COMMAND, episode=EPISODE, outcome=OUTCOME)
+declare(single=True, survey=SURVEY, window=VIEW)
+declare(single=True, delivery=DELIVERY)
+declare(action="i8", mask="i1", features="f4", planes="u1", targets=TARGET, unit_pixels="i4")
+declare(bed_shades="u1", given_ignitions="i4", given_bases="i4", given_structures=STRUCTURE)

@@ -33,7 +33,7 @@ class Greedy(rollouts.Rollouts):
             self._earned += paid * own["outcome"]["reward"][:count]
             rollouts.COMMAND.run(addresses, 0, count)
 
-    def _losses(self, count: int) -> np.ndarray:
+    def _losses(self, count: int, start: Any) -> np.ndarray:
         rules = self.batch.shared["rules"][0]
         earned = self._earned * rules.map_dollars / -rules.weights[0]
         return -earned - self.spite * self.batch.own["outcome"]["loss"][:count]
@@ -52,7 +52,7 @@ def learner(env: Any, preset: str, spite: float, updates: int) -> Any:
 
     games = Games(preset, lambda loss, earned: -(earned + spite * loss) / max(1 - spite, 0.2), 0)
     *_, (layers, _) = learn(games, updates, 0)
-    return Learned(env._incidents, layers)
+    return Learned(env._incidents, layers=layers)
 
 
 def play(env: Any, policy: Any, incidents: int) -> np.ndarray:

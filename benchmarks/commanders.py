@@ -16,7 +16,6 @@ from scipy.stats import spearmanr
 
 from backburn.kit.evaluate import compare, evaluate
 from backburn.wildfire.policies.cheats import CHEATS
-from backburn.wildfire.task.actions import ACTION_NAMES
 
 PRESETS = ("Easy", "Medium", "Hard", "Large")
 BUILT_IN = ("idle", "random", "doctrine", "learned", "planner", "oracle")
@@ -28,7 +27,7 @@ class Scatter:
 
     def __init__(self, env: Any) -> None:
         self._space = env.action_space
-        self._kept = np.array([not name.endswith("recall") for name in ACTION_NAMES])
+        self._kept = np.array([not name.endswith("recall") for name in env.unwrapped.action_names])
 
     def reset(self, seed: int | None = None) -> None:
         self._space.seed(seed)

@@ -35,7 +35,7 @@ class Games:
         self._incidents = Incidents(WORLDS, 1, {"preset": preset, "observation": "features"})
         self._memory, self._objective = self._incidents.memory, objective
         self._generator = np.random.default_rng(seed)
-        agenda.make_room(self._memory)
+        agenda.make_room(self._memory, self._incidents.task.classes)
         rules = self._memory.shared["rules"][0]
         self._dollars_per_reward = rules.map_dollars / -rules.weights[0]
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from backburn.wildfire.fleet.state import ATTACK, KINDS, RECALL
+from backburn.wildfire.fleet.state import ATTACK, RECALL, ROLES
 from backburn.wildfire.policies.learned import Layers
 from backburn.wildfire.policies.state import INPUTS, MOST_OPTIONS, SITUATION
 from benchmarks.commander.games import HINTS, Decisions, Games
@@ -51,7 +51,7 @@ def _new_actor() -> torch.nn.Sequential:
     first, second, last = actor[::2]
     last.weight *= 0.01
     for neuron, (mission, leaning) in enumerate(((RECALL, -4.0), (ATTACK, 2.0))):
-        for layer, source in ((first, SITUATION + KINDS + mission), (second, neuron)):
+        for layer, source in ((first, SITUATION + ROLES + mission), (second, neuron)):
             layer.weight[neuron], layer.bias[neuron] = 0.0, 0.0
             layer.weight[neuron, source] = 1.0
         last.weight[0, neuron] = leaning

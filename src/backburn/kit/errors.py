@@ -1,7 +1,8 @@
 """The error for anything that a user got wrong, and the warning for what we had to assume."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -13,6 +14,15 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """Input that works, though part of it was left out or had to be assumed."""
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put the name of a file or a field before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def did_you_mean(word: object, known: Iterable[str]) -> str:

@@ -1,13 +1,11 @@
 """What the registered ids make: the text view has a class of its own."""
 
-from functools import partial
 from typing import Any
 
 import gymnasium as gym
 
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.task.settings import whole_number
 
 VIEWS = ("tactical", "grid", "text")
 
@@ -29,13 +27,10 @@ def make_vec(num_envs: int = 1, **arguments: Any) -> gym.vector.VectorEnv:
         from backburn.wildfire.vector import WildfireVectorEnv
 
         return WildfireVectorEnv(num_envs, **arguments)
-    if arguments.pop("threads", 1) != 1:
-        raise InputError(
-            "threads: text is written in Python, so for several cores use "
-            "vectorization_mode='async' with vector_kwargs={'shared_memory': False}"
-        )
-    count = whole_number("num_envs", num_envs, 1 << 20)
-    return gym.vector.SyncVectorEnv([partial(make, **arguments)] * count)
+    from backburn.wildfire.text.vector import TextVectorEnv
+
+    del arguments["actions"]
+    return TextVectorEnv(num_envs, **arguments)
 
 
 def _asks_for_text(arguments: dict[str, Any]) -> bool:

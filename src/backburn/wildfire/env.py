@@ -1,27 +1,31 @@
 """The wildfire as a Gymnasium environment."""
 
+import copy
 import logging
 import operator
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
 
 from backburn.kit.errors import InputError, did_you_mean
+from backburn.kit.reward import RewardSpec
 from backburn.wildfire.policies import POLICY_NAMES, make_policy
-from backburn.wildfire.task.actions import ACTION_NAMES
-from backburn.wildfire.task.incidents import REVISION, Incidents, difficulty_of
-from backburn.wildfire.task.planes import PLANE_NAMES
-from backburn.wildfire.task.score import Score, judge
+from backburn.wildfire.task.incidents import REVISION, Incidents, SavedState, difficulty_of
+from backburn.wildfire.task.score import Judge, Score, as_reward
 from backburn.wildfire.task.state import COMPONENTS, EVENTS
+from backburn.wildfire.task.task import Task
+from backburn.wildfire.task.truth import TrueState, true_state
 
 if TYPE_CHECKING:
     from backburn.kit.policy import Policy
     from backburn.wildfire.view.window import Viewer
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 15}
+_ONLY = slice(1)
 _TRAINING = {
     "arguments": {"observation": "features", "wait_minutes": 8},
     "steps": 3_000_000,
@@ -37,14 +41,46 @@ _TRAINING = {
 }
 
 
-class Described:
-    """What the single and the vector environment both say of themselves."""
+class Declared:
+    """What every wildfire says of itself, in any view, alone or in a batch."""
 
     revision = REVISION
-    action_names = ACTION_NAMES
-    plane_names = PLANE_NAMES
+    policy_names = POLICY_NAMES
     # They change neither the world nor the score.
-    view_arguments = ("actions", "observation", "shaping", "wait_minutes")
+    view_arguments = ("actions", "observation", "shaping", "wait_minutes", "reward", "judge")
+    _incidents: Incidents
+
+    @property
+    def task(self) -> Task:
+        """With every change that the arguments and the scenario made."""
+        return self._incidents.task
+
+    @task.setter
+    def task(self, _: object) -> None:
+        raise AttributeError("task: it is fixed; make a new environment with task=")
+
+    @property
+    def reward_spec(self) -> RewardSpec:
+        return self._incidents.reward_spec
+
+    @reward_spec.setter
+    def reward_spec(self, _: object) -> None:
+        raise AttributeError(
+            "reward_spec: it follows from the task; make a new environment with "
+            'task={"weights": ...}, or wrap this one in ComposedReward'
+        )
+
+    @property
+    def assets(self) -> tuple[Path, ...]:
+        return self._incidents.assets
+
+    @property
+    def unit_names(self) -> tuple[str, ...]:
+        return self._incidents.unit_names
+
+
+class Native(Declared):
+    """What the single and the vector environment share."""
 
     def _open(
         self, count: int, threads: int, render_mode: str | None, arguments: Mapping[str, Any]
@@ -56,8 +92,9 @@ class Described:
         self.render_mode = render_mode
         self._viewer: Viewer | None = None
         self._incidents = incidents = Incidents(count, threads, arguments)
-        self.feature_names, self.unit_names = incidents.feature_names, incidents.unit_names
-        self.reward_spec, self.assets = incidents.reward_spec, incidents.assets
+        self._judge = Judge(incidents)
+        self.action_names, self.feature_names = incidents.action_names, incidents.feature_names
+        self.plane_names = incidents.task.planes
         if incidents.landscape is not None and incidents.chosen:
             logging.getLogger("backburn.chosen").warning(
                 "backburn: not given, so chosen by each episode's seed: %s.",
@@ -80,7 +117,7 @@ class Described:
         self._viewer = None
 
 
-class WildfireEnv(Described, gym.Env):
+class WildfireEnv(Native, gym.Env):
     """Command the response to one wildfire, a minute at a time.
 
     Observation: `map` (uint8 planes, named in `plane_names`) and `features` (`feature_names`).
@@ -90,7 +127,6 @@ class WildfireEnv(Described, gym.Env):
     """
 
     metadata = METADATA
-    policy_names = POLICY_NAMES
     _before_advance: Callable[[Incidents], None] | None = None  # a replay notes each order here
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
@@ -98,7 +134,7 @@ class WildfireEnv(Described, gym.Env):
         self.action_space = self._incidents.action_space()
         self.observation_space = self._incidents.observation_space()
         self._difficulty = 1.0
-        self._started = False
+        self._started = self._over = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -107,7 +143,7 @@ class WildfireEnv(Described, gym.Env):
         self._difficulty = difficulty_of(options, self._difficulty if seed is None else 1.0)
         super().reset(seed=seed)
         self._incidents.order_reset(0, self.np_random, self._difficulty)
-        self._started = True
+        self._started, self._over = True, False
         observation, _, _, _, info = self._advance()
         return observation, info
 
@@ -124,12 +160,33 @@ class WildfireEnv(Described, gym.Env):
     def score(self) -> Score:
         """Judge the episode against its twin, as if no more orders came. It changes nothing."""
         self._require_reset()
-        return judge(self._incidents, 0)
+        return self._judge.scores([0])[0]
+
+    def true_state(self) -> TrueState:
+        """The incident as it is, in named arrays. It holds nothing of the future."""
+        self._require_reset()
+        return true_state(self._incidents, 0)
+
+    def clone_state(self) -> SavedState:
+        self._require_reset()
+        return self._incidents.save(0)
+
+    def restore_state(
+        self, state: SavedState, *, future_seed: int | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Go back to a cloned state, and return its observation and info.
+
+        With `future_seed`, the weather and embers to come are drawn anew round the forecast.
+        """
+        self._incidents.restore(_ONLY, state, future_seed)
+        self._started, self._over = True, self._incidents.is_over(0)
+        observation, _, _, _, info = self._report()
+        return observation, info
 
     @property
     def training_defaults(self) -> dict[str, Any]:
         """For `backburn train`; docs/learning.md gives the reasons."""
-        recalls = [n for n, name in enumerate(ACTION_NAMES) if name.endswith("recall")]
+        recalls = [n for n, name in enumerate(self.action_names) if name.endswith("recall")]
         return {**_TRAINING, "rare_actions": [] if self._incidents.grid else recalls}
 
     def make_policy(self, name: str) -> "Policy":
@@ -151,7 +208,7 @@ class WildfireEnv(Described, gym.Env):
         space: Any = self.action_space
         with suppress(TypeError, ValueError):
             if not self._incidents.grid:
-                if 0 <= operator.index(action) < len(ACTION_NAMES):
+                if 0 <= operator.index(action) < len(self.action_names):
                     return action
             else:
                 order = np.asarray(action)
@@ -167,6 +224,24 @@ class WildfireEnv(Described, gym.Env):
         incidents.advance()
         if self.render_mode == "human":
             self._draw(0)
+        return self._report()
+
+    def _cut_short(self) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """End the episode here, as a step that pays only what an ending does."""
+        self._incidents.memory.own["outcome"]["truncated"] = True
+        self._incidents.advance()
+        return self._report()
+
+    def _unseen_copy(self) -> "WildfireEnv":
+        """The incident as it is now, to play on with no window, log or judging. It shares land."""
+        other = copy.copy(self)
+        other._incidents = incidents = self._incidents.alone(0)
+        other._judge, incidents.judges = Judge(incidents), False
+        other.render_mode = other._viewer = other._before_advance = None
+        return other
+
+    def _report(self) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        incidents = self._incidents
         (
             reward,
             terminated,
@@ -190,4 +265,11 @@ class WildfireEnv(Described, gym.Env):
             "structures_lost": lost,
             "cost": cost,
         }
+        if incidents.judges:
+            was_over, self._over = self._over, terminated or truncated
+            if self._over:
+                info |= self.score().as_info()
+            if incidents.pays_score:
+                reward = float(as_reward(info["score"])) if self._over and not was_over else 0.0
+                info["reward_components"] = {"score": reward}
         return incidents.observation(0), reward, terminated, truncated, info

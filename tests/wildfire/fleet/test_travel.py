@@ -3,7 +3,7 @@ from itertools import groupby, pairwise
 import numpy as np
 import pytest
 
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from tests.wildfire.incidents import (
     BARREN,
     BRUSH,
@@ -34,7 +34,7 @@ def minutes_to_arrive(kind, fuel=MEADOW, **arguments):
     return minute_when(env, in_phase("operate"), within=200)
 
 
-@pytest.mark.parametrize("kind", RESOURCE_NAMES)
+@pytest.mark.parametrize("kind", STANDARD_CLASSES)
 def test_each_unit_prepares_travels_operates_and_returns_at_a_cost(kind):
     env = smouldering(MEADOW, fleet={kind: 1})
     order(env, "protect", (1, 30))
@@ -66,7 +66,7 @@ def test_a_road_is_faster_than_grass_and_grass_than_brush(kind):
     assert by_road < by_grass < minutes_to_arrive(kind, np.full(MEADOW.shape, BRUSH)) < np.inf
 
 
-@pytest.mark.parametrize("kind", RESOURCE_NAMES)
+@pytest.mark.parametrize("kind", STANDARD_CLASSES)
 @pytest.mark.parametrize("slant", [0, 1])
 def test_a_river_stops_all_but_those_who_fly(kind, slant):
     fuel = MEADOW.copy()

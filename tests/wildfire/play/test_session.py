@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backburn.kit.evaluate.seeds import policy_seed
+from backburn.wildfire.fleet.orders import NO_ORDER
 from backburn.wildfire.fleet.state import ATTACK, MISSION_NAMES, RECALL
 from backburn.wildfire.play import layout
-from backburn.wildfire.play.game import WAIT, Game
+from backburn.wildfire.play.game import Game
 from tests.wildfire.play.table import Table, wildfire
 
 
@@ -138,14 +139,14 @@ def test_the_hint_is_the_planners_order_and_can_be_followed(sit):
 
 def test_the_window_answers_while_the_planner_thinks_and_a_late_hint_lapses(sit, monkeypatch):
     thought = threading.Event()
-    monkeypatch.setattr(Game, "advice", lambda *_: thought.wait(600) and WAIT)
+    monkeypatch.setattr(Game, "advice", lambda *_: thought.wait(600) and NO_ORDER)
     table = sit(wildfire())
     table.press("h")
     late = table.session._hint
     table.press("w")
     assert table.game.minute == 1
     thought.set()
-    assert late.cancelled() or late.result() == WAIT
+    assert late.cancelled() or late.result() == NO_ORDER
     table.finish()
     assert table.desk.hint is None
 
@@ -192,4 +193,4 @@ def test_an_order_is_explained_away_exactly_when_the_world_would_refuse_it(seed,
         game.give(order)
         assert bool(game.info["events"]["order_refused"]) == (why is not None), why
         for _ in range(pause):
-            game.give(WAIT)
+            game.give(NO_ORDER)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from backburn.kit.errors import InputError
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.task.score import overall_score
 from tests.wildfire.incidents import assert_same, play, preset, total
 
@@ -38,9 +38,9 @@ def test_doctrine_uses_every_class_and_is_never_refused(name, actions):
         assert total(steps, "events", "order_refused") == 0
         seen = np.max([step[0]["features"] for step in steps], axis=0)
         used |= {
-            kind for kind in RESOURCE_NAMES if seen[env.feature_names.index(f"{kind}_prepare")]
+            kind for kind in STANDARD_CLASSES if seen[env.feature_names.index(f"{kind}_prepare")]
         }
-    assert used == set(RESOURCE_NAMES)
+    assert used == set(STANDARD_CLASSES)
 
 
 def test_doctrine_needs_only_the_observation():

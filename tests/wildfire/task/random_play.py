@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from backburn.wildfire import Weather
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from tests.wildfire.incidents import GRASS, land_of, play, readings
 
 SHAPES = [(1, 1), (1, 9), (9, 1), (2, 2), (3, 50), (50, 3), (12, 13), (37, 36), (40, 90)]
@@ -40,7 +40,7 @@ def odd_arguments(random, shape):
         humidity=random.uniform(0.02, 1, 4),
         rain=[0, 0, 0, random.choice([0, 20])],
     )
-    counts = random.integers(0, random.choice([1, 2, 4, 11]), len(RESOURCE_NAMES)).tolist()
+    counts = random.integers(0, random.choice([1, 2, 4, 11]), len(STANDARD_CLASSES)).tolist()
     return {
         "landscape": land,
         "weather": [None, storm, Weather.steady(), Weather.steady(midflame_wind=4)][
@@ -49,7 +49,7 @@ def odd_arguments(random, shape):
         "ignitions": [None, [ignition]][random.integers(2)],
         "structures": [None, random.integers(shape, size=(5, 2))][random.integers(2)],
         "bases": [None, [ignition]][random.integers(2)],
-        "fleet": dict(zip(RESOURCE_NAMES, counts, strict=True)),
+        "fleet": dict(zip(STANDARD_CLASSES, counts, strict=True)),
         "minutes": int(random.choice([1, 90, 150])),
         "actions": str(random.choice(["tactical", "grid"])),
         "spread": str(random.choice(["rothermel", "rothermel", "alexandridis"])),

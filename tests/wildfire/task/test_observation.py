@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from backburn.wildfire import Weather
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from tests.wildfire.incidents import (
     BARREN,
     GRASS,
@@ -97,7 +97,7 @@ def test_the_features_agree_with_the_state_at_every_step():
         for features, *_ in play(env, "random", seed):
             scene, seen = look(env), named(env, features)
             assert features in env.observation_space
-            for kind in RESOURCE_NAMES:
+            for kind in STANDARD_CLASSES:
                 phases = [unit.phase for unit in scene.units if unit.kind == kind]
                 assert [4 * seen[f"{kind}_{p}"] for p in PHASES] == list(map(phases.count, PHASES))
             for part in ("head", "left", "right", "heel", "spot"):

@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 
 from backburn.wildfire import Scenario, Structure, Weather
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from tests.wildfire.incidents import GRASS, field, incident
 
 WEST_WIND = Weather.steady(wind=4, wind_from=270)
@@ -49,7 +49,7 @@ def crowded_briefings(shape=(160, 1100), structures=3000, rounds=12):
         ignitions=[(top + 40, left + 5), (top + 12, left + 20)],
         structures=[Structure(tuple(cell), 1234.5, gibberish()) for cell in cells.tolist()],
         bases=[(top + n, left) for n in range(8)],
-        fleet=dict(zip(RESOURCE_NAMES, (11, 11, 11, 11, 10, 10), strict=True)),
+        fleet=dict(zip(STANDARD_CLASSES, (11, 11, 11, 11, 10, 10), strict=True)),
         minutes=10_000,
     )
     env = gym.make("backburn/Wildfire-v0", scenario=scenario, actions="text").unwrapped
@@ -57,7 +57,7 @@ def crowded_briefings(shape=(160, 1100), structures=3000, rounds=12):
     for number in range(rounds):
         targets = ["head", "left", "right", "heel", "ahead", "structure", f"S{number + 1000}"]
         orders = [
-            call("dispatch", unit=dice.choice(RESOURCE_NAMES), target=dice.choice(targets))
+            call("dispatch", unit=dice.choice(STANDARD_CLASSES), target=dice.choice(targets))
             for _ in range(10)
         ]
         looks = [call("inspect", target=dice.choice([*targets, "crew"])) for _ in range(5)]

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from backburn.wildfire.physics.moisture import dead_moisture
-from backburn.wildfire.view.overlays import fine_moisture, overlay
+from backburn.wildfire.task.snapshot import fine_moisture
+from backburn.wildfire.view.overlays import overlay
 from tests.wildfire.view.scenes import GRASS, LAKE, TIMBER, meadow, scene_of
 
 

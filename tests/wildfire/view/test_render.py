@@ -5,7 +5,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.task.snapshot import StructureView, UnitView
 from backburn.wildfire.view import colours
 from backburn.wildfire.view.render import picture
@@ -137,7 +137,7 @@ def test_work_on_a_diagonal_is_drawn_unbroken(scene, layer, value, colour):
 
 def test_every_unit_and_every_state_of_a_structure_has_its_own_symbol(scene):
     cell = (3, 15)
-    units = [UnitView(kind, "operate", "attack", cell, cell, 0) for kind in RESOURCE_NAMES]
+    units = [UnitView(kind, "operate", "attack", cell, cell, 0) for kind in STANDARD_CLASSES]
     units.append(replace(units[0], phase="lost"))
     scenes = [scene, *(replace(scene, units=(unit,)) for unit in units)]
     scenes += [

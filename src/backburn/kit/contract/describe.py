@@ -113,8 +113,10 @@ def _container(value: Any, depth: int) -> Any:
             items.sort(key=repr)
         return items if len(items) <= _LONGEST else f"<{len(items)} items {short_hash(str(items))}>"
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        names = [field.name for field in dataclasses.fields(value)]
-        return _fields({name: getattr(value, name, None) for name in names}, depth)
+        # A field that is newer than users' locks and results says when it is to be described.
+        parts = ((field, getattr(value, field.name, None)) for field in dataclasses.fields(value))
+        shown = {f.name: v for f, v in parts if f.metadata.get("describe_if", lambda _: True)(v)}
+        return _fields(shown, depth)
     return "<function>" if callable(value) else f"<{type(value).__name__}>"
 
 

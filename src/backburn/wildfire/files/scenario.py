@@ -7,10 +7,10 @@ from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from backburn.kit.errors import InputError, did_you_mean
+from backburn.kit.errors import InputError, did_you_mean, within
 from backburn.kit.tables import quote
 from backburn.wildfire.files.structures import read_structures
-from backburn.wildfire.files.toml import BACKSLASH_ADVICE, read_toml, within
+from backburn.wildfire.files.toml import BACKSLASH_ADVICE, read_toml
 from backburn.wildfire.land.landscape import Landscape
 from backburn.wildfire.land.weather import Weather
 
@@ -85,6 +85,7 @@ class Document(Section):
     structures: Annotated[list[StructureSection], BeforeValidator(_as_list)] | None = None
     bases: Annotated[list[Place], BeforeValidator(_as_list)] | None = None
     fleet: dict[str, Whole] | None = None
+    task: Any = None
 
 
 # Right meanings under other words, which are too far off for a spelling check to find.
@@ -126,6 +127,9 @@ def read_fields(path: Path) -> dict[str, Any]:
                     for section in document.structures
                     for structure in _structures(path.parent, section, land, files)
                 ]
+        with within("task"):
+            named = isinstance(document.task, str)
+            fields["task"] = _beside(path.parent, document.task) if named else document.task
     return fields | {"name": document.name or path.stem, "files": tuple(files)}
 
 

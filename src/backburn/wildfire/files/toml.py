@@ -2,12 +2,10 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from backburn.kit.errors import InputError
+from backburn.kit.errors import InputError, within
 from backburn.kit.tables import quote, read_text
 
 MAX_BYTES = 8 * 2**20
@@ -22,14 +20,6 @@ def read_toml(path: Path, version: int) -> dict[str, Any]:
         if (stated := content.get("version", version)) not in (version, str(version)):
             raise InputError(f"version: this Backburn reads version {version}, not {quote(stated)}")
     return content
-
-
-@contextmanager
-def within(place: object) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -75,7 +75,7 @@ def front_to_attack(world: World, unit: Record) -> int:
         if squared > min(reach, least) ** 2 or world.cells[index].state != THREATENED:
             continue
         cell, away = world.cells[index], math.sqrt(squared)
-        stalled = cell.until > 0.0
+        stalled = cell.dies_at > 0.0
         if (stalled and resource.litres > 0.0) or not can_stand(world, resource, index):
             continue
         # Closing the cells beside a corner closes the corner too, so it comes last.
@@ -112,7 +112,7 @@ def front_to_drop_on(world: World, unit: Record) -> int:
         if away > 1.0 or cell.state != THREATENED or is_tame(cell):
             continue
         cost = away + 0.1 * (cell.source & 1) - 0.5 * min(cell.intensity / hottest, 1.0)
-        cost += 1.0 * (cell.until > 0.0) + 0.6 * (cell.intensity > 1.5 * hottest)
+        cost += 1.0 * (cell.dies_at > 0.0) + 0.6 * (cell.intensity > 1.5 * hottest)
         if cost < least:
             best, least = index, cost
     return best

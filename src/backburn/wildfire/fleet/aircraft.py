@@ -43,10 +43,10 @@ def act(world: World, unit: Record) -> None:
         start_shift(world, unit)
         unit.cell = unit.target
         unit.due += DROP_MINUTES
-    elif unit.kind == TANKER:
+    elif unit.role == TANKER:
         _lay_retardant(world, unit)
         start_return(world, unit, unit.due)
-    elif _drop_water(world, unit) and unit.due < unit.until:
+    elif _drop_water(world, unit) and unit.due < unit.phase_ends:
         unit.due += refill_minutes(world, unit) + DROP_MINUTES
     else:
         start_return(world, unit, unit.due)
@@ -54,10 +54,12 @@ def act(world: World, unit: Record) -> None:
 
 @compiled
 def _fly_home(world: World, unit: Record) -> None:
-    unit.until = max(unit.until, unit.due + flight_minutes(world, unit, unit.cell, unit.home))
+    unit.phase_ends = max(
+        unit.phase_ends, unit.due + flight_minutes(world, unit, unit.cell, unit.home)
+    )
     unit.cell = unit.home
-    if unit.due < unit.until:
-        unit.due = unit.until
+    if unit.due < unit.phase_ends:
+        unit.due = unit.phase_ends
     else:
         unit.phase, unit.due = READY, math.inf
 
@@ -65,7 +67,7 @@ def _fly_home(world: World, unit: Record) -> None:
 @compiled
 def refill_minutes(world: World, unit: Record) -> float:
     """There and back. A pilot chooses where to fill on the first drop, and again now and then."""
-    if unit.progress % _DROPS_PER_CHOICE == 1:
+    if unit.drops % _DROPS_PER_CHOICE == 1:
         unit.water = _nearest_water(world, unit)
     filling = BASE_FILL_MINUTES if unit.water == unit.home else DIP_MINUTES
     return filling + 2.0 * flight_minutes(world, unit, unit.cell, unit.water)
@@ -100,7 +102,7 @@ def _drop_water(world: World, unit: Record) -> bool:
         alight = world.structures[number - 1].state == ALIGHT
         if alight or world.cells[unit.target].state == THREATENED:
             aim = unit.target
-    if aim == NOWHERE and unit.progress > 0:
+    if aim == NOWHERE and unit.drops > 0:
         return False
     unit.cell = unit.target if aim == NOWHERE else aim
     if unit.mission == ATTACK:
@@ -108,8 +110,8 @@ def _drop_water(world: World, unit: Record) -> bool:
     # A drop may be shorter than a cell's stretch of front, so what is left over is carried on.
     per_cell = aiming.LINE_PER_CELL * world.site.cell_size
     strip, width = BUCKET_STRIP
-    before = int(unit.progress * strip / per_cell + 0.5)
-    count = int((unit.progress + 1) * strip / per_cell + 0.5) - before
+    before = int(unit.drops * strip / per_cell + 0.5)
+    count = int((unit.drops + 1) * strip / per_cell + 0.5) - before
     unit.away_x, unit.away_y = 1.0, 0.0
     if count > 1:
         aiming.face_fire(world, unit, unit.cell)
@@ -142,6 +144,6 @@ def _drop(world: World, unit: Record, count: int, depth: float, retardant: bool)
             if not retardant:
                 structures.douse(world, index)
         previous = index
-    unit.progress += 1
+    unit.drops += 1
     world.fleet.drops += 1
     world.fleet.dollars += world.resources[unit.kind].dollars_per_load

@@ -41,20 +41,20 @@ TRY_AGAIN = 10.0  # min that a unit waits for a way through; our assumption
 @compiled
 def act(world: World, unit: Record) -> None:
     """Finish what is due, and begin the next thing. `unit.due` always moves on."""
-    if unit.task == MOVING:
+    if unit.activity == MOVING:
         # It looks up one step short of its work, as the fire has moved meanwhile.
         last = unit.route_length if unit.phase == RETURN else unit.route_length - 1
         if unit.route_done < last and travel.follow_route(world, unit):
             return
-    elif unit.task != WAITING:
+    elif unit.activity != WAITING:
         _finish_work(world, unit)
-    unit.task, unit.holding, world.fleet.changed = WAITING, False, True
+    unit.activity, unit.holding, world.fleet.changed = WAITING, False, True
     if unit.phase != RETURN:
-        goal, task = _next_work(world, unit)
+        goal, activity = _next_work(world, unit)
         spent = unit.litres <= 0.0 < world.resources[unit.kind].litres
         patience = IDLE_MINUTES[1] if unit.mission == PROTECT else IDLE_MINUTES[0]
         if goal != NOWHERE and not spent and unit.due - unit.idle_since <= patience:
-            _go_and_work(world, unit, goal, task)
+            _go_and_work(world, unit, goal, activity)
             return
         start_return(world, unit, unit.due)
     _go_home(world, unit)
@@ -65,9 +65,9 @@ def _go_home(world: World, unit: Record) -> None:
     # A base may lie on ground that this class could not otherwise enter.
     fit = travel.can_stand(world, world.resources[unit.kind], unit.home)
     at_gate = not fit and travel.direction_to(world, unit.cell, unit.home) >= 0
-    if unit.cell == unit.home or at_gate or unit.kind == SMOKEJUMPERS:
-        if unit.due < unit.until:
-            unit.due = unit.until
+    if unit.cell == unit.home or at_gate or unit.role == SMOKEJUMPERS:
+        if unit.due < unit.phase_ends:
+            unit.due = unit.phase_ends
         else:
             unit.phase, unit.cell, unit.due = READY, unit.home, math.inf
     else:
@@ -81,14 +81,14 @@ def _set_out(world: World, unit: Record, goal: int) -> bool:
     if minutes == math.inf:
         return False
     if unit.phase != OPERATE:
-        unit.until = max(unit.until if unit.phase == RETURN else 0.0, unit.due + minutes)
+        unit.phase_ends = max(unit.phase_ends if unit.phase == RETURN else 0.0, unit.due + minutes)
     unit.idle_since += minutes
-    unit.task = MOVING
+    unit.activity = MOVING
     return travel.follow_route(world, unit)
 
 
 @compiled
-def _go_and_work(world: World, unit: Record, goal: int, task: int) -> None:
+def _go_and_work(world: World, unit: Record, goal: int, activity: int) -> None:
     resource = world.resources[unit.kind]
     direction = travel.direction_to(world, unit.cell, goal)
     beside = direction >= 0 and travel.can_pass_corner(world, resource, unit.cell, direction)
@@ -97,35 +97,35 @@ def _go_and_work(world: World, unit: Record, goal: int, task: int) -> None:
             world.fleet.blocked += 1
             if unit.mission == ATTACK:
                 aiming.pull_back(world, unit, goal)
-            unit.task, unit.goal = WAITING, NOWHERE
+            unit.activity, unit.goal = WAITING, NOWHERE
             unit.due += TRY_AGAIN
         return
     start_shift(world, unit)
     unit.goal = goal
-    if task == DOUSING:
-        unit.task, unit.due = DOUSING, unit.due + DOUSING_MINUTES
+    if activity == DOUSING:
+        unit.activity, unit.due = DOUSING, unit.due + DOUSING_MINUTES
     elif not travel.can_enter(world, resource, goal):
         unit.due += LOOK_AGAIN
     else:
         walk = 0.0 if goal == unit.cell else travel.step_minutes(world, resource, goal, direction)
-        work = LOOK_AGAIN if task == WAITING else 1.0
-        if CUTTING <= task <= WETTING:
+        work = LOOK_AGAIN if activity == WAITING else 1.0
+        if CUTTING <= activity <= WETTING:
             work = max(aiming.line_minutes(world, resource, goal), 0.1)
-        unit.cell, unit.task, unit.due = goal, task, unit.due + max(walk, work)
+        unit.cell, unit.activity, unit.due = goal, activity, unit.due + max(walk, work)
         judge_flames(world, unit)
 
 
 @compiled
 def _finish_work(world: World, unit: Record) -> None:
     unit.idle_since = unit.due
-    if unit.task == CUTTING:
+    if unit.activity == CUTTING:
         suppression.cut_line(world, unit.goal)
-    elif unit.task == WETTING:
+    elif unit.activity == WETTING:
         needed = HOSE_DEPTH * HOSE_WIDTH * aiming.LINE_PER_CELL * world.site.cell_size
         depth = HOSE_DEPTH * min(unit.litres / needed, 1.0)
         suppression.treat(world, unit.goal, depth, True, False)
         unit.litres -= needed
-    elif unit.task == DOUSING:
+    elif unit.activity == DOUSING:
         structures.douse(world, unit.goal)
         unit.litres -= DOUSING_LITRES
     else:
@@ -144,13 +144,13 @@ def _light_beside_line(world: World, unit: Record) -> None:
     spread.light(world, inside, BACKFIRE)
     cell = world.cells[inside]
     world.fleet.backfires += cell.state == THREATENED and cell.origin == BACKFIRE
-    unit.progress += 1
+    unit.line_done += 1
 
 
 @compiled
 def _next_work(world: World, unit: Record) -> tuple[int, int]:
-    """The next cell to go to, and the task there."""
-    if unit.phase == OPERATE and unit.due >= unit.until:
+    """The next cell to go to, and the activity there."""
+    if unit.phase == OPERATE and unit.due >= unit.phase_ends:
         return NOWHERE, WAITING
     hoses = world.resources[unit.kind].litres > 0.0
     if unit.mission == ATTACK:
@@ -164,25 +164,29 @@ def _next_work(world: World, unit: Record) -> tuple[int, int]:
 def _next_to_guard(world: World, unit: Record, hoses: bool) -> tuple[int, int]:
     """A structure that is alight, or else one that is not yet prepared, or else the target."""
     resource = world.resources[unit.kind]
-    best, task, least = unit.target, WAITING, math.inf
-    for number in range(world.fire.structure_count):
+    best, activity, least = unit.target, WAITING, (math.inf, 0)
+    x, y = locate(world, unit.target)
+    reach = int(GUARD_REACH / world.site.cell_size) + 1
+    for position in range(structures.gather(world, y - reach, y + reach, x - reach, x + reach)):
+        number = int(world.nearby[position])
         state, index = world.structures[number].state, world.structures[number].cell
         away = metres_between(world, index, unit.target)
-        if away > GUARD_REACH:
+        rank = (away - 2.0 * GUARD_REACH * (state == ALIGHT), number)
+        if away > GUARD_REACH or rank > least:
             continue
         cell = world.cells[index]
-        if state == ALIGHT and away - 2.0 * GUARD_REACH < least:
-            best, task, least = index, DOUSING, away - 2.0 * GUARD_REACH
-        elif state == INTACT and away < least and cell.state <= THREATENED:
+        if state == ALIGHT:
+            best, activity, least = index, DOUSING, rank
+        elif state == INTACT and cell.state <= THREATENED:
             if is_barrier(world, index) or not travel.can_enter(world, resource, index):
                 continue
             # Water dries, so an engine waits until the fire is in the cell.
             soaked = wetting.water_on(cell, world.fire.now) > 0.5 * HOSE_DEPTH
             if not hoses or (cell.state == THREATENED and not soaked):
-                best, task, least = index, WETTING if hoses else CUTTING, away
-    if task == WAITING and metres_between(world, unit.cell, unit.target) <= GUARD_REACH:
+                best, activity, least = index, WETTING if hoses else CUTTING, rank
+    if activity == WAITING and metres_between(world, unit.cell, unit.target) <= GUARD_REACH:
         return unit.cell, WAITING
-    return best, task
+    return best, activity
 
 
 @compiled
@@ -190,17 +194,17 @@ def _next_of_line(world: World, unit: Record) -> tuple[int, int]:
     """Build the line from end to end. To burn out, walk back and light all but its ends."""
     resource = world.resources[unit.kind]
     count = aiming.cells_in_line(world, unit, INDIRECT_LINE)
-    while unit.progress < count:
-        index = aiming.cell_of_line(world, unit, unit.target, count, unit.progress)
+    while unit.line_done < count:
+        index = aiming.cell_of_line(world, unit, unit.target, count, unit.line_done)
         open_fuel = world.cells[index].state != BURNED and not is_barrier(world, index)
         if open_fuel and travel.can_enter(world, resource, index):
             return index, CUTTING
-        unit.progress += 1
-    while unit.mission == BURN_OUT and unit.progress < 2 * count - 2:
-        index = aiming.cell_of_line(world, unit, unit.target, count, 2 * count - 2 - unit.progress)
+        unit.line_done += 1
+    while unit.mission == BURN_OUT and unit.line_done < 2 * count - 2:
+        index = aiming.cell_of_line(world, unit, unit.target, count, 2 * count - 2 - unit.line_done)
         if is_barrier(world, index) and travel.can_enter(world, resource, index):
             return index, LIGHTING
-        unit.progress += 1
+        unit.line_done += 1
     return NOWHERE, WAITING
 
 
@@ -209,15 +213,15 @@ def judge_flames(world: World, unit: Record) -> None:
     """A unit holds the front where it works if it can, and stops if the flames are too tall."""
     cell, resource = world.cells[unit.goal], world.resources[unit.kind]
     unit.holding = False
-    if CUTTING <= unit.task <= WETTING and cell.state == THREATENED:
+    if CUTTING <= unit.activity <= WETTING and cell.state == THREATENED:
         unit.holding = aiming.can_hold(world, resource, unit.goal)
         if cell.intensity > resource.hottest:
-            unit.task, unit.due = WAITING, world.fire.now + LOOK_AGAIN
+            unit.activity, unit.due = WAITING, world.fire.now + LOOK_AGAIN
 
 
 @compiled
 def hold_front(world: World, unit: Record) -> None:
     """While a unit works on a stretch of front that it can hold, the front stands still."""
     cell = world.cells[unit.goal]
-    if CUTTING <= unit.task <= WETTING and cell.state == THREATENED:
+    if CUTTING <= unit.activity <= WETTING and cell.state == THREATENED:
         cell.time = max(cell.time, world.fire.now) + 1.001

@@ -29,7 +29,7 @@ JUMP_SPOT_REACH = 600.0  # m from the target in which smokejumpers can land; our
 
 @compiled
 def flies(unit: Record) -> bool:
-    return unit.kind == HELICOPTER or unit.kind == TANKER
+    return unit.role == HELICOPTER or unit.role == TANKER
 
 
 @compiled
@@ -51,12 +51,12 @@ def work(world: World) -> None:
         if new_weather:
             ground.judge_flames(world, unit)
         while unit.due <= end:
-            fleet.changed |= unit.task != MOVING
+            fleet.changed |= unit.activity != MOVING
             if unit.phase == PREPARE:
                 _leave_base(world, unit)
             elif flies(unit):
                 aircraft.act(world, unit)
-            elif unit.kind == SMOKEJUMPERS and unit.phase == TRAVEL and unit.progress < 0:
+            elif unit.airborne and unit.phase == TRAVEL:
                 _jump(world, unit)
             else:
                 ground.act(world, unit)
@@ -71,9 +71,8 @@ def _leave_base(world: World, unit: Record) -> None:
     if resource.air_speed > 0.0:
         flight = aircraft.flight_minutes(world, unit, unit.home, unit.target)
         unit.due += resource.approach_minutes + flight
-        unit.until = unit.idle_since = unit.due
-    if unit.kind == SMOKEJUMPERS:
-        unit.progress = -1  # still in the air
+        unit.phase_ends = unit.idle_since = unit.due
+    unit.airborne = unit.role == SMOKEJUMPERS
 
 
 @compiled
@@ -90,7 +89,7 @@ def _jump(world: World, unit: Record) -> None:
                 clear = world.cells[index].state != THREATENED
                 if clear and travel.can_enter(world, resource, index):
                     unit.cell, least = index, length(x, y)
-    unit.progress = 0
+    unit.airborne = False
     if least == math.inf:
         world.fleet.blocked += 1
         start_return(world, unit, unit.due)
@@ -104,7 +103,7 @@ def face_the_fire(world: World) -> None:
         if not is_on_the_ground(unit):
             continue
         cell, resource = world.cells[unit.cell], world.resources[unit.kind]
-        if cell.state != BURNED or cell.until <= now or unit.fled_from == unit.cell:
+        if cell.state != BURNED or cell.burns_until <= now or unit.fled_from == unit.cell:
             continue
         unit.fled_from, world.fleet.changed = unit.cell, True
         refuge = _refuge(world, unit)
@@ -112,7 +111,7 @@ def face_the_fire(world: World) -> None:
         if refuge != aiming.NOWHERE:
             odds = (ellipse.front_speed(cell) / travel.speed_in(world, resource, refuge)) ** 2
         luck = chance.uniform(world.fire.seed, chance.OVERRUN, 0, unit.cell)
-        unit.task, unit.goal, unit.due = WAITING, aiming.NOWHERE, now + 1.0
+        unit.activity, unit.goal, unit.due = WAITING, aiming.NOWHERE, now + 1.0
         if cell.intensity > resource.hottest and luck < odds:
             unit.phase, unit.due = OVERRUN, math.inf
             world.fleet.overruns += 1

@@ -19,9 +19,13 @@ from backburn.wildfire.land.state import INSIDE
 
 
 class Order(NamedTuple):
-    unit: int  # -1: no order
+    unit: int  # its number, or one of the two below
     mission: int
     target: int  # a cell
+
+
+NO_UNIT, NO_SUCH_UNIT = -1, -2  # the commander waits; the action stands for no order now
+NO_ORDER = Order(NO_UNIT, 0, 0)
 
 
 @compiled
@@ -47,10 +51,10 @@ def give(world: World, order: Order) -> bool:
     known = resource.missions >> order.mission & 1 and world.ground[order.target].flags & INSIDE
     if not known or not can_send(world, unit):
         return False
-    unit.phase, unit.task, unit.mission = PREPARE, WAITING, order.mission
-    unit.target, unit.goal, unit.progress = order.target, aiming.NOWHERE, 0
+    unit.phase, unit.activity, unit.mission = PREPARE, WAITING, order.mission
+    unit.target, unit.goal, unit.drops, unit.line_done = order.target, aiming.NOWHERE, 0, 0
     unit.litres, world.fleet.changed = resource.litres, True
-    unit.due = unit.until = unit.idle_since = now + resource.prepare_minutes
+    unit.due = unit.phase_ends = unit.idle_since = now + resource.prepare_minutes
     if order.mission == CUT_LINE or order.mission == BURN_OUT:
         aiming.face_fire(world, unit, order.target)
     return True
@@ -60,7 +64,7 @@ def give(world: World, order: Order) -> bool:
 def start_shift(world: World, unit: Record) -> None:
     if unit.phase != OPERATE:
         unit.phase, unit.idle_since = OPERATE, unit.due
-        unit.until = unit.due + world.resources[unit.kind].shift_minutes
+        unit.phase_ends = unit.due + world.resources[unit.kind].shift_minutes
 
 
 @compiled
@@ -68,5 +72,5 @@ def start_return(world: World, unit: Record, time: float) -> None:
     """A unit that has not yet left takes only as long to stand down as it took to prepare."""
     resource = world.resources[unit.kind]
     minutes = resource.prepare_minutes if unit.phase == PREPARE else resource.return_minutes
-    unit.phase, unit.task, unit.goal = RETURN, WAITING, aiming.NOWHERE
-    unit.due, unit.until, world.fleet.changed = time, time + minutes, True
+    unit.phase, unit.activity, unit.goal = RETURN, WAITING, aiming.NOWHERE
+    unit.due, unit.phase_ends, world.fleet.changed = time, time + minutes, True

@@ -57,7 +57,7 @@ def treat(world: World, index: int, water: float, by_hose: bool, retardant: bool
     load = max(world.beds[world.ground[index].bed].load, 0.01)
     embers_left = math.exp(-water * share * (1.0 if by_hose else wetting.WATER_HELD) / load)
     if cell.state == BURNED:
-        cell.until = min(cell.until, now + (cell.until - now) * embers_left)
+        cell.burns_until = min(cell.burns_until, now + (cell.burns_until - now) * embers_left)
         changes.log_change(world, index)
         return
     wetting.add_water(cell, now, water * share)
@@ -71,8 +71,8 @@ def treat(world: World, index: int, water: float, by_hose: bool, retardant: bool
     else:
         speed = ellipse.front_speed(cell)
         front.retime(world, index)
-        if cell.until > now:
-            cell.until = now + (cell.until - now) * embers_left + 0.01
+        if cell.dies_at > now:
+            cell.dies_at = now + (cell.dies_at - now) * embers_left + 0.01
             world.fire.speed_stopped += speed * (cell.origin != BACKFIRE)
     if front.is_stalled(cell):
         front.close_corners(world, index)

@@ -42,7 +42,7 @@ def can_stand(world: World, resource: Record, index: int) -> bool:
 def can_enter(world: World, resource: Record, index: int) -> bool:
     cell = world.cells[index]
     # No branches here or below: a search meets these cases in no order that a processor can guess.
-    burning = (cell.state == BURNED) & (cell.until > world.fire.now)
+    burning = (cell.state == BURNED) & (cell.burns_until > world.fire.now)
     too_hot = (cell.state == THREATENED) & (cell.intensity > resource.hottest)
     return can_stand(world, resource, index) > (burning | too_hot)
 
@@ -90,7 +90,7 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
     distance. The goal itself may be on fire.
     """
     resource, visits = world.resources[unit.kind], world.visits
-    visits[0].search += 1  # no route comes to the border's corner, so it counts the searches
+    world.searches.count += 1
     start_x, start_y = locate(world, unit.cell)
     off_road = _HASTE * world.site.cell_size / resource.speed[BRUSH]
     by_road = _HASTE * world.site.cell_size / resource.road_speed
@@ -138,8 +138,8 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
 def _look_at(world: World, unit: Record, index: int) -> Record:
     """A cell's record in this search, which is made when the search first comes to it."""
     visit, resource = world.visits[index], world.resources[unit.kind]
-    if visit.search != world.visits[0].search or index == 0:
-        visit.search, visit.minutes, visit.settled = world.visits[0].search, LONGEST_TRIP, False
+    if visit.search != world.searches.count:
+        visit.search, visit.minutes, visit.settled = world.searches.count, LONGEST_TRIP, False
         is_open = (index == unit.cell) | can_enter(world, resource, index)
         visit.crossing = world.site.cell_size / (speed_in(world, resource, index) * is_open)
     return visit

@@ -2,15 +2,31 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
+
+from backburn.wildfire.kernel.compiler import machine_code
+from backburn.wildfire.kernel.plain import PlainArray, PlainRecord, array_at
 
 _WORD = ir.IntType(64)
 _LINE = 64
 
 
-@intrinsic
+def _zero(target: PlainArray | PlainRecord) -> None:
+    target.raw()[:] = 0
+
+
+def _copy_out(address: int, source: PlainArray, start: int, copied: int, size: int) -> None:
+    target = array_at(address, np.dtype(np.uint8), size).raw()
+    target[:copied], target[copied:] = source[start : start + copied].raw(), 0
+
+
+def _nothing(*_: Any) -> None:
+    """What a hint to the processor is in plain Python."""
+
+
+@machine_code(lambda array, start, stop: _zero(array[start:stop]))
 def erase(_: Any, array: Any, start: Any, stop: Any) -> Any:
     """Zero `array[start:stop]`, with no wrapping of negative indices."""
 
@@ -29,7 +45,7 @@ def erase(_: Any, array: Any, start: Any, stop: Any) -> Any:
     return types.none(array, types.int64, types.int64), generate
 
 
-@intrinsic
+@machine_code(_zero)
 def erase_record(_: Any, target: Any) -> Any:
     """Zero every field of a record."""
 
@@ -40,7 +56,7 @@ def erase_record(_: Any, target: Any) -> Any:
     return types.none(target), generate
 
 
-@intrinsic
+@machine_code(_copy_out)
 def stream(_: Any, address: Any, source: Any, start: Any, copied: Any, size: Any) -> Any:
     """Write `size` bytes to an address: `copied` of them from `source[start:]`, and then zeros.
 
@@ -66,7 +82,7 @@ def stream(_: Any, address: Any, source: Any, start: Any, copied: Any, size: Any
     return types.none(types.int64, source, types.int64, types.int64, types.int64), generate
 
 
-@intrinsic
+@machine_code(_nothing)
 def finish_streams(_: Any) -> Any:
     """Make what was streamed visible to other threads."""
 
@@ -84,7 +100,7 @@ def _prefetch(builder: Any, address: Any) -> None:
     builder.call(hint, [builder.inttoptr(address, cgutils.voidptr_t), *map(number, (0, 3, 1))])
 
 
-@intrinsic
+@machine_code(_nothing)
 def prefetch(_: Any, array: Any, start: Any, stop: Any) -> Any:
     """Start to bring `array[start:stop]` into the cache. Any indices are harmless."""
 
@@ -99,7 +115,7 @@ def prefetch(_: Any, array: Any, start: Any, stop: Any) -> Any:
     return types.none(array, types.int64, types.int64), generate
 
 
-@intrinsic
+@machine_code(_nothing)
 def prefetch_record(_: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.ptrtoint(arguments[0], _WORD)

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin
+from numba.extending import intrinsic, lower_builtin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,7 +31,7 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 # The layers above all compiled code, which can be edited without compiling it again.
-_NEVER_COMPILED = ("view", "env", "vector", "text", "entry", "play", "report", "bench")
+_NEVER_COMPILED = ("view", "env", "batch", "vector", "text", "entry", "play", "report", "bench")
 
 
 def _widened(argument: Any) -> Any:
@@ -39,7 +39,7 @@ def _widened(argument: Any) -> Any:
     argument = unliteral(argument)
     if isinstance(argument, types.Float):
         return types.float64
-    if isinstance(argument, types.Integer) and argument != types.uint64:
+    if isinstance(argument, types.Integer | types.IntEnumMember) and argument != types.uint64:
         return types.int64
     return argument
 
@@ -65,6 +65,11 @@ def compiled(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """The same, and copied into each caller: for small functions in the busiest loops."""
     return _register(function, inline=True)
+
+
+def machine_code(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Mark a generator of LLVM code. With `NUMBA_DISABLE_JIT=1`, `plain` stands in for it."""
+    return (lambda _: plain) if numba.config.DISABLE_JIT else intrinsic
 
 
 def _require_hashed(function: Callable[..., Any]) -> None:
@@ -137,6 +142,8 @@ class _Announcer(event.Listener):
 
 
 def _load(function: Callable[..., None]) -> Any:
+    if numba.config.DISABLE_JIT:
+        return partial(_interpret, function)
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     is_policy = ".policies." in function.__module__
     folder = _cache_folder(_POLICY_SOURCES if is_policy else KERNEL_SOURCES)
@@ -160,6 +167,11 @@ def _load(function: Callable[..., None]) -> Any:
                 dispatcher = numba.njit(signature, nogil=True, **_OPTIONS)(function)
     dispatcher.disable_compile()
     return dispatcher
+
+
+def _interpret(function: Callable[..., None], *arguments: Any) -> None:
+    with np.errstate(all="ignore"):  # hashes overflow, and infinity means "never"
+        function(*arguments)
 
 
 def _hash_sources(*left_out: str) -> str:

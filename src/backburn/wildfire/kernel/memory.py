@@ -14,17 +14,33 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 from numpy.typing import DTypeLike
+
+from backburn.wildfire.kernel.compiler import machine_code
+from backburn.wildfire.kernel.plain import array_at
 
 Record = Any  # one element of a structured array, with its fields as attributes
 
 
 class World:
-    """One world, inside compiled code. Its attributes are the arrays named by `declare`."""
+    """One world. Its attributes are the arrays named by `declare`.
+
+    Compiled code has only the pointer. This class is the same for a rule that runs as plain Python,
+    and is good for as long as its `Memory` is.
+    """
+
+    def __init__(self, addresses: np.ndarray, index: int) -> None:
+        self._row = addresses[index].tolist()
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(name)
+        if name not in _DECLARED:
+            raise AttributeError(name)
+        declared = _DECLARED[name]
+        address, length = self._row[2 * declared.slot : 2 * declared.slot + 2]
+        array = array_at(address, declared.dtype, length)
+        found = vars(self)[name] = array[0] if declared.single else array
+        return found
 
 
 class _Declared(NamedTuple):
@@ -40,6 +56,15 @@ _DECLARED: dict[str, _Declared] = {}
 def record(**fields: DTypeLike) -> np.dtype:
     """A record type with named fields."""
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def either(dtype: np.dtype, **names: str) -> np.dtype:
+    """Add fields that take the bytes of others, for values that a record never holds at once."""
+    fields: Any = dict(dtype.fields or {})
+    fields |= {name: fields[other] for name, other in names.items()}
+    formats, offsets = zip(*fields.values(), strict=True)
+    layout: Any = {"names": [*fields], "formats": formats, "offsets": offsets}
+    return np.dtype((np.record, np.dtype(layout | {"itemsize": dtype.itemsize}, align=True)))
 
 
 def declare(*, single: bool = False, sized: bool = True, **arrays: DTypeLike) -> None:
@@ -66,6 +91,7 @@ class Memory:
         self._scratch_lengths: dict[str, int] = {}
         self._scratch: dict[str, np.ndarray] = {}
         self._addresses: np.ndarray | None = None
+        self._bytes: dict[str, np.ndarray] | None = None
 
     def add(self, **lengths: int) -> None:
         """Give each world its own zeroed arrays. Pages that are never touched cost nothing."""
@@ -73,7 +99,7 @@ class Memory:
             declared = _DECLARED[name]
             shape = (self.worlds,) if declared.single else (self.worlds, length)
             self.own[name] = np.zeros(shape, declared.dtype)
-        self._addresses = None
+        self._addresses = self._bytes = None
 
     def share(self, **arrays: np.ndarray) -> None:
         """Give all worlds the same arrays, which the kernel only reads."""
@@ -90,6 +116,10 @@ class Memory:
         """One world's arrays and lone records by name, as views."""
         shared = {k: v[0] if _DECLARED[k].single else v for k, v in self.shared.items()}
         return shared | {name: array[world] for name, array in self.own.items()}
+
+    def world(self, index: int) -> World:
+        """One world, to give to a rule from Python."""
+        return World(self.addresses, index)
 
     def repeat(self, worlds: int, lanes: int) -> "Memory":
         """A batch of copies of this memory's first world.
@@ -108,12 +138,32 @@ class Memory:
             start += size
         return batch
 
-    def take(self, worlds: list[int]) -> "Memory":
-        """Copies of some worlds, as a new batch on one lane."""
-        taken = Memory(len(worlds))
-        taken.own = {name: array[worlds] for name, array in self.own.items()}
-        taken.shared, taken._scratch_lengths = dict(self.shared), dict(self._scratch_lengths)
-        return taken
+    def alike(self, worlds: int, lanes: int, **lengths: int) -> "Memory":
+        """A batch of blank worlds that share what these do. Some arrays may have other lengths."""
+        first = Memory(1)
+        first.shared, first._scratch_lengths = self.shared, self._scratch_lengths
+        lengths = {name: array[0].size for name, array in self.own.items()} | lengths
+        first.add(**{name: length for name, length in lengths.items() if length})
+        return first.repeat(worlds, lanes)
+
+    def save(self, worlds: int | np.ndarray) -> dict[str, np.ndarray]:
+        """Copies of the bytes of one world's arrays, or of several worlds'."""
+        return {name: rows.take(worlds, 0) for name, rows in self._rows().items()}
+
+    def load(self, worlds: int | slice | np.ndarray, saved: Mapping[str, np.ndarray]) -> None:
+        """Of an array that is shorter here, only the start is taken."""
+        for name, rows in self._rows().items():
+            rows[worlds] = saved[name][..., : rows.shape[1]]
+
+    def _rows(self) -> dict[str, np.ndarray]:
+        """numpy copies records field by field, and bytes at the speed of memory."""
+        if self._bytes is None:
+            self._bytes = {
+                name: array.reshape(self.worlds, -1).view(np.uint8)
+                for name, array in self.own.items()
+                if array.size
+            }
+        return self._bytes
 
     def lane_bounds(self) -> list[tuple[int, int]]:
         cuts = [self.worlds * lane // self.lanes for lane in range(self.lanes + 1)]
@@ -138,7 +188,7 @@ class Memory:
         return self._addresses
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_addresses": None, "_scratch": {}}
+        return {**self.__dict__, "_addresses": None, "_bytes": None, "_scratch": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -195,7 +245,7 @@ def _lower_attribute(context: Any, builder: Any, _: Any, world: Any, name: str) 
     return array._getvalue()
 
 
-@intrinsic
+@machine_code(World)
 def world_at(_: Any, addresses: Any, index: Any) -> Any:
     """Row `index` of an address table, as a `World`."""
 

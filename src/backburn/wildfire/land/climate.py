@@ -11,7 +11,6 @@ from backburn.wildfire.land.state import HISTORY_MINUTES, HISTORY_ROWS, SKY_ROW_
 
 PEAK_CLOCK = 15 * 60  # min after midnight, of the warmest and windiest time; our assumption
 PEAK_SHARE = 0.7  # of an episode that has passed at the peak; our assumption
-PEAK_TEMPERATURE = (27.0, 36.0)  # °C, the range; our assumption
 DAILY_SWING = 15.0  # °C from the night to the peak; our assumption
 NIGHT_WIND = 0.4  # of the peak wind; our assumption
 DAILY_VEER = 0.3  # rad by which the wind turns with the sun; our assumption
@@ -42,7 +41,7 @@ def generate_weather(world: World, seed: uint64, difficulty: float, report: floa
     climate = world.climate
     before_peak = min(PEAK_SHARE * climate.minutes, 360.0) + _draw(seed, 0, -15.0, 15.0)
     world.day.clock = PEAK_CLOCK - before_peak - report
-    warmest = _draw(seed, 1, PEAK_TEMPERATURE[0], PEAK_TEMPERATURE[1])
+    warmest = _draw(seed, 1, climate.temperature_low, climate.temperature_high)
     driest = _draw(seed, 2, climate.humidity_low, climate.humidity_high)
     vapour = (driest + MILD_HUMIDITY * (1.0 - difficulty)) * saturation_pressure(warmest)
     wind = _draw(seed, 3, climate.wind_low, climate.wind_high)

@@ -3,6 +3,7 @@
 import math
 import os
 import warnings
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.errors import InputError, InputWarning
+from backburn.kit.errors import InputError, InputWarning, within
 from backburn.wildfire.land.coarsen import coarsened
 from backburn.wildfire.land.fuels import FuelModel, checked_models
 from backburn.wildfire.land.grid import (
@@ -54,14 +55,21 @@ class Landscape:
     transform: tuple[float, ...] | None = None  # the affine (a, b, c, d, e, f), in the CRS's units
     fuel_models: Mapping[int, FuelModel] = field(default_factory=dict)  # custom ones
     files: tuple[Path, ...] = ()  # every file that it was read from
+    # `dataclasses.replace` brings that of the original.
+    _checked: "_Checked | None" = field(default=None, metadata={"describe_if": lambda _: False})
 
     def __post_init__(self) -> None:
         notes: list[str] = []
         cell_size = _number("cell_size", self.cell_size, *_CELL_SIZES, "m")
         models, model_files = _custom_models(self.fuel_models)
-        layers = checked_layers(vars(self), cell_size, models, notes)
+        before, given = self._checked, dict(vars(self))
+        given |= dict.fromkeys(before.out_of_date(given) if before else ())
+        layers = checked_layers(given, cell_size, models, notes)
         grid = checked_grid(layers["fuel"].shape, self.transform, self.crs)
         latitude = grid.latitude(_DEFAULT_LATITUDE) if self.latitude is None else self.latitude
+        if before and before.latitude == latitude and before.grid != grid:
+            latitude = grid.latitude(latitude)
+        derived = given["slope"] is None or bool(before and before.keeps_derived_slope(given))
         vars(self).update(
             layers,
             cell_size=cell_size,
@@ -70,6 +78,9 @@ class Landscape:
             transform=grid.transform,
             fuel_models=models,
             files=(*map(Path, self.files), *model_files),
+        )
+        vars(self)["_checked"] = _Checked(
+            layers, _checksums(layers), cell_size, derived, self.latitude, grid
         )
         _warn(notes, stacklevel=4)
 
@@ -120,7 +131,8 @@ class Landscape:
     def crop(self, row: int, column: int, rows: int, columns: int) -> "Landscape":
         """The part that starts at (row, column)."""
         window = checked_window((row, column, rows, columns), self.shape)
-        layers = {name: values[slices(window)] for name, values in self._layers().items()}
+        whole_map = self._as_edited()._layers()
+        layers = {name: values[slices(window)] for name, values in whole_map.items()}
         return self._moved(layers, self._grid().part(window), self.cell_size)
 
     def coarsen(self, factor: int) -> "Landscape":
@@ -133,7 +145,8 @@ class Landscape:
         if factor == 1:
             return self
         grid = self._grid().part((0, 0, *self.shape), factor)
-        return self._moved(coarsened(self._layers(), factor), grid, self.cell_size * factor)
+        layers = coarsened(self._as_edited()._layers(), factor)
+        return self._moved(layers, grid, self.cell_size * factor)
 
     def cell_at(self, longitude: float, latitude: float) -> Cell:
         """The (row, column) that holds a point given in WGS 84 degrees."""
@@ -157,6 +170,13 @@ class Landscape:
         layers = ", ".join(self._layers())
         return f"<Landscape of {rows} × {columns} cells of {self.cell_size:.4g} m: {layers}>"
 
+    def _as_edited(self) -> "Landscape":
+        """Itself, or if its arrays were written to, a copy that is checked as any new one is."""
+        if self._checked and self._checked.checksums == _checksums(self._layers()):
+            return self
+        with within("landscape"):
+            return replace(self)
+
     def _layers(self) -> dict[str, np.ndarray]:
         return {name: values for name in LAYERS if (values := getattr(self, name)) is not None}
 
@@ -168,6 +188,43 @@ class Landscape:
         return replace(
             self, **layers, cell_size=cell_size, transform=grid.transform, latitude=latitude
         )
+
+
+@dataclass(frozen=True, eq=False)
+class _Checked:
+    """A landscape as it was when it was checked, which tells what has changed since."""
+
+    layers: Mapping[str, np.ndarray]
+    checksums: Mapping[str, int]
+    cell_size: float
+    slope_was_derived: bool
+    latitude: float
+    grid: Grid
+
+    def out_of_date(self, given: Mapping[str, Any]) -> list[str]:
+        """Slope and aspect, where they are left over from other ground."""
+        rescaled = self.slope_was_derived and given["cell_size"] != self.cell_size
+        same_heights = np.array_equal(given["elevation"], self.layers["elevation"])
+        if same_heights and self._is_unedited("elevation") and not rescaled:
+            return []
+        return [name for name in ("slope", "aspect") if self._is_kept(name, given)]
+
+    def keeps_derived_slope(self, given: Mapping[str, Any]) -> bool:
+        return self.slope_was_derived and self._is_kept("slope", given)
+
+    def _is_kept(self, name: str, given: Mapping[str, Any]) -> bool:
+        return given[name] is self.layers[name] and self._is_unedited(name)
+
+    def _is_unedited(self, name: str) -> bool:
+        return _checksum(self.layers[name]) == self.checksums[name]
+
+
+def _checksum(layer: np.ndarray) -> int:
+    return zlib.crc32(np.ascontiguousarray(layer).data)
+
+
+def _checksums(layers: Mapping[str, Any]) -> dict[str, int]:
+    return {name: _checksum(values) for name, values in layers.items()}
 
 
 def _number(name: str, given: Any, low: float, high: float, unit: str) -> float:

@@ -143,7 +143,6 @@ def pack_day(weather: Weather | None, latitude: float, elevation: float) -> np.n
     day = np.zeros(1, state.DAY).view(np.recarray)
     day.latitude = math.radians(latitude)
     day.station_elevation = elevation
-    day.moisture_1h = day.moisture_10h = day.moisture_100h = -1.0
     day_of_year = 220 if latitude >= 0 else 38
     if weather is not None:
         day_of_year = weather.start.timetuple().tm_yday
@@ -152,6 +151,7 @@ def pack_day(weather: Weather | None, latitude: float, elevation: float) -> np.n
         if weather.elevation is not None:
             day.station_elevation = weather.elevation
         if weather.moisture is not None:
+            day.moisture_given = True
             day.moisture_1h, day.moisture_10h, day.moisture_100h = weather.moisture[:3]
     day.declination = math.radians(EARTH_TILT) * math.sin(2 * math.pi * (284 + day_of_year) / 365)
     return day

@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import timedelta, timezone
 from functools import partial
 from numbers import Real
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.errors import InputError, InputWarning, did_you_mean
+from backburn.kit.errors import InputError, InputWarning, did_you_mean, within
 from backburn.kit.tables import label, quote
 from backburn.wildfire.land.grid import whole
 from backburn.wildfire.land.landscape import Cell, Landscape
@@ -25,7 +25,7 @@ from backburn.wildfire.land.places import (
 )
 from backburn.wildfire.land.weather import Weather
 
-RESOURCE_NAMES = ("crew", "engine", "helicopter", "tanker", "dozer", "smokejumpers")
+STANDARD_CLASSES = ("crew", "engine", "helicopter", "tanker", "dozer", "smokejumpers")
 MAX_UNITS = 64
 MAX_BASES = 8
 MAX_STRUCTURES = 30_000
@@ -58,17 +58,21 @@ class Scenario:
     ignitions: tuple[Cell, ...] | None = None
     structures: tuple[Structure, ...] | None = None
     bases: tuple[Cell, ...] | None = None
-    fleet: Mapping[str, int] | None = None  # units of each of RESOURCE_NAMES; one left out is 0
+    fleet: Mapping[str, int] | None = None  # units of each class; one left out is 0
     minutes: int | None = None  # the time limit
     name: str = ""
     files: tuple[Path, ...] = ()  # every file that it was read from
+    # As for `gym.make`, which checks it.
+    task: Mapping[str, Any] | Path | None = field(default=None, metadata={"describe_if": bool})
 
     def __post_init__(self) -> None:
-        land = _given_or_read("landscape", self.landscape, Landscape)
+        land = _given_or_read("landscape", self.landscape, Landscape)._as_edited()
         files = [*self.files, *land.files]
         checked: dict[str, Any] = {"landscape": land, "name": label(self.name)}
         if self.weather is not None:
             weather = _given_or_read("weather", self.weather, Weather)
+            with within("weather"):
+                replace(weather)  # its arrays may have been edited since they were checked
             checked["weather"] = in_local_time(weather, land)
             files += weather.files
         if self.ignitions is not None:
@@ -88,10 +92,15 @@ class Scenario:
                 listed = read_structures(files[-1], land)
             check = partial(_structure, land)
             checked["structures"] = each("structures", listed, check, MAX_STRUCTURES)
+        if self.task is not None:
+            checked["task"] = task = task_or_path(self.task)
+            files += [task] if isinstance(task, Path) else []
         if self.fleet is not None:
-            checked["fleet"] = _fleet(self.fleet)
+            # A task may add classes, so with one the names wait for the environment.
+            known = STANDARD_CLASSES if self.task is None else None
+            checked["fleet"] = checked_fleet(self.fleet, known)
         if self.minutes is not None:
-            checked["minutes"] = _count("minutes", self.minutes, 1, MAX_MINUTES)
+            checked["minutes"] = checked_minutes(self.minutes)
         vars(self).update(checked, files=tuple(dict.fromkeys(map(Path, files))))
 
     @classmethod
@@ -170,14 +179,27 @@ def _structure(land: Landscape, given: object) -> Structure:
     return Structure(cell, float(value), label(fields.get("name") or ""))
 
 
-def _fleet(given: object) -> dict[str, int]:
+def task_or_path(given: object) -> Mapping[str, Any] | Path:
+    if isinstance(given, Mapping):
+        return given
+    # What `--arg` could not read as a mapping arrives as text.
+    if isinstance(given, str | os.PathLike) and os.fspath(given).strip()[:1] not in ("", "{"):
+        return Path(os.path.expanduser(given))
+    raise InputError(
+        f'task: give a Task, a mapping such as {{"size": 40}} or a TOML file, not {quote(given)}'
+    )
+
+
+def checked_minutes(given: object) -> int:
+    return _count("minutes", given, 1, MAX_MINUTES)
+
+
+def checked_fleet(given: object, known: Collection[str] | None) -> dict[str, int]:
     if not isinstance(given, Mapping):
         raise InputError(f"fleet: needs counts such as {{'crew': 2}}, not {quote(given)}")
     for name in given:
-        if name not in RESOURCE_NAMES:
-            raise InputError(
-                f"fleet: unknown resource {quote(name)}; {did_you_mean(name, RESOURCE_NAMES)}"
-            )
+        if known is not None and name not in known:
+            raise InputError(f"fleet: unknown resource {quote(name)}; {did_you_mean(name, known)}")
     fleet = {name: _count(f"fleet.{name}", given[name], 0, MAX_UNITS) for name in given}
     if (units := sum(fleet.values())) > MAX_UNITS:
         raise InputError(f"fleet: {units} units is past the limit of {MAX_UNITS}")

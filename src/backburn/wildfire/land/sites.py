@@ -20,8 +20,6 @@ from backburn.wildfire.land.state import (
     metres_between,
 )
 
-BASE_DISTANCE = 1500.0  # m from the ignition; our assumption
-SETTLEMENT_DISTANCE = 1200.0  # m from the ignition, where the map has room; our assumption
 SETTLEMENT_RADIUS = 180.0  # m; our assumption
 STRUCTURE_VALUES = (0.5, 1.0, 1.0, 2.0)  # houses: a cabin, two homes and a ranch; our assumption
 
@@ -62,7 +60,7 @@ def choose_base(world: World, seed: uint64, ignition: int) -> int:
     """On a road if there is one, at a distance, and not in the fire's way."""
     column, row = locate(world, ignition)
     side = min(world.site.rows, world.site.columns)
-    reach = min(BASE_DISTANCE / world.site.cell_size, 0.7 * side)
+    reach = min(world.country.base_distance / world.site.cell_size, 0.7 * side)
     best, least = ignition, math.inf
     for draw in range(4 * _CANDIDATES):
         index = _around(world, seed, draw, column, row, 1.2 * reach)
@@ -82,7 +80,8 @@ def choose_settlement(world: World, seed: uint64, number: int, ignition: int) ->
     """Near a road, and somewhere that the fire may go."""
     column, row = locate(world, ignition)
     side = min(world.site.rows, world.site.columns)
-    reach = min(SETTLEMENT_DISTANCE * (1.0 + 0.4 * number) / world.site.cell_size, 0.42 * side)
+    metres = world.country.settlement_distance * (1.0 + 0.4 * number)
+    reach = min(metres / world.site.cell_size, 0.42 * side)
     heading = math.atan2(world.air.wind_y, world.air.wind_x)
     heading += (0.5 + 0.4 * number) * chance.normal(seed, chance.SITE, 200 + number, 2)
     x, y = column + reach * math.cos(heading), row + reach * math.sin(heading)
@@ -96,10 +95,12 @@ def choose_settlement(world: World, seed: uint64, number: int, ignition: int) ->
 
 
 @compiled
-def propose_plot(world: World, seed: uint64, draw: int, settlement: int) -> tuple[int, float]:
+def propose_plot(
+    world: World, seed: uint64, draw: int, settlement: int, plots: int
+) -> tuple[int, float]:
     """A cell for a structure and its value, or 0 if that cell cannot be built on."""
     column, row = locate(world, settlement)
-    reach = max(SETTLEMENT_RADIUS / world.site.cell_size, 1.5)
+    reach = max(SETTLEMENT_RADIUS / world.site.cell_size, 1.5, 0.6 * math.sqrt(plots))
     index = _around(world, seed, 5000 + draw, column, row, reach)
     kind = int(len(STRUCTURE_VALUES) * chance.uniform(seed, chance.SITE, 5000 + draw, 2))
     return index if _unfit_to_build(world, index) < 1e8 else 0, STRUCTURE_VALUES[kind]

@@ -51,9 +51,10 @@ DAY = record(
     latitude="f8",  # radians
     declination="f8",  # radians, of the sun
     station_elevation="f8",  # m
-    moisture_1h="f8",  # at the ignition; negative: from the weather before it
+    moisture_1h="f8",  # at the ignition
     moisture_10h="f8",
     moisture_100h="f8",
+    moisture_given="?",  # or else it comes from the weather before the ignition
     constant="?",
     midflame="?",
 )
@@ -64,14 +65,23 @@ CLIMATE = record(
     wind_high="f8",
     humidity_low="f8",  # at the afternoon peak
     humidity_high="f8",
+    temperature_low="f8",  # °C at the afternoon peak
+    temperature_high="f8",
     shift_chance="f8",
     minutes="f8",  # of the episode
 )
-COUNTRY = record(relief="f8", lake_chance="f8")  # relief: m of height for a deviation
+COUNTRY = record(
+    relief="f8",  # m of height for a deviation
+    lake_chance="f8",
+    valley_spacing="f8",  # m
+    road_spacing="f8",
+    base_distance="f8",
+    settlement_distance="f8",
+)
 
 declare(single=True, site=SITE, day=DAY, climate=CLIMATE, country=COUNTRY)
 declare(sized=False, ground=GROUND)
-declare(sky=SKY, palette=GROUND)
+declare(sky=SKY, given_sky=SKY, palette=GROUND)
 declare(heights="f4", plants="f4", wave_field="f4", wave_row="f4")  # the generator's working space
 
 # The eight neighbours, clockwise from north. Odd ones are diagonal.

@@ -21,12 +21,10 @@ from backburn.wildfire.land.state import (
     length,
 )
 
-VALLEY_WAVELENGTH = 3200.0  # m between main valleys; our assumption
 PATCH_WAVELENGTH = 1300.0  # m between patches of one plant; our assumption
 VALLEY_FLOOR = 1100.0  # m above the sea; our assumption
 LAKE_SHARE = 0.035  # of the map, at most; our assumption
 ROCK_SLOPE = 0.62  # rise over run, above which the ground is bare; our assumption
-ROAD_SPACING = 3500.0  # m; our assumption
 
 _WAVES = 4
 
@@ -67,8 +65,8 @@ def _raise_hills(world: World, seed: uint64, relief: float) -> None:
     erase(height, 0, len(height))
     erase(plants, 0, len(plants))
     _add_waves(world, plants, seed, 0, PATCH_WAVELENGTH)
-    _add_waves(world, height, seed, 1, 2.7 * VALLEY_WAVELENGTH)
-    wavelength, weight, octave = VALLEY_WAVELENGTH, 1.0, 2
+    _add_waves(world, height, seed, 1, 2.7 * world.country.valley_spacing)
+    wavelength, weight, octave = world.country.valley_spacing, 1.0, 2
     while wavelength > 6.0 * world.site.cell_size:
         erase(field, 0, len(field))
         _add_waves(world, field, seed, octave, wavelength)
@@ -108,6 +106,7 @@ def _plant(world: World, seed: uint64, relief: float, lake_level: float) -> None
     for at in range(len(height)):
         mean += height[at]
     mean /= len(height)
+    relief = max(relief, 1e-6)  # a plain has none
     moist = 0.53 + 0.1 * chance.normal(seed, chance.VEGETATION, 0, 0)
     shady = math.copysign(0.55, world.day.latitude)
     for row in range(site.rows):
@@ -189,7 +188,7 @@ def generate_terrain(world: World, seed: uint64) -> None:
     _raise_hills(world, seed, relief)
     has_lake = chance.uniform(seed, chance.VEGETATION, 0, 2) < country.lake_chance
     _plant(world, seed, relief, _lake_level(world, relief) if has_lake else -1.0)
-    roads = 1 + int(length(site.rows, site.columns) * site.cell_size / ROAD_SPACING)
+    roads = 1 + int(length(site.rows, site.columns) * site.cell_size / country.road_spacing)
     for number in range(roads):
         _lay_road(world, seed, number, roads)
     _measure_to_roads(world)

@@ -71,13 +71,13 @@ def consume_fuel(world: World, minutes: float) -> None:
         since = max(cell.time, fire.now - minutes)
         draft_x, draft_y = draft_at(world, index)
         fanned = (fire.now - since) * FANNING * length(draft_x, draft_y) / MAX_DRAFT
-        consumed = max(min(cell.until - since, fire.now - since + fanned), 0.0)
-        cell.until -= fanned
+        consumed = max(min(cell.burns_until - since, fire.now - since + fanned), 0.0)
+        cell.burns_until -= fanned
         heat = bed.load * bed.heat_content * consumed / bed.burn_minutes
         total += heat
         if world.options.airflow:
             _feed(world, index, heat)
-        if cell.until > fire.now:
+        if cell.burns_until > fire.now:
             burning[kept] = index
             kept += 1
         else:

@@ -44,6 +44,8 @@ def make_room(
     area = rows * columns
     memory.add(air=1, fire=1, cells=(rows + 2) * (columns + 2), front=area, burning=area)
     memory.add(nodes=option.node_rows * option.node_columns, structures=structure_count)
+    memory.add(alight=structure_count)
+    memory.add_scratch(nearby=structure_count)
     memory.add(changed=64 + area // 64, due=min(8 * area, 128 + area // 4))
 
 

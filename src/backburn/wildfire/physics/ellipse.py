@@ -183,3 +183,23 @@ def measure_intensity(world: World, cell: Record, ground: Record) -> None:
     steepness = gradient_x * gradient_x + gradient_y * gradient_y
     speed = world.site.cell_size * ground_length(ground, gradient_x, gradient_y) / steepness
     cell.intensity = rothermel.fireline_intensity(cell.heat, speed)
+
+
+@compiled
+def bounds_of_run(cell: Record, ground: Record) -> tuple[float, float, float, float]:
+    """The ellipse of one minute's run, in cells: its centre's x and y, and its half-widths in each.
+
+    Squared, pace·|v| = 1 + push·v is the quadric v·A·v - 2 push·v = 1.
+    """
+    rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
+    squared = np.float64(cell.pace) ** 2
+    push_x, push_y = np.float64(cell.push_x), np.float64(cell.push_y)
+    xx = squared * (1.0 + rise_x * rise_x) - push_x * push_x
+    xy = squared * rise_x * rise_y - push_x * push_y
+    yy = squared * (1.0 + rise_y * rise_y) - push_y * push_y
+    determinant = xx * yy - xy * xy
+    if not determinant > 1e-5 * squared * squared:  # too long and thin for its digits
+        return 0.0, 0.0, math.inf, math.inf
+    x, y = (yy * push_x - xy * push_y) / determinant, (xx * push_y - xy * push_x) / determinant
+    size = (1.0 + push_x * x + push_y * y) / determinant
+    return x, y, math.sqrt(size * yy), math.sqrt(size * xx)

@@ -23,12 +23,13 @@ def _burn_freely(addresses: np.ndarray, start: int, stop: int) -> None:
     for number in range(start, stop):
         world = world_at(addresses, number)
         fire = world.fire
-        minutes, ignitions = fire.horizon, fire.burning_count
+        minutes = fire.horizon
         burn.clear_fire(world, fire.seed)
+        fire.horizon = minutes
         moisture.condition_fuel(world)
         burn.refresh(world)
-        for position in range(ignitions):
-            spread.light(world, world.burning[position], MAIN)
+        for index in world.given_ignitions:
+            spread.light(world, index, MAIN)
         while True:
             end = min(fire.now + world.options.refresh_minutes, minutes)
             if rays.is_steady(world):
@@ -79,8 +80,8 @@ def prepare(
     scenario = Scenario(landscape=land, weather=sky, ignitions=ignitions)  # type: ignore[arg-type]
     assert scenario.weather is not None and scenario.ignitions is not None
 
-    memory = Memory(1)
-    share_landscape(memory, land, scenario.weather)
+    memory, land = Memory(1), scenario.landscape
+    share_landscape(memory, land, scenario.weather, burn.LIVE_MOISTURE)
     memory.share(sky=packing.pack_sky(scenario.weather, minutes + burn.REFRESH_MINUTES))
     memory.share(day=packing.pack_day(scenario.weather, land.latitude, land.elevation.mean()))
     burn.make_room(
@@ -92,11 +93,10 @@ def prepare(
     )
     # On a small map the whole fire can fall due at once, and there may be no later sweep.
     memory.add(due=max(memory.own["due"].shape[1], 8 * min(land.fuel.size, 1024)))
-    # The kernel finds its ignitions in the list of burning cells, and its end in the horizon.
     cells = sorted({packing.cell_index(cell, land.shape) for cell in scenario.ignitions})
-    memory.own["burning"][0, : len(cells)] = cells
+    memory.share(given_ignitions=np.array(cells))
     fire = memory.own["fire"][0]
-    fire.seed, fire.horizon, fire.burning_count = seed, minutes, len(cells)
+    fire.seed, fire.horizon = seed, minutes
     return memory
 
 
@@ -105,10 +105,12 @@ def run(memory: Memory) -> np.ndarray:
     return arrival_times(memory, 0)
 
 
-def share_landscape(memory: Memory, land: Landscape, sky: Weather | None) -> None:
-    """Give every world of a memory the same real landscape."""
+def share_landscape(
+    memory: Memory, land: Landscape, sky: Weather | None, live_moisture: tuple[float, float]
+) -> None:
+    """Give every world the same real landscape. The weather's own live moisture comes first."""
     fuels = packing.beds_of(land)
-    live = burn.LIVE_MOISTURE if sky is None or sky.moisture is None else sky.moisture[3:]
+    live = live_moisture if sky is None or sky.moisture is None else sky.moisture[3:]
     ground = packing.pack_ground(land, fuels)
     memory.share(site=packing.pack_site(*land.shape, land.cell_size))
     memory.share(ground=ground, beds=make_beds(fuels, *live))

@@ -27,7 +27,7 @@ def is_stalled(cell: Record) -> bool:
 @compiled
 def is_burning(world: World, index: int) -> bool:
     cell = world.cells[index]
-    return cell.state == BURNED and cell.until > world.fire.now
+    return cell.state == BURNED and cell.burns_until > world.fire.now
 
 
 @compiled
@@ -56,7 +56,7 @@ def threaten(
     """Put a rated cell on the front, or give it an earlier time."""
     cell, fire = world.cells[index], world.fire
     if cell.state == UNBURNED:
-        cell.state, cell.until = THREATENED, 0.0
+        cell.state, cell.dies_at = THREATENED, 0.0
         fire.threatened += 1
         log_change(world, index)
     if not cell.listed:
@@ -111,9 +111,9 @@ def retime(world: World, index: int) -> None:
     elif stalled != was_stalled:
         cell.time = now + (1e9 if stalled else world.options.automaton_minutes)
     if not stalled:
-        cell.until = 0.0
-    elif cell.until == 0.0:
-        cell.until = now + world.beds[world.ground[source_of(world, index)].bed].burn_minutes
+        cell.dies_at = 0.0
+    elif cell.dies_at == 0.0:
+        cell.dies_at = now + world.beds[world.ground[source_of(world, index)].bed].burn_minutes
 
 
 @compiled
@@ -186,7 +186,7 @@ def refresh_front(world: World, minutes: float) -> None:
         if cell.retardant_until > now:
             burn_off_retardant(cell, world.cells[source_of(world, index)].intensity, minutes)
         retime(world, index)
-        if 0.0 < cell.until <= now:
+        if 0.0 < cell.dies_at <= now:
             drop(world, index, is_treated(cell, now))
 
 

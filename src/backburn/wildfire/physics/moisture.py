@@ -121,7 +121,7 @@ def condition_fuel(world: World) -> None:
         reading = world.sky[row]
         share = span / -HISTORY_MINUTES[0]
         mean += share * equilibrium_moisture(reading.temperature, reading.humidity)
-    given = day.moisture_1h >= 0.0
+    given = day.moisture_given
     _set_everywhere(air.fine, day.moisture_1h if given else mean)
     _set_everywhere(air.medium, day.moisture_10h if given else mean)
     _set_everywhere(air.coarse, day.moisture_100h if given else mean)

@@ -63,7 +63,7 @@ def _ignite(world: World, index: int) -> None:
     if is_treated(cell, fire.now):
         cell.wet_until = cell.retardant_until = 0
         ellipse.rate_cell(world, index)
-    cell.state, cell.until = BURNED, cell.time + world.beds[ground.bed].burn_minutes
+    cell.state, cell.burns_until = BURNED, cell.time + world.beds[ground.bed].burn_minutes
     world.burning[fire.burning_count] = index
     fire.burning_count += 1
     fire.burned_cells += 1
@@ -143,7 +143,7 @@ def _pass_on(world: World, index: int) -> None:
         if other.state != THREATENED or time < other.time:
             front.threaten(world, target, time, (direction + 4) & 7, cell.origin, x, y)
         if front.is_stalled(other):
-            other.until = max(other.until, cell.until)
+            other.dies_at = max(other.dies_at, cell.burns_until)
 
 
 @inlined

@@ -1,6 +1,6 @@
 """The state of the fire."""
 
-from backburn.wildfire.kernel.memory import declare, record
+from backburn.wildfire.kernel.memory import declare, either, record
 from backburn.wildfire.land import state as _land  # noqa: F401  (its slots come first)
 
 ROTHERMEL, ALEXANDRIDIS = range(2)
@@ -70,7 +70,7 @@ CELL = record(
     wet_until="u2",  # minute
     retardant_until="u2",
     time="f4",  # the minute at which the fire reaches, or reached, its centre
-    until="f4",  # burned: when it stops burning. Threatened and stalled: when the front dies
+    burns_until="f4",  # of a burned cell
     intensity="f4",  # kW/m
     # Crossing the vector v, in cells, takes pace·|v| - push·v minutes: an ellipse from its focus.
     pace="f4",
@@ -80,6 +80,9 @@ CELL = record(
     ray_x="f4",  # the last straight run of the fire to its centre, in cells
     ray_y="f4",
 )
+# Of a threatened cell: when its stalled front dies, and 0 while it moves. A step's time goes with
+# the size of a cell, so this takes the place of a field that only a burned cell needs.
+CELL = either(CELL, dies_at="burns_until")
 
 INTACT, ALIGHT, LOST = range(3)
 STRUCTURE = record(cell="i4", state="i4", value="f4", lost_at="f4")
@@ -115,7 +118,7 @@ FIRE = record(
     burning_count="i8",
     changed_count="i8",
     structure_count="i8",
-    alight_count="i8",
+    alight_count="i8",  # of the list `alight`
     extent=BOX,  # of the burned cells
     touched=BOX,  # of all cells that are no longer zero, less a margin of one
     power="f8",  # kW, over the last refresh
@@ -138,4 +141,5 @@ declare(single=True, options=OPTIONS, air=AIR, fire=FIRE)
 declare(
     sized=False, beds=BED, cells=CELL, structures=STRUCTURE, nodes=NODE, front="i4", burning="i4"
 )
-declare(due=QUEUED, changed="i4")
+declare(due=QUEUED, changed="i4", given_ignitions="i4")
+declare(alight="u2", nearby="u2", structure_cells="i4")

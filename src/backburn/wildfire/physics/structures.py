@@ -1,5 +1,7 @@
 """Structures catch from the fire around them, and can be saved for a while."""
 
+import numpy as np
+
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.state import BURNABLE
@@ -22,6 +24,7 @@ def catch(world: World, index: int, time: float) -> None:
     structure = world.structures[world.cells[index].structure - 1]
     if structure.state == INTACT:
         structure.state, structure.lost_at = ALIGHT, time + MINUTES_TO_LOSE
+        world.alight[world.fire.alight_count] = world.cells[index].structure - 1
         world.fire.alight_count += 1
         world.fire.structures_caught += 1
         log_change(world, index)
@@ -43,19 +46,59 @@ def douse(world: World, index: int) -> bool:
     if number == 0 or world.structures[number - 1].state != ALIGHT:
         return False
     world.structures[number - 1].state = INTACT
-    world.fire.alight_count -= 1
+    fire, position = world.fire, 0
+    while world.alight[position] != number - 1:
+        position += 1
+    fire.alight_count -= 1
+    world.alight[position] = world.alight[fire.alight_count]
     log_change(world, index)
     return True
 
 
 @compiled
 def burn_structures(world: World) -> None:
-    fire = world.fire
-    for number in range(fire.structure_count if fire.alight_count else 0):
-        structure = world.structures[number]
-        if structure.state == ALIGHT and structure.lost_at <= fire.now:
+    fire, kept = world.fire, 0
+    for position in range(fire.alight_count):
+        structure = world.structures[world.alight[position]]
+        if structure.lost_at > fire.now:
+            world.alight[kept] = world.alight[position]
+            kept += 1
+        else:
             structure.state = LOST
-            fire.alight_count -= 1
             fire.structures_lost += 1
             fire.value_lost += structure.value
             log_change(world, structure.cell)
+    fire.alight_count = kept
+
+
+@compiled
+def is_indexed(world: World) -> bool:
+    """Whether the structures are so many that their cells are also kept in a sorted list."""
+    return len(world.structure_cells) > 0
+
+
+@compiled
+def gather(world: World, top: int, bottom: int, left: int, right: int) -> int:
+    """List in `world.nearby` the structures of a box, or all if they are few. Returns how many."""
+    if not is_indexed(world):
+        for number in range(world.fire.structure_count):
+            world.nearby[number] = number
+        return world.fire.structure_count
+    cells, site, count = world.structure_cells, world.site, 0
+    left, right = max(left, 0), min(right, site.columns - 1)
+    for row in range(max(top, 0), min(bottom, site.rows - 1) + 1):
+        start = (row + 1) * site.stride + 1
+        position = _first_from(cells, start + left)
+        while position < len(cells) and cells[position] <= start + right:
+            world.nearby[count] = world.cells[cells[position]].structure - 1
+            position, count = position + 1, count + 1
+    return count
+
+
+@compiled
+def _first_from(cells: np.ndarray, index: int) -> int:
+    low, high = 0, len(cells)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if cells[middle] < index else (low, middle)
+    return low

@@ -2,11 +2,11 @@
 
 import math
 
-from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.orders import NO_ORDER, Order
 from backburn.wildfire.fleet.state import ATTACK, MISSION_NAMES, RECALL
 from backburn.wildfire.play import layout
 from backburn.wildfire.play.desk import SPEEDS, Desk
-from backburn.wildfire.play.game import WAIT, Game
+from backburn.wildfire.play.game import Game
 from backburn.wildfire.task.snapshot import Snapshot
 from backburn.wildfire.view.canvas import Point
 from backburn.wildfire.view.overlays import OVERLAYS
@@ -40,7 +40,7 @@ def _press(name: str, desk: Desk, game: Game, scene: Snapshot) -> Order | None:
     match name:
         case "wait":
             desk.paused = True
-            return WAIT
+            return NO_ORDER
         case "follow":
             if desk.hint is None:
                 desk.refusal = "Ask for a hint first"

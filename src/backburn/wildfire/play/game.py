@@ -7,8 +7,8 @@ from typing import Any
 
 from backburn.kit.evaluate.seeds import policy_seed
 from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.fleet.resources import MISSIONS
+from backburn.wildfire.fleet.orders import NO_ORDER, Order
+from backburn.wildfire.fleet.resources import missions_of
 from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES, READY, RECALL
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.land.state import INSIDE
@@ -16,8 +16,6 @@ from backburn.wildfire.task.features import WIND_UNIT
 from backburn.wildfire.task.incidents import Incidents
 from backburn.wildfire.task.score import Score
 from backburn.wildfire.view import captions
-
-WAIT = Order(-1, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -75,8 +73,9 @@ class Game:
             return f"{label} is {captions.DOING[phase]}; recall it first"
         if state["air"].wind > (most := state["resources"][kind].strongest_wind):
             return f"{label} is grounded in a wind of over {3.6 * most:.0f} km/h"
-        if mission not in MISSIONS[kind]:
-            known = " or ".join(MISSION_NAMES[each] for each in MISSIONS[kind] if each != RECALL)
+        missions = missions_of(self.env.task.classes[self.env.unit_names[unit]])
+        if mission not in missions:
+            known = " or ".join(MISSION_NAMES[each] for each in missions if each != RECALL)
             return f'{label} has no "{MISSION_NAMES[mission]}" mission; it has {known}'
         return None
 
@@ -92,9 +91,8 @@ class Game:
 
     def fork(self) -> "Game":
         """A copy that another thread may think about or play on. The land is shared."""
-        other, env = copy.copy(self), copy.copy(self.env)
-        other.env, other.news = env, []
-        other.incidents = env._incidents = self.incidents.alone(0)
+        other, env = copy.copy(self), self.env._unseen_copy()
+        other.env, other.incidents, other.news = env, env._incidents, []
         return other
 
     def advice(self, adviser: str) -> Order:
@@ -116,4 +114,4 @@ class Game:
 
     def _order_from(self, policy: Any) -> Order:
         order = self.incidents.order_for(0, policy(self.observation, self.info))
-        return order if order.unit >= 0 else WAIT
+        return order if order.unit >= 0 else NO_ORDER

@@ -8,12 +8,11 @@ from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.play import layout, widgets
 from backburn.wildfire.play.desk import Desk
 from backburn.wildfire.play.game import Game
-from backburn.wildfire.play.roster import flame_limit
 from backburn.wildfire.task.snapshot import Snapshot
 from backburn.wildfire.view import colours, overlays
 from backburn.wildfire.view.canvas import Point
 from backburn.wildfire.view.colours import Colour
-from backburn.wildfire.view.icons import icon, stamp, width_of, write
+from backburn.wildfire.view.icons import badge, icon, stamp, width_of, write
 
 _NEWS_MINUTES, _MOST_NEWS = 12, 4
 _PROMPTS = {
@@ -33,7 +32,7 @@ def add_marks(image: Image.Image, game: Game, desk: Desk, scene: Snapshot, advis
                 image,
                 layout.point_of(scene, unit.target),
                 7,
-                colours.UNITS[unit.kind],
+                badge(scene.classes, unit.kind).colour,
                 colours.WHITE,
             )
     if desk.unit is not None and scene.position(scene.units[desk.unit].cell):
@@ -83,7 +82,7 @@ def _add_hint(image: Image.Image, game: Game, hint: Order, scene: Snapshot) -> N
     if scene.position(cell):
         x, y = layout.point_of(scene, cell)
         _ring(image, (x, y), 20, widgets.HINT)
-        stamp(image, icon(unit.kind, 24), (x + 20, y - 20))
+        stamp(image, icon(badge(scene.classes, unit.kind), 24), (x + 20, y - 20))
 
 
 def _add_news(image: Image.Image, game: Game) -> None:
@@ -108,11 +107,15 @@ def _add_pointer(image: Image.Image, game: Game, desk: Desk, scene: Snapshot, ce
         facts.append(f"flames {flame:.1f} m")
     colour = colours.WHITE
     if desk.unit is not None and (unit := scene.units[desk.unit]).phase == "ready":
-        if flame > flame_limit(unit.kind):
+        if flame > scene.classes[unit.kind].tallest_flame:
             colour = colours.DANGER
             facts.append("too hot")
         _ring(image, layout.point_of(scene, cell), 13, colour)
-        stamp(image, icon(unit.kind, 22), (desk.pointer[0] + 22, desk.pointer[1] + 22))
+        stamp(
+            image,
+            icon(badge(scene.classes, unit.kind), 22),
+            (desk.pointer[0] + 22, desk.pointer[1] + 22),
+        )
     words = "  ·  ".join(facts)
     widgets.plate(image, (_RIGHT - 30 - width_of(words), _BOTTOM - 35, _RIGHT - 10, _BOTTOM - 11))
     write(image, (_RIGHT - 20, _BOTTOM - 23), words, 13, colour, to_the_left=True)

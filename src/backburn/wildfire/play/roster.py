@@ -4,16 +4,14 @@ import math
 
 from PIL import Image
 
-from backburn.wildfire.fleet import resources
 from backburn.wildfire.fleet.state import ATTACK
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.play import layout, widgets
 from backburn.wildfire.play.desk import Desk
 from backburn.wildfire.play.game import Game
-from backburn.wildfire.task.snapshot import Snapshot, UnitView
+from backburn.wildfire.task.snapshot import Snapshot
 from backburn.wildfire.view import captions, colours
 from backburn.wildfire.view.canvas import Box
-from backburn.wildfire.view.icons import icon, stamp, write
+from backburn.wildfire.view.icons import badge, icon, stamp, write
 
 _STRENGTHS = {
     "crew": "Cuts line by hand, slowly, on almost any ground.",
@@ -37,19 +35,13 @@ _COLOURS = {"ready": colours.SAFE, "grounded": colours.DANGER, "overrun": colour
 _FORECAST_LEADS = {60: "In 1 hour", 120: "In 2 hours"}
 
 
-def flame_limit(kind: str) -> float:
-    """m, up to which a class can work the fire's edge."""
-    by_hand = kind in ("crew", "smokejumpers")
-    return resources.HAND_TOOL_FLAME if by_hand else resources.MACHINE_FLAME
-
-
 def add_roster(image: Image.Image, game: Game, desk: Desk, scene: Snapshot) -> None:
     write(image, (layout.LEFT, 23), "Your fleet", 17)
     ready = f"{sum(unit.phase == 'ready' for unit in scene.units)} of {len(scene.units)} ready"
     write(image, (layout.RIGHT, 24), ready, 13, colours.FAINT_TEXT, to_the_left=True)
     for number, box in enumerate(layout.cards(len(scene.units))):
         widgets.tile(image, box, desk.pointer, chosen=number == desk.unit)
-        _add_card(image, box, game.labels[number], scene.units[number], _doing(game, scene, number))
+        _add_card(image, box, game, scene, number)
 
     brief = _HOW_TO_PLAY if desk.unit is None else _brief(game, scene, desk.unit)
     for row, line in enumerate(widgets.wrapped(brief, layout.RIGHT - layout.LEFT, 12)):
@@ -60,14 +52,19 @@ def add_roster(image: Image.Image, game: Game, desk: Desk, scene: Snapshot) -> N
         write(image, (layout.RIGHT, y), f"wind {game.forecast(lead)}", to_the_left=True)
 
 
-def _add_card(image: Image.Image, box: Box, label: str, unit: UnitView, doing: str) -> None:
+def _add_card(image: Image.Image, box: Box, game: Game, scene: Snapshot, number: int) -> None:
+    label, unit, doing = game.labels[number], scene.units[number], _doing(game, scene, number)
     left, top, right, bottom = box
     y, colour = (
         (top + bottom) / 2,
         _COLOURS.get(doing, colours.FLAME if unit.phase == "operate" else colours.FAINT_TEXT),
     )
     size = min(bottom - top - 6, 32 if right - left > 200 else 22)
-    stamp(image, icon(unit.kind, size, unit.phase == "lost"), (left + 5 + size / 2, y))
+    stamp(
+        image,
+        icon(badge(scene.classes, unit.kind), size, unit.phase == "lost"),
+        (left + 5 + size / 2, y),
+    )
     if right - left > 200:
         write(image, (left + size + 12, y), label, 14)
         write(image, (right - 8, y), doing, 12, colour, to_the_left=True)
@@ -91,10 +88,10 @@ def _doing(game: Game, scene: Snapshot, number: int) -> str:
 
 def _brief(game: Game, scene: Snapshot, number: int) -> str:
     unit = scene.units[number]
-    kind = RESOURCE_NAMES.index(unit.kind)
+    row = scene.classes[unit.kind]
     return (
-        f"{game.labels[number]}: {_doing(game, scene, number)}. {_STRENGTHS[unit.kind]} "
-        f"For flames under {flame_limit(unit.kind):g} m. "
-        f"Leaves in {resources.PREPARE_MINUTES[kind]} min, "
-        f"and costs ${resources.DOLLARS_PER_HOUR[kind]:,} an hour."
+        f"{game.labels[number]}: {_doing(game, scene, number)}. {_STRENGTHS[row.like]} "
+        f"For flames under {row.tallest_flame:g} m. "
+        f"Leaves in {row.prepare_minutes:g} min, "
+        f"and costs ${row.dollars_per_hour:,.0f} an hour."
     )

@@ -8,10 +8,10 @@ from typing import Any
 from PIL import Image
 
 from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.orders import NO_ORDER, Order
 from backburn.wildfire.play import controls, layout, screen
 from backburn.wildfire.play.desk import Desk
-from backburn.wildfire.play.game import WAIT, Game, Result
+from backburn.wildfire.play.game import Game, Result
 from backburn.wildfire.play.verdict import verdict
 from backburn.wildfire.task.snapshot import Snapshot, snapshot
 from backburn.wildfire.view import framing, render
@@ -51,7 +51,7 @@ class Session:
         if not self.desk.paused:
             self._owed += seconds * self.desk.speed
         while self._owed >= 1 and not self.game.ended:
-            self._owed -= self._step(WAIT)
+            self._owed -= self._step(NO_ORDER)
         self._fetch_hint()
         self._fetch_results()
         if self.desk.next_seed is not None and self._results is None:

@@ -1,19 +1,14 @@
 """The built-in commanders. Each is called as `policy(observation, info)`."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.wildfire.policies.baselines import Idle, Random
+from backburn.wildfire.policies.commander import Commander
 from backburn.wildfire.policies.doctrine import Doctrine
 from backburn.wildfire.policies.learned import Learned
 from backburn.wildfire.policies.planner import Oracle, Planner
 from backburn.wildfire.task.incidents import Incidents
 
-if TYPE_CHECKING:
-    from backburn.kit.policy import Policy
-
-_POLICIES: dict[str, Callable[[Incidents], "Policy"]] = {
+_POLICIES: dict[str, type[Commander]] = {
     "idle": Idle,
     "random": Random,
     "doctrine": Doctrine,
@@ -24,7 +19,7 @@ _POLICIES: dict[str, Callable[[Incidents], "Policy"]] = {
 POLICY_NAMES = tuple(_POLICIES)
 
 
-def make_policy(name: str, incidents: Incidents) -> "Policy":
+def make_policy(name: str, incidents: Incidents, batched: bool = False) -> Commander:
     if name not in _POLICIES:
         raise InputError(f"policy {name!r}: no such policy; {did_you_mean(name, POLICY_NAMES)}")
-    return _POLICIES[name](incidents)
+    return _POLICIES[name](incidents, batched)

@@ -4,30 +4,32 @@ from typing import Any
 
 import numpy as np
 
+from backburn.wildfire.policies.commander import Commander
 from backburn.wildfire.task.incidents import Incidents
 
 
-class Idle:
+class Idle(Commander):
     """Always waits. It scores exactly 0."""
 
-    def __init__(self, incidents: Incidents) -> None:
-        self._grid = incidents.grid
-
-    def reset(self, seed: int | None = None) -> None:
-        pass
-
-    def __call__(self, observation: Any, info: dict[str, Any]) -> Any:
-        return np.zeros(4, np.int64) if self._grid else 0
+    def _actions(self, observation: Any, info: Any) -> np.ndarray:
+        return self._in_view(np.zeros(self._incidents.memory.worlds, np.int64))
 
 
-class Random:
+class Random(Commander):
     """Any action that the mask allows, with equal chance."""
 
-    def __init__(self, incidents: Incidents) -> None:
-        self._space = incidents.action_space()
+    def __init__(self, incidents: Incidents, batched: bool = False) -> None:
+        super().__init__(incidents, batched)
+        self._spaces = [incidents.action_space() for _ in range(incidents.memory.worlds)]
 
     def reset(self, seed: int | None = None) -> None:
-        self._space.seed(seed)
+        for space, own_seed in zip(self._spaces, self._seeds(seed), strict=True):
+            space.seed(own_seed)
 
-    def __call__(self, observation: Any, info: dict[str, Any]) -> Any:
-        return self._space.sample(info["action_mask"])
+    def _actions(self, observation: Any, info: Any) -> np.ndarray:
+        masks = info["action_mask"]
+        if not self._batched:
+            masks = [masks]
+        elif self._incidents.grid:
+            masks = zip(*masks, strict=True)
+        return np.array([each.sample(mask) for each, mask in zip(self._spaces, masks, strict=True)])

@@ -5,24 +5,22 @@ Each plays the tactical view, but for `Splash`, and follows doctrine where it ha
 
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 
 from backburn.wildfire.fleet.state import ATTACK
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
-from backburn.wildfire.policies.doctrine import decide
-from backburn.wildfire.task.actions import ACTION_NAMES
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
 
 _SMALL_HECTARES, _BIG_HECTARES = 15.0, 100.0
-_RECALLS = tuple(f"{kind} recall" for kind in RESOURCE_NAMES)
+_RECALLS = tuple(f"{kind} recall" for kind in STANDARD_CLASSES)
 _BACKBURNS = ("smokejumpers burn out ahead", "crew burn out ahead")
 
 
 class Cheat:
     arguments: tuple[tuple[str, Any], ...] = ()  # of the environment that it is played in
 
-    def __init__(self, env: gym.Env) -> None:
+    def __init__(self, env: Any) -> None:
         self._env: Any = env.unwrapped
+        self._doctrine = self._env.make_policy("doctrine")
         self.reset()
 
     def reset(self, seed: int | None = None) -> None:
@@ -34,8 +32,8 @@ class Cheat:
         ).tolist()
         wanted = self.trick(dict(zip(self._env.feature_names, vector, strict=True)), info)
         if wanted is None:
-            return int(decide(vector))
-        actions = (ACTION_NAMES.index(name) for name in wanted)
+            return self._doctrine(observation, info)
+        actions = (self._env.action_names.index(name) for name in wanted)
         return next((action for action in actions if info["action_mask"][action]), 0)
 
     def trick(self, seen: dict[str, float], info: dict[str, Any]) -> tuple[str, ...] | None:
@@ -96,7 +94,7 @@ class Churn(Cheat):
     arguments = (("wait_minutes", 10),)
 
     def trick(self, seen: dict[str, float], info: dict[str, Any]) -> tuple[str, ...] | None:
-        attacks = (f"{kind} attack heel" for kind in RESOURCE_NAMES)
+        attacks = (f"{kind} attack heel" for kind in STANDARD_CLASSES)
         return (*_RECALLS, *attacks)
 
 

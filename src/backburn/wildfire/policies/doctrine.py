@@ -1,138 +1,187 @@
 """The rules of thumb of initial attack: anchor, flank, and protect structures.
 
-They read the features alone, and are compiled so that the planner can play them in its rollouts.
+They read the features alone, and are compiled so that a batch and the planner can play them.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from backburn.wildfire.fleet.resources import HAND_TOOL_FLAME, MACHINE_FLAME, STRONGEST_WIND
-from backburn.wildfire.fleet.state import (
-    ATTACK,
-    CREW,
-    DOZER,
-    ENGINE,
-    HELICOPTER,
-    KINDS,
-    MISSION_NAMES,
-    PROTECT,
-    SMOKEJUMPERS,
-    TANKER,
+from backburn.kit.errors import InputError
+from backburn.wildfire.fleet.resources import (
+    HAND_TOOL_FLAME,
+    MACHINE_FLAME,
+    STANDARD,
+    Classes,
+    ResourceClass,
 )
-from backburn.wildfire.kernel.compiler import compiled
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.fleet.state import ATTACK, PROTECT
+from backburn.wildfire.kernel.compiler import Entry, compiled
+from backburn.wildfire.kernel.memory import Memory, Record, World, world_at
 from backburn.wildfire.physics.rothermel import flame_length
-from backburn.wildfire.task.actions import TACTICS
+from backburn.wildfire.policies.commander import Commander, features_of
+from backburn.wildfire.policies.state import MAXIM
+from backburn.wildfire.task.actions import tactics
 from backburn.wildfire.task.features import (
     COUNT_UNIT,
-    FEATURE_NAMES,
     INTENSITY_UNIT,
     SPEED_UNIT,
+    TARGET_AT,
     TIME_UNIT,
     WIND_UNIT,
     ZOOM_UNIT,
+    OfClass,
+    OfFront,
+    Seen,
+    class_at,
 )
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.state import (
-    AHEAD,
-    HEAD,
-    MAP_SIZE,
-    STRUCTURE_1,
-    STRUCTURE_2,
-    TARGET_NAMES,
-)
-
-_SENT_IN_TURN = (HELICOPTER, TANKER, DOZER, ENGINE, SMOKEJUMPERS, CREW)
-_GUARDS = (ENGINE, CREW, SMOKEJUMPERS, HELICOPTER)
-# By class: the tallest flame (m) and the slowest and fastest front (m/min) that it is sent against,
-# and how many minutes before the fire it goes to guard a structure.
-_TALLEST = (HAND_TOOL_FLAME, 1.6, 3.2, math.inf, MACHINE_FLAME, HAND_TOOL_FLAME)
-_SLOWEST = (0.01, 0.01, 0.01, 0.5, 0.01, 0.01)
-_FASTEST = (5.0, 8.0, math.inf, math.inf, 15.0, 3.0)
-_GUARD_MINUTES = (120.0, 60.0, 15.0, 0.0, 0.0, 60.0)
-
-_WIND = FEATURE_NAMES.index("wind_speed")
-_READY = tuple(FEATURE_NAMES.index(f"{kind}_ready") for kind in RESOURCE_NAMES)
-_PRESENT = tuple(FEATURE_NAMES.index(f"{target}_present") for target in TARGET_NAMES)
-_UNITS, _INTENSITY, _SPEED, _MINUTES = 3, 4, 5, 4  # after a target's "present"
-_ACTION = np.zeros((KINDS, len(MISSION_NAMES), len(TARGET_NAMES) + 1), np.int64)
-_ACTION[tuple(TACTICS.T)] = 1 + np.arange(len(TACTICS))
+from backburn.wildfire.task.state import AHEAD, HEAD, MAP_SIZE, TARGET_NAMES
 
 
-class Doctrine:
+class _Limits(NamedTuple):
+    tallest: float  # m of flame
+    slowest: float  # m/min of the front
+    fastest: float
+    guard_turn: int
+    guard_minutes: float
+
+
+# For each standard class, in the turn in which they are sent. The tanker and dozer never guard.
+_LIMITS = {
+    "helicopter": _Limits(3.2, 0.01, math.inf, 3, 15.0),
+    "tanker": _Limits(math.inf, 0.5, math.inf, 4, -math.inf),
+    "dozer": _Limits(MACHINE_FLAME, 0.01, 15.0, 4, -math.inf),
+    "engine": _Limits(1.6, 0.01, 8.0, 0, 60.0),
+    "smokejumpers": _Limits(HAND_TOOL_FLAME, 0.01, 3.0, 2, 60.0),
+    "crew": _Limits(HAND_TOOL_FLAME, 0.01, 5.0, 1, 120.0),
+}
+
+
+def maxims(classes: Classes) -> np.ndarray:
+    """A class has the limits of the one that it is like, scaled by its own flame and line rate."""
+    rows, orders = list(classes.values()), [tactic[:2] for tactic in tactics(classes)]
+    table = np.zeros(len(rows), MAXIM)
+    turn = sorted(range(len(rows)), key=lambda kind: list(_LIMITS).index(rows[kind].like))
+    for maxim, kind in zip(table, turn, strict=True):
+        row = rows[kind]
+        for name, limit in _LIMITS[row.like]._asdict().items():
+            maxim[name] = limit
+        maxim.kind, maxim.strongest_wind, maxim.flies = kind, row.strongest_wind, _flies(row)
+        maxim.tallest *= row.tallest_flame / STANDARD[row.like].tallest_flame
+        if not maxim.flies:
+            maxim.fastest *= sum(row.line_rate) / sum(STANDARD[row.like].line_rate)
+        for mission in (ATTACK, PROTECT):
+            maxim.first_action[mission] = 1 + orders.index((kind, mission))
+    return table
+
+
+def _flies(row: ResourceClass) -> bool:
+    return row.like in ("helicopter", "tanker")
+
+
+class Doctrine(Commander):
     """Sends each ready unit to the liveliest part of the fire that it can work, and spreads them.
 
-    It reads the observation alone, and keeps no memory.
+    It reads the observation alone and keeps no memory, so it can play any wildfire of its spaces.
     """
 
-    def __init__(self, incidents: Incidents) -> None:
-        self._incidents = incidents
+    def __init__(self, incidents: Incidents, batched: bool = False) -> None:
+        super().__init__(incidents, batched)
+        self._memory = Memory(incidents.memory.worlds)
+        self._memory.add(features=len(incidents.feature_names), action=1)
+        self._memory.share(maxims=maxims(incidents.task.classes))
+        self._tactics = tactics(incidents.task.classes)
 
-    def reset(self, seed: int | None = None) -> None:
-        pass
+    def tactical(self, features: np.ndarray) -> np.ndarray:
+        """The tactical action of each world."""
+        memory = self._memory
+        memory.own["features"][:] = features
+        _DECIDE.run(memory.addresses, 0, memory.worlds)
+        return memory.own["action"][:, 0].copy()
 
-    def __call__(self, observation: Any, info: dict[str, Any] | None = None) -> Any:
-        seen = (observation["features"] if isinstance(observation, dict) else observation).tolist()
-        action = int(decide(seen))
-        return _on_grid(self._incidents, seen, action) if self._incidents.grid else action
+    def _actions(self, observation: Any, info: Any) -> np.ndarray:
+        features = features_of(observation)
+        self._require_own_spaces(features, info)
+        actions = self.tactical(features)
+        return self._in_view(actions, self._on_grid)
 
+    def _require_own_spaces(self, features: np.ndarray, info: Any) -> None:
+        seen = self._memory.own["features"]
+        fits = features.size == seen.size and features.shape[-1] == seen.shape[-1]
+        if fits and self._incidents.grid and isinstance(info, dict) and "action_mask" in info:
+            cells = tuple(np.shape(axis)[-1] for axis in info["action_mask"][2:])
+            fits = cells in ((), self._incidents.shape)
+        if not fits:
+            raise InputError(
+                "policy: doctrine was made for other spaces; make it from the environment it plays"
+            )
 
-def _on_grid(incidents: Incidents, features: list[float], action: int) -> np.ndarray:
-    """A tactical dispatch as a grid action, by the first ready unit of its class."""
-    if action == 0:
-        return np.zeros(4, np.int64)
-    seen = dict(zip(incidents.feature_names, features, strict=True))
-    kind, mission, target = TACTICS[action - 1]
-    unit = next(
-        number
-        for number, name in enumerate(incidents.unit_names, start=1)
-        if name == RESOURCE_NAMES[kind] and seen[f"unit_{number}_ready"]
-    )
-    half_view = 0.5 * MAP_SIZE * round(2.0 ** (seen["view_zoom"] * ZOOM_UNIT))
-    rows, columns = incidents.shape
-    row = seen["view_top"] * rows + (seen[f"{TARGET_NAMES[target]}_y"] + 1.0) * half_view
-    column = seen["view_left"] * columns + (seen[f"{TARGET_NAMES[target]}_x"] + 1.0) * half_view
-    cell = np.clip([round(row), round(column)], 0, [rows - 1, columns - 1])
-    return np.array([unit, mission, *cell], np.int64)
+    def _on_grid(self, world: int, action: int) -> tuple[int, ...]:
+        """A tactical dispatch as a grid action, by the first ready unit of its class."""
+        incidents, features = self._incidents, self._memory.own["features"][world].tolist()
+        seen = dict(zip(incidents.feature_names, features, strict=True))
+        kind, mission, target = self._tactics[action - 1]
+        unit = next(
+            number
+            for number, name in enumerate(incidents.unit_names, start=1)
+            if name == list(incidents.task.classes)[kind] and seen[f"unit_{number}_ready"]
+        )
+        half_view = 0.5 * MAP_SIZE * round(2.0 ** (seen["view_zoom"] * ZOOM_UNIT))
+        rows, columns = incidents.shape
+        row = seen["view_top"] * rows + (seen[f"{TARGET_NAMES[target]}_y"] + 1.0) * half_view
+        column = seen["view_left"] * columns + (seen[f"{TARGET_NAMES[target]}_x"] + 1.0) * half_view
+        return unit, mission, *np.clip([round(row), round(column)], 0, [rows - 1, columns - 1])
 
 
 @compiled
-def decide(seen: Any) -> int:
-    """The tactical action for these features."""
-    if seen[_PRESENT[STRUCTURE_1] + _UNITS] + seen[_PRESENT[STRUCTURE_2] + _UNITS] == 0.0:
-        minutes = seen[_PRESENT[STRUCTURE_1] + _MINUTES] * TIME_UNIT
-        for kind in _GUARDS:
-            pressing = seen[_PRESENT[STRUCTURE_1]] > 0.0 and minutes < _GUARD_MINUTES[kind]
-            if pressing and _can_send(seen, kind):
-                return _ACTION[kind, PROTECT, STRUCTURE_1]
-    for kind in _SENT_IN_TURN:
-        part = _part_to_attack(seen, kind) if _can_send(seen, kind) else -1
+def decide(world: World) -> int:
+    """The tactical action for a world's features."""
+    seen, action = world.features, 0
+    unguarded = seen[Seen.structure_1_units] + seen[Seen.structure_2_units] == 0.0
+    if unguarded and seen[Seen.structure_1_present] > 0.0:
+        minutes, soonest = seen[Seen.structure_1_minutes] * TIME_UNIT, math.inf
+        for maxim in world.maxims:
+            pressing = minutes < maxim.guard_minutes and maxim.guard_turn < soonest
+            if pressing and _can_send(seen, maxim):
+                action, soonest = maxim.first_action[PROTECT], float(maxim.guard_turn)
+    for maxim in world.maxims:
+        part = _part_to_attack(seen, maxim) if action == 0 and _can_send(seen, maxim) else -1
         if part >= 0:
-            return _ACTION[kind, ATTACK, part]
-    return 0
+            action = maxim.first_action[ATTACK] + part
+    return action
 
 
 @compiled
-def _can_send(seen: Any, kind: int) -> bool:
-    return seen[_READY[kind]] > 0.0 and seen[_WIND] * WIND_UNIT < STRONGEST_WIND[kind] - 1e-4
+def _can_send(seen: Any, maxim: Record) -> bool:
+    is_ready = seen[class_at(maxim.kind) + OfClass.ready] > 0.0
+    return is_ready and seen[Seen.wind_speed] * WIND_UNIT < maxim.strongest_wind - 1e-4
 
 
 @compiled
-def _part_to_attack(seen: Any, kind: int) -> int:
+def _part_to_attack(seen: Any, maxim: Record) -> int:
     """A fast part matters most, and each unit that is already there makes it matter less."""
     best, most = -1, 0.0
     for part in range(AHEAD):
-        at = _PRESENT[part]
-        flame = flame_length(seen[at + _INTENSITY] ** 2 * INTENSITY_UNIT)
-        speed = seen[at + _SPEED] * SPEED_UNIT
-        if flame > _TALLEST[kind] or not _SLOWEST[kind] < speed <= _FASTEST[kind]:
+        at = TARGET_AT[part]
+        flame = flame_length(np.float64(seen[at + OfFront.intensity]) ** 2 * INTENSITY_UNIT)
+        speed = seen[at + OfFront.speed] * SPEED_UNIT
+        if flame > maxim.tallest or not maxim.slowest < speed <= maxim.fastest:
             continue
-        if kind in (HELICOPTER, TANKER):
+        if maxim.flies:
             worth = speed + 100.0 * (part == HEAD)
         else:
-            worth = (1.0 + speed) / (0.5 + seen[at + _UNITS] * COUNT_UNIT)
+            worth = (1.0 + speed) / (0.5 + seen[at + OfFront.units] * COUNT_UNIT)
         if worth > most:
             best, most = part, worth
     return best
+
+
+def _decide_all(addresses: np.ndarray, start: int, stop: int) -> None:
+    for number in range(start, stop):
+        world = world_at(addresses, number)
+        world.action[0] = decide(world)
+
+
+_DECIDE = Entry(_decide_all)

@@ -10,8 +10,7 @@ import numpy as np
 from backburn.kit.network import Network
 from backburn.wildfire.kernel.memory import Memory
 from backburn.wildfire.policies import agenda
-from backburn.wildfire.policies.tactical import in_view, tactical_mask
-from backburn.wildfire.task.actions import ACTION_NAMES
+from backburn.wildfire.policies.commander import Commander, require_own_play
 from backburn.wildfire.task.incidents import Incidents
 
 WEIGHTS = Path(__file__).with_name("commander.npz")
@@ -19,31 +18,35 @@ WEIGHTS = Path(__file__).with_name("commander.npz")
 Layers = Sequence[tuple[np.ndarray, np.ndarray]]
 
 
-class Learned:
+class Learned(Commander):
     """A small network rates each option from its size-up, and the best is ordered."""
 
-    def __init__(self, incidents: Incidents, layers: Layers | None = None) -> None:
-        self._incidents, self._layers = incidents, layers or _shipped()
-        # The incident's own arrays, which it only reads, and its agenda beside them.
-        self._memory = memory = Memory(1)
+    def __init__(
+        self, incidents: Incidents, batched: bool = False, layers: Layers | None = None
+    ) -> None:
+        super().__init__(incidents, batched)
+        self._layers = layers or _shipped()
+        # The incidents' own arrays, which it only reads, and its agendas beside them.
+        self._memory = memory = Memory(incidents.memory.worlds)
         memory.own, memory.shared = dict(incidents.memory.own), dict(incidents.memory.shared)
-        memory.add(mask=len(ACTION_NAMES))
-        agenda.make_room(memory)
+        agenda.make_room(memory, incidents.task.classes)
         self.reset()
 
     def reset(self, seed: int | None = None) -> None:
         agenda.clear(self._memory)
 
-    def __call__(self, observation: Any = None, info: Any = None) -> Any:
-        memory, action = self._memory, 0
-        if memory.own["outcome"]["minute"][0] == 0:
-            self.reset()
-        memory.own["mask"][0] = tactical_mask(self._incidents)
-        worlds, _, inputs = agenda.options(memory)
+    def _actions(self, observation: Any, info: Any) -> np.ndarray:
+        require_own_play(self._incidents, observation, info)
+        memory, actions = self._memory, np.zeros(self._memory.worlds, np.int64)
+        if (new := memory.own["outcome"]["minute"] == 0).any():
+            agenda.clear(memory, new)
+        worlds, offered, inputs = agenda.options(memory)
         if len(worlds):
-            best = rate(self._layers, inputs).argmax(0, keepdims=True)
-            action = int(agenda.choose(memory, worlds, best)[0])
-        return in_view(self._incidents, action)
+            # World by world, as the last digits of a product depend on its size.
+            each = np.split(inputs, offered.sum(1).cumsum()[:-1])
+            best = np.array([rate(self._layers, rows).argmax() for rows in each])
+            actions[worlds] = agenda.choose(memory, worlds, best)
+        return self._in_view(actions)
 
 
 def rate(layers: Layers, inputs: np.ndarray) -> np.ndarray:

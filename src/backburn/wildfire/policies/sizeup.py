@@ -13,12 +13,12 @@ from backburn.wildfire.fleet.state import (
     DOZER,
     ENGINE,
     HELICOPTER,
-    KINDS,
     MISSION_NAMES,
     OPERATE,
     PREPARE,
     PROTECT,
     RECALL,
+    ROLES,
     TANKER,
     WAITING,
 )
@@ -29,11 +29,12 @@ from backburn.wildfire.physics.ellipse import front_speed
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.state import ALIGHT, BURNED, LOST, THREATENED
 from backburn.wildfire.policies.state import INPUTS
-from backburn.wildfire.task.features import FEATURE_NAMES
+from backburn.wildfire.task.features import OfWeather, Seen
 from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.task.survey import urgency
 
 _AS_OBSERVED = tuple(
-    FEATURE_NAMES.index(name)
+    Seen[name].value
     for name in (
         *("moisture_1h", "wind_speed", "forecast_60_wind_speed", "forecast_120_wind_speed"),
         *("area_burned", "front_length", "front_stalled", "front_cool", "greatest_intensity"),
@@ -41,18 +42,18 @@ _AS_OBSERVED = tuple(
         *("structure_1_present", "structure_1_minutes", "structure_1_units", "structure_1_value"),
     )
 )
-_WINDS = tuple(FEATURE_NAMES.index(f"{at}wind_sin") for at in ("", "forecast_60_", "forecast_120_"))
+_WINDS = tuple(Seen[f"{at}wind_sin"].value for at in ("", "forecast_60_", "forecast_120_"))
 _MISSIONS, _TARGETS = len(MISSION_NAMES), len(TARGET_NAMES)
 _STRIDE = 150.0  # m between the samples of the fuel beyond a place
 
 
 @compiled
-def describe(world: World, row: int, kind: int, order: Order) -> None:
+def describe(world: World, row: int, role: int, order: Order) -> None:
     """Write a row of inputs. An order with no unit stands for holding the class back."""
     world.agenda.cursor = row * INPUTS
     _situation(world)
-    for each in range(KINDS):
-        _put(world, each == kind)
+    for each in range(ROLES):
+        _put(world, each == role)
     for each in range(_MISSIONS):
         _put(world, order.unit >= 0 and each == order.mission)
     if order.unit >= 0:
@@ -84,14 +85,17 @@ def _situation(world: World) -> None:
     _put(world, min(world.episode.limit - world.fire.now, 180.0) / 90.0 - 1.0)
     _put(world, math.log1p(world.survey.growth / 5000.0))
     for at in _WINDS[1:]:
-        _put(world, seen[at] * seen[_WINDS[0]] + seen[at + 1] * seen[_WINDS[0] + 1])
+        _put(
+            world,
+            seen[at] * seen[Seen.wind_sin] + seen[at + OfWeather.wind_cos] * seen[Seen.wind_cos],
+        )
     holding = out = 0
     for unit in world.units:
         holding += unit.holding
-        out |= can_recall(unit) << unit.kind
+        out |= can_recall(unit) << unit.role
     _put(world, min(holding, 5) / 2.0)
-    for kind in range(KINDS):
-        _put(world, out >> kind & 1)
+    for role in range(ROLES):
+        _put(world, out >> role & 1)
 
 
 @compiled
@@ -101,7 +105,7 @@ def _place(world: World, unit: Record, index: int) -> None:
     on_front = cell.state == THREATENED
     _put(world, math.sqrt(cell.intensity / 1000.0) if on_front else 0.0)
     _put(world, math.log1p(front_speed(cell)) if on_front else 0.0)
-    _put(world, on_front and cell.until > 0.0)
+    _put(world, on_front and cell.dies_at > 0.0)
     _put(world, on_front and aiming.can_hold(world, resource, index))
     _put(world, min(cell.time - world.fire.now, 90.0) / 45.0 if on_front else 0.0)
     _put(world, min(aiming.line_rate(world, world.resources[DOZER], index) / 12.0, 2.0))
@@ -116,7 +120,7 @@ def _place(world: World, unit: Record, index: int) -> None:
     _put(world, out_x * world.survey.heading_x + out_y * world.survey.heading_y)
     _put(world, 4.0 * (out_x * ground.rise_x + out_y * ground.rise_y) / RISE_STEPS)
     for at in _WINDS:
-        _put(world, out_y * seen[at + 1] - out_x * seen[at])
+        _put(world, out_y * seen[at + OfWeather.wind_cos] - out_x * seen[at])
     edge = min(x, y, world.site.columns - 1 - x, world.site.rows - 1 - y)
     _put(world, min(edge * size / 600.0, 2.0))
     _fuel_beyond(world, x, y, out_x, out_y)
@@ -168,7 +172,7 @@ def _structures_near(world: World, index: int, out_x: float, out_y: float) -> No
     minutes = 0.0
     for which in range(STRUCTURE_1 - 1, _TARGETS):
         if world.targets[which].cell == index:
-            minutes = world.targets[which].minutes
+            minutes = urgency(world.targets[which].minutes, world.targets[which].alight)
     _put(world, minutes / 120.0)
 
 
@@ -180,7 +184,7 @@ def _front_near(world: World, unit: Record, index: int, reach: float) -> None:
     for position in range(world.fire.front_count):
         other = world.front[position]
         cell = world.cells[other]
-        if cell.state != THREATENED or cell.until > 0.0:
+        if cell.state != THREATENED or cell.dies_at > 0.0:
             continue
         if metres_between(world, index, other) <= reach:
             holds = aiming.can_hold(world, resource, other)
@@ -203,13 +207,13 @@ def _units_near(world: World, own: int, index: int) -> None:
         closeness = 2.0 * math.exp(-metres_between(world, unit.target, index) / 300.0)
         if unit.mission == PROTECT:
             guards += closeness
-        elif unit.kind == DOZER:
+        elif unit.role == DOZER:
             dozers += closeness
-        elif unit.kind == ENGINE:
+        elif unit.role == ENGINE:
             engines += closeness
-        elif unit.kind == HELICOPTER:
+        elif unit.role == HELICOPTER:
             helicopters += closeness
-        elif unit.kind == TANKER:
+        elif unit.role == TANKER:
             tankers += closeness
         else:
             hand += closeness
@@ -221,7 +225,7 @@ def _units_near(world: World, own: int, index: int) -> None:
 def _work(world: World, unit: Record) -> None:
     """What a unit that might be recalled is at."""
     _put(world, unit.holding)
-    _put(world, unit.task == WAITING)
+    _put(world, unit.activity == WAITING)
     _put(world, unit.phase == PREPARE)
     _put(world, unit.phase == OPERATE)
     _put(world, unit.mission == PROTECT)

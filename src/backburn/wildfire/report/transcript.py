@@ -13,7 +13,7 @@ from backburn.kit.evaluate.llm.transcript import FORMAT, VERSION
 from backburn.kit.evaluate.records import read_versioned
 from backburn.kit.tables import label, quote
 
-_FILES = ("landscape", "weather", "scenario", "structures")  # arguments that may name one
+_FILES = ("landscape", "weather", "scenario", "structures", "task")  # may each name one
 
 
 class _Saved(BaseModel):

@@ -8,10 +8,10 @@ import numpy as np
 
 from backburn.wildfire.land.climate import DRIFT_DIRECTION, DRIFT_MINUTES, DRIFT_SPEED
 from backburn.wildfire.land.state import HISTORY_ROWS, SKY, SKY_ROW_MINUTES
-from backburn.wildfire.task.features import FEATURE_NAMES, FORECAST_MINUTES, WIND_UNIT
+from backburn.wildfire.task.features import FORECAST_MINUTES, WIND_UNIT, OfWeather, Seen
 
 _LEADS = (0, *FORECAST_MINUTES)
-_SIN = FEATURE_NAMES.index("wind_sin")
+_OUTLOOK = slice(Seen.wind_sin, Seen.wind_sin + len(OfWeather) * len(_LEADS))
 
 
 class Future(NamedTuple):
@@ -21,14 +21,10 @@ class Future(NamedTuple):
     sky: np.ndarray
 
 
-def true_future(world: Mapping[str, Any]) -> Future:
-    return Future(int(world["fire"]["seed"]), world["sky"])
-
-
 def imagine(world: Mapping[str, Any], generator: np.random.Generator, count: int) -> list[Future]:
     """Futures made from the present air and the observed forecast, and never from the true one."""
     air, rows = world["air"], len(world["sky"])
-    sin, cos, wind, humidity = world["features"][_SIN : _SIN + 4 * len(_LEADS)].reshape(-1, 4).T
+    sin, cos, wind, humidity = world["features"][_OUTLOOK].reshape(len(_LEADS), -1).T
     ahead = (np.arange(rows) - HISTORY_ROWS) * SKY_ROW_MINUTES - world["fire"]["now"]
     skies = np.zeros((count, rows), SKY)
     for name in ("temperature", "rain", "cloud"):

@@ -41,6 +41,7 @@ SMALLEST_VIEW = 2000.0  # m across the window on a large landscape; our assumpti
 _MARGIN = 4  # pixels kept between the fire and the window's edge
 _MOISTURE_REFRESHES = 3
 _TREATED_SHADE = 180
+_CLASS_SHADES, _AT_BASE_SHADE = 240.5, 16
 
 
 def bed_shades(beds: np.ndarray) -> np.ndarray:
@@ -136,7 +137,7 @@ def _paint_fire(world: World, x: int, y: int) -> None:
         for column in range(left, min(left + view.zoom, site.columns)):
             cell = world.cells[(row + 1) * site.stride + column + 1]
             if cell.state == BURNED:
-                burned = max(burned, 255 if cell.until > now else 128)
+                burned = max(burned, 255 if cell.burns_until > now else 128)
             elif cell.state == THREATENED:
                 front = max(front, cell.intensity)
             elif cell.state == LINE:
@@ -180,16 +181,18 @@ def _paint_touched(world: World, only_treated: bool) -> None:
 
 @compiled
 def _paint_units(world: World) -> None:
-    """A unit is 40 × (class + 1), with 15 more at work and 5 less on its way; 16 at base."""
-    planes = world.planes
+    """Of six classes, each is 40 above the last, 15 more at work and 5 less on its way."""
+    planes, step = world.planes, int(_CLASS_SHADES / len(world.resources))
     for pixel in world.unit_pixels:
         planes[_UNITS + pixel] = 0
     for number in range(len(world.units)):
         unit = world.units[number]
         pixel = _pixel_of(world, unit.cell)
         if pixel >= 0 and unit.phase <= RETURN:
-            shade = 40 * (unit.kind + 1) + (15 if unit.phase == OPERATE else -5)
-            shade = shade if TRAVEL <= unit.phase <= RETURN else 16
+            shade = step * (unit.kind + 1) + (
+                3 * step >> 3 if unit.phase == OPERATE else -(step >> 3)
+            )
+            shade = shade if TRAVEL <= unit.phase <= RETURN else _AT_BASE_SHADE
             planes[_UNITS + pixel] = max(planes[_UNITS + pixel], shade)
             world.unit_pixels[number] = pixel
 
@@ -215,9 +218,10 @@ def paint(world: World, moved: bool, refreshed: bool) -> None:
 
 @compiled
 def deliver(world: World, address: int) -> None:
-    """Copy the map out. The rows that pad a small landscape need not be read."""
+    """Copy the task's planes out. The rows that pad a small landscape need not be read."""
     painted = (min(world.site.rows, MAP_SIZE) * MAP_SIZE + 15) // 16 * 16
-    for plane in range(0, len(world.planes), PIXELS):
+    for number in range(len(world.shown_planes)):
+        plane = world.shown_planes[number] * PIXELS
         following = plane + len(world.planes)  # the next world's, which it will paint and copy
         prefetch(world.planes, following, following + painted)
-        stream(address + plane, world.planes, plane, painted, PIXELS)
+        stream(address + number * PIXELS, world.planes, plane, painted, PIXELS)

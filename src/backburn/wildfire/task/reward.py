@@ -8,41 +8,46 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.state import BURNABLE, neighbour
 from backburn.wildfire.physics.state import BURNED
-from backburn.wildfire.task.start import HORIZON_MINUTES
 from backburn.wildfire.task.state import COMPONENTS
 from backburn.wildfire.task.survey import is_contained
+from backburn.wildfire.task.task import Task
 
-LAND_DOLLARS = 4000.0  # $/ha burned; our assumption
-HOUSE_DOLLARS = 250_000.0  # $ for a structure of value 1; our assumption
-OVERRUN_DOLLARS = 2_000_000.0  # $ for a unit that is overrun; our assumption
 ROOM_TO_GROW = 0.2  # of the map, that the fire could reach, for a whole bonus; our assumption
 REAL_THREAT = 5.0  # m/min, summed over the front stopped, for a whole bonus; our assumption
 
-REWARD_PER_MAP = -5.0  # for losing the worth of the whole map's land; our assumption
 MOST_PRESSURE = 1.0  # of the map, the cap on the potential; our assumption
 
 _PRESSURE = COMPONENTS.index("pressure")
+_DESCRIPTIONS = {
+    "land": "land as it burns",
+    "structures": "a structure, when it is lost",
+    "cost": "units at work, and retardant",
+    "overrun": "a unit that the fire overruns",
+    "land_beyond": "land past the edge",
+    "escape": "the fire first reaches the edge",
+    "contained": "suppression has stopped the fire",
+    "out": "and nothing is left burning",
+    "pressure": "shaping by the fire's threat",
+}
+_PAID_ONCE = ("escape", "contained", "out")
+
+SCORE_REWARD = RewardSpec(
+    "score 1", [Component("score", cap=1.0, once=True, description="the score, at the end")], 1.0
+)
 
 
-def reward_spec(*, shaping: bool) -> RewardSpec:
+def reward_spec(task: Task) -> RewardSpec:
     components = [
-        Component("land", REWARD_PER_MAP, budget=5.0, description="land as it burns"),
         Component(
-            "structures", REWARD_PER_MAP, budget=10.0, description="a structure, when it is lost"
-        ),
-        Component("cost", REWARD_PER_MAP, budget=5.0, description="units at work, and retardant"),
-        Component(
-            "overrun", REWARD_PER_MAP, budget=15.0, description="a unit that the fire overruns"
-        ),
-        Component("land_beyond", REWARD_PER_MAP, budget=10.0, description="land past the edge"),
-        Component("escape", -0.05, once=True, description="the fire first reaches the edge"),
-        Component("contained", 0.2, once=True, description="suppression has stopped the fire"),
-        Component("out", 0.02, once=True, description="and nothing is left burning"),
-        Component("pressure", REWARD_PER_MAP * shaping, description="shaping by the fire's threat"),
+            name,
+            task.weights[name],
+            budget=task.budgets.get(name),
+            once=name in _PAID_ONCE,
+            description=_DESCRIPTIONS[name],
+        )
+        for name in COMPONENTS
     ]
-    assert tuple(component.name for component in components) == COMPONENTS
-    # Discounted, a loss would cost less for being put off, and idle orders would buy that time.
-    return RewardSpec("1", components, discount=1.0)
+    return RewardSpec("1", components, task.discount)
 
 
 @compiled
@@ -53,13 +58,13 @@ def hectares(world: World, cells: float) -> float:
 @compiled
 def losses(world: World) -> tuple[float, float, float, float, float]:
     """Dollars since the report: land, structures, cost, overruns, and land beyond the edge."""
-    fire, fleet = world.fire, world.fleet
+    fire, fleet, rules = world.fire, world.fleet, world.rules
     return (
-        LAND_DOLLARS * hectares(world, fire.burned_cells - world.episode.cells_at_report),
-        HOUSE_DOLLARS * fire.value_lost,
+        rules.land_dollars * hectares(world, fire.burned_cells - world.episode.cells_at_report),
+        rules.house_dollars * fire.value_lost,
         fleet.dollars,
-        OVERRUN_DOLLARS * fleet.overruns,
-        LAND_DOLLARS * hectares(world, fire.cells_beyond + fire.edge_cells),
+        rules.overrun_dollars * fleet.overruns,
+        rules.land_dollars * hectares(world, fire.cells_beyond + fire.edge_cells),
     )
 
 
@@ -72,9 +77,10 @@ def potential(world: World) -> float:
     """
     if is_contained(world):
         return 0.0
-    dollars = LAND_DOLLARS * world.survey.growth * HORIZON_MINUTES / 10_000.0
-    dollars += HOUSE_DOLLARS * world.survey.value_at_risk
-    return min(dollars / world.rules.map_dollars, MOST_PRESSURE)
+    rules = world.rules
+    dollars = rules.land_dollars * world.survey.growth * rules.horizon_minutes / 10_000.0
+    dollars += rules.house_dollars * world.survey.value_at_risk
+    return min(dollars / rules.map_dollars, MOST_PRESSURE)
 
 
 @compiled
@@ -93,9 +99,9 @@ def credit(world: World) -> float:
 @compiled
 def _room_denied(world: World) -> float:
     """From 0 to 1: the fuel that joins the burn, lines aside. A fire on an island has little."""
-    visits, found, extent, site = world.visits, world.frontier, world.fire.extent, world.site
+    found, extent, site = world.frontier, world.fire.extent, world.site
     enough = min(int(ROOM_TO_GROW * site.rows * site.columns) + 1, 500)
-    visits[0].search += 1
+    world.searches.count += 1
     count = followed = 0
     for row in range(extent.top, extent.bottom + 1):
         for column in range(extent.left, extent.right + 1):
@@ -110,7 +116,7 @@ def _room_denied(world: World) -> float:
 
 @compiled
 def _find_fuel_beside(world: World, index: int, count: int) -> int:
-    search = world.visits[0].search
+    search = world.searches.count
     for side in range(0, 8, 2):
         other = neighbour(world, index, side)
         is_fuel = world.ground[other].flags & BURNABLE and world.cells[other].state != BURNED

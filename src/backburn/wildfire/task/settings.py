@@ -1,25 +1,49 @@
-"""The arguments of the environment, checked."""
+"""The arguments of the environment, checked, and the task and scenario that they come to."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from backburn.kit.errors import InputError, did_you_mean
+from backburn.kit.errors import InputError, InputWarning, did_you_mean, within
+from backburn.kit.frozen import one_of
+from backburn.wildfire.files.task import read_changes
 from backburn.wildfire.land.landscape import Landscape
-from backburn.wildfire.land.scenario import MAX_MINUTES, RESOURCE_NAMES, Scenario
+from backburn.wildfire.land.scenario import (
+    MAX_MINUTES,
+    STANDARD_CLASSES,
+    Scenario,
+    checked_fleet,
+    checked_minutes,
+    task_or_path,
+)
 from backburn.wildfire.land.weather import Weather
-from backburn.wildfire.task.presets import PRESETS, Preset
+from backburn.wildfire.task.presets import PRESETS
+from backburn.wildfire.task.task import Task
 
-SPREAD_MODELS = ("rothermel", "alexandridis")
 _CHOICES = {
     "preset": tuple(PRESETS),
     "actions": ("tactical", "grid"),
     "observation": ("map", "features"),
-    "spread": SPREAD_MODELS,
+    "reward": ("dense", "score"),
+}
+_OF_SCENARIO = ("landscape", "weather", "ignitions", "structures", "bases")
+# The keys of a task that only steer the making of what a user may give instead.
+_MAKE = {
+    "landscape": (
+        *("size", "cell_size", "relief", "valley_spacing", "road_spacing"),
+        *("lake_chance", "fuels"),
+    ),
+    "weather": ("wind", "humidity", "temperature", "shift_chance"),
+    "ignitions": ("head_start",),
+    "structures": ("structures", "settlements", "settlement_distance"),
+    "bases": ("base_distance",),
 }
 _Path = str | os.PathLike[str]
 
@@ -29,11 +53,10 @@ class Settings:
     preset: str = "Custom"
     actions: str = "tactical"
     observation: str = "map"
-    spread: str = "rothermel"
+    reward: str = "dense"
+    judge: bool = False
     wait_minutes: int = 1
     shaping: bool = True
-    airflow: bool = True
-    spotting: bool = True
     scenario: Scenario | _Path | None = None
     # Each of these overrides the scenario's.
     landscape: Landscape | _Path | None = None
@@ -41,25 +64,30 @@ class Settings:
     ignitions: Iterable[Any] | None = None
     structures: Iterable[Any] | _Path | None = None
     bases: Iterable[Any] | None = None
+    task: Mapping[str, Any] | _Path | None = None
+    # And each of these the task's.
     fleet: Mapping[str, int] | None = None
     minutes: int | None = None
+    spread: str | None = None
+    airflow: bool | None = None
+    spotting: bool | None = None
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Settings":
         known = [field.name for field in fields(cls)]
         for name in arguments:
             if name not in known:
-                raise InputError(
-                    f"the wildfire has no argument {name!r}; {did_you_mean(name, known)}"
-                )
+                advice = did_you_mean(name, known)
+                if name in PRESETS["Custom"]:
+                    advice = f"it is a key of the task, so give task={{{name!r}: ...}}"
+                raise InputError(f"the wildfire has no argument {name!r}; {advice}")
         return cls(**arguments)
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
-            value = getattr(self, name)
-            if not isinstance(value, str) or value not in choices:
-                raise InputError(f"{name}: {value!r} is unknown; {did_you_mean(value, choices)}")
-        for name in ("shaping", "airflow", "spotting"):
+            with within(name):
+                one_of(getattr(self, name), choices)
+        for name in ("shaping", "judge"):
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise InputError(f"{name}: give True or False, not {getattr(self, name)!r}")
         whole_number("wait_minutes", self.wait_minutes, MAX_MINUTES)
@@ -68,28 +96,72 @@ class Settings:
     def makes_land(self) -> bool:
         return self.scenario is None and self.landscape is None
 
-    def resolve(self) -> tuple[Preset, Scenario]:
-        """The preset, and a scenario with a fleet and a limit. Generated land has a stand-in."""
-        preset = PRESETS[self.preset]
-        names = ("landscape", "weather", "ignitions", "structures", "bases", "fleet", "minutes")
-        given = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+    def resolve(self) -> tuple[Task, Scenario]:
+        """The scenario's files are all that were read. Generated land has a stand-in there."""
+        scenario: Any = self.scenario
+        if not isinstance(scenario, Scenario | None):
+            scenario = Scenario.read(scenario)
+        changes = None if self.task is None else task_or_path(self.task)
+        task, given = self._task(scenario, changes), self._given(_OF_SCENARIO)
         if self.makes_land:
-            shape = (preset.size, preset.size)
+            shape = (task.size, task.size)
             given["landscape"] = Landscape(
-                fuel=np.ones(shape, int), elevation=np.zeros(shape), cell_size=preset.cell_size
+                fuel=np.ones(shape, int), elevation=np.zeros(shape), cell_size=task.cell_size
             )
-        if self.scenario is None:
-            scenario = Scenario(**given)
-        else:
-            read = isinstance(self.scenario, Scenario)
-            scenario = self.scenario if read else Scenario.read(self.scenario)  # type: ignore
-            scenario = replace(scenario, **given) if given else scenario
-        fleet = dict(zip(RESOURCE_NAMES, preset.fleet, strict=True))
-        return preset, replace(
-            scenario,
-            fleet=fleet if scenario.fleet is None else scenario.fleet,
-            minutes=scenario.minutes or preset.minutes,
-        )
+        if isinstance(changes, Path):
+            given["files"] = (*getattr(scenario, "files", ()), changes)
+        scenario = Scenario(**given) if scenario is None else replace(scenario, **given)
+        self._warn_of_idle_changes(task, scenario)
+        return task, scenario
+
+    def _given(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def _task(self, scenario: Scenario | None, changes: Mapping[str, Any] | Path | None) -> Task:
+        task = PRESETS[self.preset]
+        if scenario is not None:
+            is_file = scenario.files and scenario.files[0].suffix.lower() == ".toml"
+            with within(scenario.files[0]) if is_file else nullcontext():
+                task = _changed(task, scenario.task, scenario.fleet, scenario.minutes)
+        task = _changed(task, changes, self.fleet, self.minutes)
+        physics = self._given(("spread", "airflow", "spotting"))
+        unshaped = {} if self.shaping else {"weights": {"pressure": 0}}
+        return task._changed(physics | unshaped) if physics or unshaped else task
+
+    def _warn_of_idle_changes(self, task: Task, scenario: Scenario) -> None:
+        preset, weather = PRESETS[self.preset], scenario.weather
+        given = {name: keys for name, keys in _MAKE.items() if getattr(scenario, name) is not None}
+        if self.makes_land:
+            del given["landscape"]
+        if weather is not None and weather.moisture is not None:
+            given["weather"] = (*given["weather"], "live_moisture")
+        for name, keys in given.items():
+            if idle := [key for key in keys if task[key] != preset[key]]:
+                _warn(f"task: {', '.join(idle)}: of no effect, as you gave the {name}")
+
+
+def _changed(
+    task: Task, changes: Mapping[str, Any] | Path | None, fleet: object, minutes: object
+) -> Task:
+    if isinstance(changes, Path):
+        read = read_changes(changes)
+        with within(changes):
+            task = task._changed(read)
+    elif changes is not None:
+        with within("task"):
+            task = task._changed(changes)
+    if fleet is not None:
+        counts = checked_fleet(fleet, task.classes)
+        for name, row in task.classes.items():
+            if row.count and name not in counts and name not in STANDARD_CLASSES:
+                _warn(f"fleet: it leaves out {name}, which so has no units; give it a count")
+        classes = {name: {"count": counts.get(name, 0)} for name in task.classes}
+        task = task._changed({"classes": classes})
+    return task if minutes is None else replace(task, minutes=checked_minutes(minutes))
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)
 
 
 def whole_number(name: str, value: object, most: int) -> int:

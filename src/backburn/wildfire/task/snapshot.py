@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from backburn.wildfire.fleet.resources import Classes
 from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES
 from backburn.wildfire.land import state as land
 from backburn.wildfire.land.landscape import Cell
-from backburn.wildfire.land.scenario import MAX_STRUCTURES, RESOURCE_NAMES
+from backburn.wildfire.land.scenario import MAX_STRUCTURES
 from backburn.wildfire.physics import state as physics
+from backburn.wildfire.physics.moisture import DRIEST_MOISTURE
 from backburn.wildfire.physics.rothermel import flame_length
 from backburn.wildfire.task.incidents import Incidents
 
@@ -22,7 +24,7 @@ Window = tuple[slice, slice]  # rows and columns, with the same step
 
 @dataclass(frozen=True)
 class UnitView:
-    kind: str  # one of RESOURCE_NAMES
+    kind: str  # the name of its class
     phase: str  # one of PHASE_NAMES
     mission: str
     cell: Cell
@@ -69,6 +71,7 @@ class Snapshot:
     retardant_minutes: np.ndarray
     structures: tuple[StructureView, ...]
     bases: tuple[Cell, ...]
+    classes: Classes
     units: tuple[UnitView, ...]
     now: float  # minutes since the ignition
     minute: int  # since the report
@@ -100,8 +103,13 @@ def fire_extent(incidents: Incidents, world: int) -> tuple[Cell, Cell]:
 
 
 def snapshot(
-    incidents: Incidents, world: int, window: Window = (slice(None), slice(None))
+    incidents: Incidents,
+    world: int,
+    window: Window = (slice(None), slice(None)),
+    *,
+    all_structures: bool = True,
 ) -> Snapshot:
+    """Without `all_structures` it has only those in the window, which is quicker in a town."""
     state = incidents.memory.of(world)
     site, fire, air, outcome = state["site"], state["fire"], state["air"], state["outcome"]
     now = float(fire.now)
@@ -116,6 +124,10 @@ def snapshot(
     burned, threatened = cells["state"] == physics.BURNED, cells["state"] == physics.THREATENED
     burn_minutes = np.maximum(state["beds"]["burn_minutes"][ground["bed"]], 1.0)
     structures, stride = state["structures"][: fire.structure_count], int(site.stride)
+    if not all_structures:
+        down, across = np.divmod(structures["cell"] - stride - 1, stride)
+        inside = (rows.start <= down) & (down < rows.stop)
+        structures = structures[inside & (columns.start <= across) & (across < columns.stop)]
 
     def place(index: int) -> Cell:
         row, column = divmod(int(index), stride)
@@ -134,8 +146,8 @@ def snapshot(
         roads=ground["flags"] & land.ROAD > 0,
         arrival=np.where(burned, cells["time"], np.inf),
         due=np.where(threatened, cells["time"], np.inf),
-        burning=burned & (cells["until"] > now),
-        burn_left=np.clip(burned * (cells["until"] - now) / burn_minutes, 0.0, 1.0),
+        burning=burned & (cells["burns_until"] > now),
+        burn_left=np.clip(burned * (cells["burns_until"] - now) / burn_minutes, 0.0, 1.0),
         flame=_flames(np.where(burned, cells["intensity"], 0.0)),
         front_flame=_flames(front_intensity),
         line=cells["state"] == physics.LINE,
@@ -146,16 +158,17 @@ def snapshot(
             for index, value, condition in structures[["cell", "value", "state"]].tolist()
         ),
         bases=tuple(map(place, state["bases"])),
+        classes=incidents.task.classes,
         units=tuple(
             UnitView(
-                RESOURCE_NAMES[unit.kind],
+                name,
                 PHASE_NAMES[unit.phase],
                 MISSION_NAMES[unit.mission],
                 place(unit.cell),
                 place(unit.target or unit.cell),
-                max(float(unit.until) - now, 0.0),
+                max(float(unit.phase_ends) - now, 0.0),
             )
-            for unit in state["units"]
+            for name, unit in zip(incidents.unit_names, state["units"], strict=True)
         ),
         now=now,
         minute=int(outcome.minute),
@@ -170,6 +183,21 @@ def snapshot(
         escaped=bool(fire.edge_cells),
         contained=bool(outcome.terminated),
     )
+
+
+def fine_moisture(incidents: Incidents, world: int, scene: Snapshot) -> np.ndarray:
+    """The kernel's `dead_moisture` of 1 h fuel, for a whole layer at once."""
+    state = incidents.memory.of(world)
+    fuel = state["air"].fine
+    facing = fuel["sun_up"] - scene.rise_east * fuel["sun_x"] - scene.rise_south * fuel["sun_y"]
+    sun = (
+        np.maximum(facing, 0)
+        * (1 - scene.canopy)
+        / np.sqrt(1 + scene.rise_east**2 + scene.rise_south**2)
+    )
+    height = scene.elevation - state["day"].station_elevation
+    driest = min(DRIEST_MOISTURE, fuel["shade"])
+    return np.maximum(fuel["shade"] - sun + fuel["per_metre"] * height, driest)
 
 
 def _flames(intensity: Any) -> Any:
@@ -190,7 +218,7 @@ def _most_telling(cells: np.ndarray, step: int, now: float) -> np.ndarray:
     rank[state == physics.THREATENED] = 2
     rank[state == physics.BURNED] = 3
     rank[(cells["wet_until"] > now) | (cells["retardant_until"] > now)] = 4
-    rank[(state == physics.BURNED) & (cells["until"] > now)] = 5
+    rank[(state == physics.BURNED) & (cells["burns_until"] > now)] = 5
     rank[state == physics.LINE] = 6
     down, across = np.divmod(_blocks(rank, step).argmax(axis=-1), step)
     rows, columns = np.indices(down.shape) * step

@@ -16,7 +16,6 @@ from backburn.wildfire.physics import burn, ellipse, moisture, spread
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.state import INTACT, MAIN, UNBURNED
 
-HORIZON_MINUTES = 60.0  # min past the time limit at which losses are judged; our assumption
 LIVELY_RATE = 2.0  # m/min at the head, of a chosen ignition; our assumption
 
 _ATTEMPTS = 12
@@ -27,6 +26,8 @@ _PROPOSALS = 200
 def start_incident(world: World, seed: uint64, difficulty: float) -> None:
     """Try until the incident is valid. The last try has no head start, so nothing can spoil it."""
     rules, fire, episode = world.rules, world.fire, world.episode
+    for row in range(len(world.given_sky)):  # the last episode may have had another future
+        world.sky[row] = world.given_sky[row]
     for attempt in range(_ATTEMPTS):
         burn.clear_fire(world, seed)
         draw = chance.random_bits(seed, chance.RETRY, attempt, 0)
@@ -37,7 +38,7 @@ def start_incident(world: World, seed: uint64, difficulty: float) -> None:
             generate_weather(world, draw, difficulty, report)
         if rules.makes_land:
             generate_terrain(world, draw)
-        fire.horizon = report + rules.minutes + HORIZON_MINUTES
+        fire.horizon = report + rules.minutes + rules.horizon_minutes
         moisture.condition_fuel(world)
         burn.refresh(world)
         ignition = _ignite(world, draw)
@@ -49,6 +50,7 @@ def start_incident(world: World, seed: uint64, difficulty: float) -> None:
     erase_record(episode)
     erase_record(world.fleet)
     episode.reported_at, episode.limit = fire.now, fire.now + rules.minutes
+    episode.coast_until = fire.horizon
     episode.cells_at_report = fire.burned_cells
     fire.spot_fires = fire.stops_natural = 0
     _station_units(world, ignition)
@@ -114,10 +116,12 @@ def _place_structures(world: World, seed: uint64, ignition: int) -> None:
     for settlement in range(rules.settlements):
         centre = sites.choose_settlement(world, seed, settlement, ignition)
         wanted = rules.structures * (settlement + 1) // rules.settlements
-        for draw in range(100 * settlement, 100 * settlement + 60):
+        plots = rules.structures // rules.settlements
+        first_draw = max(100, 10 * plots) * settlement
+        for draw in range(first_draw, first_draw + max(60, 10 * plots)):
             if world.fire.structure_count >= wanted:
                 break
-            index, value = sites.propose_plot(world, seed, draw, centre)
+            index, value = sites.propose_plot(world, seed, draw, centre, plots)
             taken = index == ignition or index == world.bases[0] or world.cells[index].structure
             if index and not taken:
                 _build(world, index, value)
@@ -137,5 +141,6 @@ def _station_units(world: World, ignition: int) -> None:
         kind = int(unit.kind)
         turn = turn + 1 if kind == last_kind else nearest
         erase(world.units, number, number + 1)
-        unit.kind, unit.due, last_kind = kind, math.inf, kind
+        unit.kind, unit.role, last_kind = kind, world.resources[kind].role, kind
+        unit.due = math.inf
         unit.cell = unit.home = bases[turn % len(bases)]

@@ -1,6 +1,6 @@
 """The state of an episode, and what passes in and out of the kernel."""
 
-from backburn.wildfire.fleet import state as _fleet
+from backburn.wildfire.fleet.state import MOST_CLASSES
 from backburn.wildfire.kernel.memory import declare, record
 from backburn.wildfire.physics.state import STRUCTURE
 
@@ -38,10 +38,14 @@ RULES = record(
     makes_base="?",
     wait_minutes="i8",
     minutes="f8",
+    horizon_minutes="f8",
     head_start_low="f8",
     head_start_high="f8",
     structures="i8",  # to place in each episode; 0 if they are given
     settlements="i8",
+    land_dollars="f8",
+    house_dollars="f8",
+    overrun_dollars="f8",
     map_dollars="f8",
     discount="f8",
     weights=("f8", (len(COMPONENTS),)),
@@ -54,14 +58,17 @@ COMMAND = record(kind="i8", seed="u8", difficulty="f8")
 EPISODE = record(
     reported_at="f8",  # minutes after the ignition
     limit="f8",
+    coast_until="f8",
+    steps="i8",
     cells_at_report="i8",
     structure_events="i8",  # as of the last survey of structures
     surveyed="i8",  # the refresh of the last survey
     potential="f8",
-    timers=("f4", (2 * _fleet.KINDS,)),  # by class, when the next unit arrives and is ready
     paid=("f8", (len(COMPONENTS),)),  # measures, as of the last step
     spent=("f8", (len(COMPONENTS),)),
     counted=("i8", (len(EVENTS),)),
+    next_arrival=("f4", (MOST_CLASSES,)),  # by class, when a unit next leaves or arrives
+    next_ready=("f4", (MOST_CLASSES,)),
 )
 
 OUTCOME = record(
@@ -80,7 +87,16 @@ OUTCOME = record(
 
 TARGET_NAMES = ("head", "left", "right", "heel", "spot", "ahead", "structure_1", "structure_2")
 HEAD, LEFT, RIGHT, HEEL, SPOT_FIRE, AHEAD, STRUCTURE_1, STRUCTURE_2 = range(len(TARGET_NAMES))
-TARGET = record(cell="i4", x="f4", y="f4", minutes="f4", stalled="?")  # cell 0: there is none
+NO_TARGET = len(TARGET_NAMES)  # of a recall
+TARGET = record(
+    cell="i4",  # 0 if there is none
+    x="f4",
+    y="f4",
+    minutes="f4",  # until fire comes to it, or if it is alight, until it is lost
+    stalled="?",
+    alight="?",
+)
+TACTIC = record(kind="u1", mission="u1", target="u1")  # action 1 + i is row i
 
 SURVEY = record(
     live_cells="i8",
@@ -103,5 +119,6 @@ VIEW = record(top="i8", left="i8", zoom="i8")  # the cell at the first pixel; ce
 declare(single=True, rules=RULES, command=COMMAND, episode=EPISODE, outcome=OUTCOME)
 declare(single=True, survey=SURVEY, window=VIEW)
 declare(single=True, delivery=DELIVERY)
-declare(action="i8", mask="i1", features="f4", planes="u1", targets=TARGET, unit_pixels="i4")
-declare(bed_shades="u1", given_ignitions="i4", given_bases="i4", given_structures=STRUCTURE)
+declare(action="i8", mask="i1", grid_mask="i1", tactics=TACTIC, targets=TARGET, features="f4")
+declare(planes="u1", shown_planes="i8", unit_pixels="i4", bed_shades="u1")
+declare(given_bases="i4", given_structures=STRUCTURE)

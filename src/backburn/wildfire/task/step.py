@@ -10,9 +10,10 @@ from backburn.wildfire.physics import burn, front
 from backburn.wildfire.task import actions, features, planes, reward, survey
 from backburn.wildfire.task.prefetch import fetch_cells, fetch_records
 from backburn.wildfire.task.start import start_incident
-from backburn.wildfire.task.state import COAST, EVENTS, ORDER, RESET, REST, STEP
+from backburn.wildfire.task.state import COAST, COMPONENTS, EVENTS, ORDER, RESET, REST, STEP
 
-_EVENT_COUNT = len(EVENTS)
+_EVENT_COUNT, _COMPONENT_COUNT = len(EVENTS), len(COMPONENTS)
+_REFUSED = EVENTS.index("order_refused")
 
 
 @compiled
@@ -55,7 +56,7 @@ def _observe(world: World) -> None:
     if surveyed or world.fleet.changed or world.rules.grid_actions:
         world.fleet.changed = False
         features.write_fleet(world)
-        actions.write_mask(world)
+        actions.write_masks(world)
     features.write_progress(world)
     if world.rules.draws_map:
         planes.paint(world, moved, refreshed)
@@ -72,7 +73,7 @@ def _report(world: World, refused: bool, contained: bool, out: bool) -> None:
     outcome.loss = land + structures + cost + overrun + beyond
     outcome.is_success = contained and fire.edge_cells == 0
     totals = (
-        episode.counted[0] + refused,
+        episode.counted[_REFUSED] + refused,
         fleet.blocked,
         fleet.drops,
         fleet.backfires,
@@ -90,10 +91,24 @@ def _report(world: World, refused: bool, contained: bool, out: bool) -> None:
 
 
 @compiled
+def _stand_still(world: World) -> None:
+    """A step after the end changes nothing, and pays nothing."""
+    outcome = world.outcome
+    outcome.reward = 0.0
+    for which in range(_COMPONENT_COUNT):
+        outcome.components[which] = 0.0
+    for which in range(_EVENT_COUNT):
+        outcome.events[which] = 0
+
+
+@compiled
 def _advance(world: World) -> None:
     command, episode, fire, outcome = world.command, world.episode, world.fire, world.outcome
     kind, command.kind = command.kind, STEP
     if kind == REST:
+        return
+    if kind != RESET and kind != COAST and (outcome.terminated or outcome.truncated):
+        _stand_still(world)
         return
     refused = False
     if kind == RESET:
@@ -101,11 +116,13 @@ def _advance(world: World) -> None:
         erase_record(world.window)
         erase_record(outcome)
     else:
-        end = fire.horizon
+        end = episode.coast_until
         if kind != COAST:
-            order = actions.read_order(world, world.rules.grid_actions or kind == ORDER)
+            episode.steps += 1
+            by_cell = world.rules.grid_actions or kind == ORDER
+            order = actions.read_order(world, world.action, by_cell)
             given = order.unit >= 0 and orders.give(world, order)
-            refused = order.unit != -1 and not given
+            refused = order.unit != orders.NO_UNIT and not given
             end = min(fire.now + (1 if given else world.rules.wait_minutes), episode.limit)
         _pass_time(world, end)
     _observe(world)
@@ -131,7 +148,8 @@ def _advance_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
         world = world_at(addresses, number)
         _advance(world)
         if world.delivery.address:
-            planes.deliver(world, world.delivery.address + number * len(world.planes))
+            size = len(world.shown_planes) * planes.PIXELS
+            planes.deliver(world, world.delivery.address + number * size)
     finish_streams()
 
 

@@ -8,11 +8,10 @@ from backburn.wildfire.kernel.bulk import erase_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.state import INSIDE, cell_near, length, locate
-from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics import ellipse, structures
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.physics.state import ALIGHT, BURNED, LOST, SPOT, THREATENED
-from backburn.wildfire.task.start import HORIZON_MINUTES
 from backburn.wildfire.task.state import (
     AHEAD,
     HEAD,
@@ -38,7 +37,7 @@ def _aim(world: World, which: int, index: int, minutes: float) -> None:
     target = world.targets[which]
     target.cell, target.minutes = index, minutes
     target.x, target.y = locate(world, index)
-    target.stalled = world.cells[index].until > 0.0
+    target.stalled = world.cells[index].dies_at > 0.0
 
 
 @compiled
@@ -53,7 +52,7 @@ def is_out_of_date(world: World) -> bool:
     for which in range(AHEAD):
         target = world.targets[which]
         cell = world.cells[target.cell]
-        if target.cell and (cell.state != THREATENED or (cell.until > 0.0) != target.stalled):
+        if target.cell and (cell.state != THREATENED or (cell.dies_at > 0.0) != target.stalled):
             return True
     return world.survey.new_fires != world.fire.spot_fires + world.fleet.backfires
 
@@ -67,7 +66,7 @@ def measure_front(world: World) -> None:
         cell = cells[front[position]]
         if cell.state != THREATENED:
             continue
-        if cell.until > 0.0:
+        if cell.dies_at > 0.0:
             survey.stalled_cells += 1
             continue
         survey.live_cells += 1
@@ -99,7 +98,7 @@ def find_targets(world: World) -> None:
         cell = cells[index]
         x, y = locate(world, index)
         along, across = x * heading_x + y * heading_y, y * heading_x - x * heading_y
-        lively = (cell.until <= 0.0) & (not is_tame(cell))
+        lively = (cell.dies_at <= 0.0) & (not is_tame(cell))
         rank, counts = 1e5 * (1 + lively) - 0.7 * (cell.source & 1), cell.state == THREATENED
         head = max(head, counts * _ranked(rank + along, index))
         heel = max(heel, counts * _ranked(rank - along, index))
@@ -148,33 +147,99 @@ def _minutes_to_reach(world: World, index: int, x: int, y: int) -> float:
 
 
 @compiled
-def survey_structures(world: World) -> None:
-    """The two that fire will reach first. Those alight come before all, by the time they have."""
-    fire, extent = world.fire, world.fire.extent
-    first = second = 0
-    soonest = next_soonest = THREAT_MINUTES
-    reach = THREAT_METRES / world.site.cell_size
-    head, world.survey.value_at_risk = world.targets[HEAD].cell, 0.0
-    for number in range(fire.structure_count):
+def urgency(minutes: float, alight: bool) -> float:
+    """The minutes to impact. One that is alight comes first: the nearer -1, the sooner lost."""
+    return -1.0 / (1.0 + minutes) if alight else minutes
+
+
+@compiled
+def _sample_of_front(world: World, number: int) -> int:
+    """The head, and then cells spread along the front. 0 after the last."""
+    position = (number - 1) * (1 + world.fire.front_count // _SAMPLES)
+    if number == 0:
+        return world.targets[HEAD].cell
+    return world.front[position] if position < world.fire.front_count else 0
+
+
+@compiled
+def _gather_within(world: World, minutes: float) -> int:
+    """The structures that fire is at or may reach in this time, and some others."""
+    box = world.fire.touched
+    top, bottom, left, right = box.top - 1.0, box.bottom + 1.0, box.left - 1.0, box.right + 1.0
+    for number in range((_SAMPLES + 1) * structures.is_indexed(world)):
+        index = _sample_of_front(world, number)
+        cell = world.cells[index]
+        run = minutes - max(cell.time - world.fire.now, 0.0)
+        if cell.state == THREATENED and run > 0.0:
+            column, row = locate(world, index)
+            x, y, across, down = ellipse.bounds_of_run(cell, world.ground[index])
+            top, bottom = min(top, row + run * (y - down)), max(bottom, row + run * (y + down))
+            left, right = (
+                min(left, column + run * (x - across)),
+                max(right, column + run * (x + across)),
+            )
+    rows, columns = world.site.rows, world.site.columns
+    return structures.gather(
+        world,
+        int(max(top, 0.0)) - 1,
+        int(min(bottom, rows)) + 1,
+        int(max(left, 0.0)) - 1,
+        int(min(right, columns)) + 1,
+    )
+
+
+@compiled
+def _minutes_left(world: World, number: int) -> float:
+    """Until fire reaches a structure, or until one that is alight is lost."""
+    structure, extent = world.structures[number], world.fire.extent
+    if structure.state == ALIGHT:
+        return max(structure.lost_at - world.fire.now, 0.0)
+    x, y = locate(world, structure.cell)
+    cells_away = max(extent.left - x, x - extent.right, extent.top - y, y - extent.bottom)
+    near = cells_away < THREAT_METRES / world.site.cell_size
+    if not (near and world.targets[HEAD].cell) or world.cells[structure.cell].state == BURNED:
+        return math.inf
+    minutes = _minutes_to_reach(world, structure.cell, x, y)
+    for sample in range(_SAMPLES + 1):
+        minutes = min(minutes, _minutes_to_reach(world, _sample_of_front(world, sample), x, y))
+    return minutes
+
+
+@compiled
+def _rank_structures(world: World, count: int) -> float:
+    """Aim at the two most urgent of those gathered. Returns the urgency of the second."""
+    first = second = (THREAT_MINUTES, -1)  # a tie goes to the lower number
+    world.survey.value_at_risk = 0.0
+    for position in range(count):
+        number = int(world.nearby[position])
         structure = world.structures[number]
         if structure.state == LOST or not world.ground[structure.cell].flags & INSIDE:
             continue
-        x, y = locate(world, structure.cell)
-        near = max(extent.left - x, x - extent.right, extent.top - y, y - extent.bottom) < reach
-        minutes = math.inf
-        if structure.state == ALIGHT:
-            minutes = -1.0 / (1.0 + max(structure.lost_at - fire.now, 0.0))
-        elif head and near and world.cells[structure.cell].state != BURNED:
-            minutes = _minutes_to_reach(world, head, x, y)
-            minutes = min(minutes, _minutes_to_reach(world, structure.cell, x, y))
-            for position in range(0, fire.front_count, 1 + fire.front_count // _SAMPLES):
-                minutes = min(minutes, _minutes_to_reach(world, world.front[position], x, y))
+        rank = (urgency(_minutes_left(world, number), structure.state == ALIGHT), number)
         if structure.state == ALIGHT or not is_barrier(world, structure.cell):
-            odds = min(max(1.0 - minutes / HORIZON_MINUTES, 0.0), 1.0)
+            odds = min(max(1.0 - rank[0] / world.rules.horizon_minutes, 0.0), 1.0)
             world.survey.value_at_risk += odds * structure.value
-        if minutes < soonest:
-            second, next_soonest, first, soonest = first, soonest, structure.cell, minutes
-        elif minutes < next_soonest:
-            second, next_soonest = structure.cell, minutes
-    _aim(world, STRUCTURE_1, first, soonest)
-    _aim(world, STRUCTURE_2, second, next_soonest)
+        if rank < first:
+            first, second = rank, first
+        elif rank < second:
+            second = rank
+    for which, (minutes, number) in ((STRUCTURE_1, first), (STRUCTURE_2, second)):
+        _aim(world, which, world.structures[number].cell if number >= 0 else 0, minutes)
+        world.targets[which].alight = alight = (
+            number >= 0 and world.structures[number].state == ALIGHT
+        )
+        if alight:
+            world.targets[which].minutes = _minutes_left(world, number)
+    return second[0]
+
+
+@compiled
+def survey_structures(world: World) -> None:
+    """The value at risk, and the two that fire will reach first. In a town it looks near first."""
+    minutes = world.rules.horizon_minutes
+    while True:
+        count = _gather_within(world, minutes)
+        has_two = _rank_structures(world, count) < minutes
+        if has_two or minutes >= THREAT_MINUTES or count == world.fire.structure_count:
+            break
+        minutes = min(2.0 * minutes, THREAT_MINUTES)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
 from backburn.wildfire.text.situation import Situation
-from backburn.wildfire.text.vocabulary import PLACES, UNITS, key
+from backburn.wildfire.text.vocabulary import PLACES, class_named, key
 from backburn.wildfire.text.wording import quoted
 
 _LONGEST = 200  # characters of a value that are looked at
@@ -43,7 +43,7 @@ def units_named(situation: Situation, given: Any) -> tuple[str, list[int], bool]
         raise Refusal(f"each order needs exactly one unit. {choices}")
     word = key(re.sub(r"^(?:the|an?) ", "", given[:_LONGEST].strip(), flags=re.I))
     stem = word.rstrip("0123456789")
-    kind = UNITS.get(stem) or UNITS.get(stem.removesuffix("s"))
+    kind = class_named(stem, situation.task.classes)
     if kind not in fleet:
         raise Refusal(f"there is no unit {quoted(given, 20)} here. {choices}")
     units = situation.of_class(kind)

@@ -15,7 +15,7 @@ from backburn.wildfire.task.state import AHEAD, TARGET_NAMES
 from backburn.wildfire.task.survey import THREAT_MINUTES
 from backburn.wildfire.text import fleet, inspection, wording
 from backburn.wildfire.text.situation import Situation
-from backburn.wildfire.view.text import MEANINGS, characters
+from backburn.wildfire.view.text import characters, meanings
 
 MOST_TOKENS = 1200
 _MARGIN = 2  # cells of the map beside the fire, one each way
@@ -195,10 +195,11 @@ def _group(situation: Situation, phase: str, units: list[int], detail: int) -> s
 
 def _map(situation: Situation, across: int) -> list[str]:
     rows, columns = window = _window(situation, across)
-    grid = characters(snapshot(situation.incidents, 0, window))
+    grid = characters(snapshot(situation.incidents, 0, window, all_structures=False))
     grid[grid == " "] = "?"
     shown = set(grid.flat)
-    legend = " ".join(f"{mark} {word}" for mark, word in MEANINGS.items() if mark in shown)
+    marks = meanings(situation.task.classes)
+    legend = " ".join(f"{mark} {word}" for mark, word in marks.items() if mark in shown)
     scale = f"{rows.step} by {rows.step} cells" if rows.step > 1 else "a cell"
     return [
         f"MAP: north up, c{columns.start} to c{columns.stop - 1} left to right; "

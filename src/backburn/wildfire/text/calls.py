@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from backburn.wildfire.text.literals import DEEPEST, Fields, Reader
-from backburn.wildfire.text.vocabulary import ARGUMENTS, MISSIONS, TOOLS, UNITS, key
+from backburn.wildfire.text.vocabulary import ARGUMENTS, MISSIONS, TOOLS, class_named, key
 
 LONGEST_MESSAGE = 20_000  # characters, thinking aside
 
@@ -43,19 +43,22 @@ class Call:
     fault: str = ""  # "unknown", "unfinished", "too long" or "missing"
 
 
-def read_calls(message: str) -> list[Call]:
-    """The calls in order, and at least one: a message with none gives one with a fault."""
+def read_calls(message: str, classes: Collection[str] = ()) -> list[Call]:
+    """The calls in order, and at least one: a message with none gives one with a fault.
+
+    An order in plain words is told by its unit, so it needs the names of the task's `classes`.
+    """
     try:
         whole = json.loads(message) if len(message) <= LONGEST_MESSAGE else None
     except (ValueError, RecursionError):
         whole = None
-    if isinstance(whole, dict | list) and (calls := list(_calls_in(whole))):
+    if isinstance(whole, dict | list) and (calls := list(_calls_in(whole, classes))):
         return calls
     spoken = _without_thinking(whole if isinstance(whole, str) else message)
     if len(spoken) > LONGEST_MESSAGE:
         return [Call("", fault="too long")]
     lines = re.split(r"[\n;]", spoken)
-    calls = _scan(spoken) or [call for line in lines if (call := _plain(line))]
+    calls = _scan(spoken, classes) or [call for line in lines if (call := _plain(line, classes))]
     return calls or [Call("", fault="missing")]
 
 
@@ -71,7 +74,7 @@ def _without_thinking(message: str) -> str:
     return "".join(kept) + ("" if thinking else message[start:])
 
 
-def _scan(text: str) -> list[Call]:
+def _scan(text: str, classes: Collection[str]) -> list[Call]:
     """Objects and `function(calls)`. One within a sentence counts only if there is no other."""
     text = _XML_ARGUMENT.sub(lambda m: f'"{m[1]}": {json.dumps(m[2].strip())},', text)
     text = re.sub(r"</(?:function|invoke)>", "}", _XML_CALL.sub(r"\n\1 {", text))
@@ -83,7 +86,7 @@ def _scan(text: str) -> list[Call]:
         reader.position = opening.end()
         if opening[1] is None:
             fields = reader.fields("}")
-            calls += list(_calls_in(fields)) or _nameless(fields, before)
+            calls += list(_calls_in(fields, classes)) or _nameless(fields, before)
         elif _is_tool(opening[1]):
             call = _call(opening[1], reader.fields(")"))
             (calls if _LINE_START.search(before) else mentioned).append(call)
@@ -109,22 +112,22 @@ def _bare(name: object) -> str:
     return key(re.split(r"[./:]|__", name)[-1]) if isinstance(name, str) else ""
 
 
-def _calls_in(value: Any, depth: int = 0) -> Iterator[Call]:
+def _calls_in(value: Any, classes: Collection[str], depth: int = 0) -> Iterator[Call]:
     if depth > DEEPEST:
         return
     if isinstance(value, list):
         for item in value:
             if isinstance(item, str):
-                yield from _in_words(item)
-            elif found := list(_calls_in(item, depth + 1)):
+                yield from _in_words(item, classes)
+            elif found := list(_calls_in(item, classes, depth + 1)):
                 yield from found
             elif isinstance(item, dict):
                 yield from _nameless(item, "")  # type: ignore[arg-type]
     elif isinstance(value, dict):
-        yield from _calls_of_object(value, depth)
+        yield from _calls_of_object(value, classes, depth)
 
 
-def _calls_of_object(value: dict[str, Any], depth: int) -> Iterator[Call]:
+def _calls_of_object(value: dict[str, Any], classes: Collection[str], depth: int) -> Iterator[Call]:
     fields = {key(name): item for name, item in value.items()}
     names = [fields[name] for name in (*_NAME_KEYS, "order") if isinstance(fields.get(name), str)]
     holder = next((name for name in _ARGUMENT_KEYS if name in fields), None)
@@ -136,28 +139,30 @@ def _calls_of_object(value: dict[str, Any], depth: int) -> Iterator[Call]:
         yield call
     elif holder is not None and names:
         yield Call(names[0], fault="unknown")
-    elif worded := [call for name in names for call in _in_words(name)]:
+    elif worded := [call for name in names for call in _in_words(name, classes)]:
         yield from worded
     elif any(isinstance(fields.get(name), str) for name in ("tool", "toolname", "action")):
         yield Call(names[0], fault="unknown")
     else:
         for name, item in value.items():
             if key(name) not in _IN_ORDER:
-                yield from _calls_in(item, depth + 1) if key(name) not in _PROSE_KEYS else ()
+                yield from (
+                    _calls_in(item, classes, depth + 1) if key(name) not in _PROSE_KEYS else ()
+                )
             elif isinstance(item, list) and item and all(isinstance(i, dict) for i in item):
                 yield from (_call(name, each) for each in item)
             elif item is True or item == {} or _call(name, item).arguments:
                 yield _call(name, item)
     for item in getattr(value, "unnamed", ()):  # what follows a brace that was left open
-        yield from _calls_in(item, depth + 1)
+        yield from _calls_in(item, classes, depth + 1)
 
 
-def _in_words(text: str) -> list[Call]:
+def _in_words(text: str, classes: Collection[str]) -> list[Call]:
     """A string that is itself a call, as in ["wait(5)"] or {"action": "wait 5"}."""
     opening = _OPENING.match(text)
     if opening and opening[1] and _is_tool(opening[1]):
         return [_call(opening[1], Reader(text[opening.end() :]).fields(")"))]
-    return [call] if (call := _plain(text)) else []
+    return [call] if (call := _plain(text, classes)) else []
 
 
 def _call(name: str, given: Any) -> Call:
@@ -183,7 +188,7 @@ def _arguments(given: dict[str, Any]) -> dict[str, Any]:
     return {ARGUMENTS[key(name)]: item for name, item in given.items() if key(name) in ARGUMENTS}
 
 
-def _plain(line: str) -> Call | None:
+def _plain(line: str, classes: Collection[str]) -> Call | None:
     """A command as a person types it, such as "send crew 2 to attack the left flank"."""
     match = _PLAIN.match(line.strip(" \t\r.!*`\"'")) if len(line) <= 100 else None
     if match is None:
@@ -197,12 +202,12 @@ def _plain(line: str) -> Call | None:
         return None if words else Call(tool)
     if tool in ("recall", "inspect"):
         return _call(tool, " ".join(words)) if 0 < len(words) <= 4 else None
-    return _plain_dispatch(words if tool else [match[1], *words], tool is not None)
+    return _plain_dispatch(words if tool else [match[1], *words], tool is not None, classes)
 
 
-def _plain_dispatch(words: list[str], has_verb: bool) -> Call | None:
+def _plain_dispatch(words: list[str], has_verb: bool, classes: Collection[str]) -> Call | None:
     """A unit, its number, a mission and a target. After a verb the mission may be left out."""
-    length = next((n for n in (2, 1) if _is_unit("".join(words[:n]))), 0)
+    length = next((n for n in (2, 1) if _is_unit("".join(words[:n]), classes)), 0)
     length += "".join(words[length : length + 1]).strip("#,").isdigit()
     rest = words[length:]
     taken = next((n for n in (2, 1) if key("".join(rest[:n])) in MISSIONS), 0)
@@ -212,5 +217,5 @@ def _plain_dispatch(words: list[str], has_verb: bool) -> Call | None:
     return _call("dispatch", {slot: " ".join(said) for slot, said in given.items()})
 
 
-def _is_unit(word: str) -> bool:
-    return key(word).rstrip("0123456789").removesuffix("s") in UNITS
+def _is_unit(word: str, classes: Collection[str]) -> bool:
+    return class_named(key(word).rstrip("0123456789"), classes) is not None

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.orders import NO_ORDER, Order
+from backburn.wildfire.policies.commander import require_own_play
 from backburn.wildfire.task.state import TARGET_NAMES
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.text.tools import MOST_CALLS, call, call_for
-from backburn.wildfire.text.turn import NO_ORDER, Post
+from backburn.wildfire.text.turn import Post
 
 _SIGNS_OF_LIFE = ("fire", "fleet", "units")  # these differ if the incident or its orders did
 _CHECK_INS = ((45, 3), (90, 6), (240, 15), (np.inf, 30))  # until this minute, wait this long
@@ -28,9 +29,7 @@ def check_in_minutes(minute: int) -> int:
 class Commander:
     def __init__(self, real: Post, name: str) -> None:
         self._real = real
-        self._world = unseen = copy.copy(real.world)
-        unseen._incidents = real.world._incidents.alone(0)
-        unseen.render_mode = unseen._viewer = unseen._before_advance = None
+        self._world = real.world._unseen_copy()
         self._policy = self._world.make_policy(name)
         self._post: Post | None = None
         self._decided: int | None = None  # for the copy's present minute
@@ -40,6 +39,7 @@ class Commander:
         self._post = None
 
     def __call__(self, observation: Any, info: dict[str, Any] | None = None) -> str:
+        require_own_play(self._real.world._incidents, observation, info)
         post = self._caught_up()
         calls, ended = self._orders(post)
         if not ended:
@@ -49,13 +49,11 @@ class Commander:
     def _caught_up(self) -> Post:
         """The copy, which is already where the incident is if the last turn was played as given."""
         real = self._real
-        real.world._require_reset()
         theirs, ours = real.world._incidents.memory.own, self._world._incidents.memory.own
         if self._post is None or not all(
             np.array_equal(theirs[n], ours[n]) for n in _SIGNS_OF_LIFE
         ):
-            for name, array in theirs.items():
-                ours[name][...] = array
+            self._world.restore_state(real.world.clone_state())
             self._post, self._decided = copy.copy(real), None
             self._post.world, self._post.lookout = self._world, real.lookout.copy()
         return self._post
@@ -82,7 +80,11 @@ class Commander:
             action, order = self._decision(post)
             if order == NO_ORDER:
                 return calls, False
-            said = call_for(action, f"S{post.situation().cells[order.target].structure}")
+            said = call_for(
+                self._world.task.classes,
+                action,
+                f"S{post.situation().cells[order.target].structure}",
+            )
             named = said["arguments"].get("target", "head")
             if calls and not (legal[action] and (named in TARGET_NAMES or named in listed)):
                 break

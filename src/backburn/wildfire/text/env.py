@@ -1,23 +1,21 @@
 """The wildfire as a Gymnasium environment of strings."""
 
-from collections.abc import Iterator
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+import copy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import gymnasium as gym
 
 from backburn.kit.errors import InputError
 from backburn.kit.tables import quote
-from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.land.landscape import Cell
-from backburn.wildfire.land.scenario import Scenario
-from backburn.wildfire.task.incidents import Incidents
+from backburn.wildfire.env import Declared, WildfireEnv
+from backburn.wildfire.task.incidents import SavedState
 from backburn.wildfire.task.score import Score
-from backburn.wildfire.task.settings import Settings
+from backburn.wildfire.task.truth import TrueState
 from backburn.wildfire.text import briefing, tools
 from backburn.wildfire.text.calls import read_calls
 from backburn.wildfire.text.commander import Commander
-from backburn.wildfire.text.situation import Situation
+from backburn.wildfire.text.news import Lookout
 from backburn.wildfire.text.space import AnyMessage, AnyText
 from backburn.wildfire.text.turn import Post, Turn
 
@@ -25,7 +23,16 @@ if TYPE_CHECKING:
     from backburn.kit.policy import Policy
 
 
-class TextEnv(gym.Env):
+class _Memory(NamedTuple):
+    """What the text view holds of an episode, beyond the incident."""
+
+    lookout: Lookout
+    turns: int
+    still_turns: int
+    said: tuple[str, dict[str, Any]]  # the last observation and info
+
+
+class TextEnv(Declared, gym.Env):
     """Command the response to one wildfire in words, a turn at a time.
 
     Observation: an incident briefing.
@@ -35,26 +42,21 @@ class TextEnv(gym.Env):
     """
 
     metadata = WildfireEnv.metadata
-    revision = WildfireEnv.revision
-    policy_names = WildfireEnv.policy_names
-    view_arguments = WildfireEnv.view_arguments
+    _step_limit: int | None = None  # of a batch, which must judge the episodes that it cuts
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
         self.metadata = dict(self.metadata)  # SyncVectorEnv writes in it
-        arguments, self._names = _with_names(arguments)
         self._world = world = WildfireEnv(render_mode=render_mode, **arguments)
-        self.render_mode, self.unit_names = render_mode, world.unit_names
-        self.reward_spec, self.assets = world.reward_spec, world.assets
-        self.action_space, self.observation_space = AnyMessage(), AnyText()
-        empty = Situation(self._incidents, self._names)
-        self.instructions, self.tools = tools.instructions(empty), tools.tools()
+        self._incidents, self.render_mode, self._post = world._incidents, render_mode, Post(world)
+        if self._incidents.wait_minutes != 1:
+            raise InputError(
+                "wait_minutes: in the text view the wait tool says how long; leave it out"
+            )
+        self.action_space, self.observation_space = AnyMessage(self.task.classes), AnyText()
+        empty = self._post.situation()
+        self.instructions, self.tools = tools.instructions(empty), tools.tools(self.task.classes)
         self.turn_limit = empty.limit + tools.SPARE_TURNS
-        self._post = Post(world, self._names)
         self._turns = self._still_turns = 0
-
-    @property
-    def _incidents(self) -> Incidents:
-        return self._world._incidents
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -63,9 +65,7 @@ class TextEnv(gym.Env):
         self._world.np_random = self.np_random
         start = self._world.reset(seed=seed, options=options)
         self._np_random = self._world.np_random
-        self._post.begin(*start)
-        self._turns = self._still_turns = 0
-        return self._report(Turn(self._post), [])
+        return self._begin(*start)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         post = self._post
@@ -74,15 +74,39 @@ class TextEnv(gym.Env):
             raise InputError(f"action: give a string of tool calls, not {quote(action)}")
         turn = Turn(post)
         self._turns += not turn.over
-        for call in read_calls(action):
+        for call in read_calls(action, self.task.classes):
             turn.carry_out(call)
-        observation, info = self._report(turn, self._keep_time(turn))
+        notices = self._keep_time(turn)
+        if self._step_limit is not None and self._turns >= self._step_limit:
+            turn.cut_short()
+        observation, info = self._report(turn, notices)
         outcome = post.situation().outcome
         return observation, turn.reward, bool(outcome.terminated), bool(outcome.truncated), info
 
     def score(self) -> Score:
         """Judge the episode against its twin, as if no more orders came. It changes nothing."""
         return self._world.score()
+
+    def true_state(self) -> TrueState:
+        return self._world.true_state()
+
+    def clone_state(self) -> SavedState:
+        state = self._world.clone_state()
+        memory = _Memory(self._post.lookout, self._turns, self._still_turns, self._said)
+        return replace(state, of_view=copy.deepcopy(memory))
+
+    def restore_state(
+        self, state: SavedState, *, future_seed: int | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        """Go back to a cloned state, and return its briefing and info."""
+        start = self._world.restore_state(state, future_seed=future_seed)
+        if state.of_view is None:  # it was cloned in the tactical view
+            return self._begin(*start)
+        self._post.begin(*start)
+        self._post.lookout, self._turns, self._still_turns, self._said = copy.deepcopy(
+            state.of_view
+        )
+        return copy.deepcopy(self._said)
 
     def make_policy(self, name: str) -> "Policy":
         """One of `policy_names`. It returns tool calls, and scores as in the tactical view."""
@@ -93,6 +117,11 @@ class TextEnv(gym.Env):
 
     def close(self) -> None:
         self._world.close()
+
+    def _begin(self, observation: Any, info: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        self._post.begin(observation, info)
+        self._turns = self._still_turns = 0
+        return self._report(Turn(self._post), [])
 
     def _keep_time(self, turn: Turn) -> list[str]:
         """The fire does not wait for an agent that loops. Returns what to tell it."""
@@ -115,21 +144,5 @@ class TextEnv(gym.Env):
             "replies": [reply.text for reply in turn.replies],
             "refused": sum(reply.kind == "refused" for reply in turn.replies),
         }
-        return briefing.write(situation, news, turn.replies, count), info
-
-
-def _with_names(arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[Cell, str]]:
-    """The kernel keeps no names, so take them from the scenario, which is then read only once."""
-    arguments = {n: list(v) if isinstance(v, Iterator) else v for n, v in arguments.items()}
-    settings = Settings.of(arguments)
-    if settings.wait_minutes != 1:
-        raise InputError("wait_minutes: in the text view the wait tool says how long; leave it out")
-    if settings.makes_land and settings.structures is None:
-        return arguments, {}
-    _, scenario = settings.resolve()
-    if not settings.makes_land:
-        held = {field.name for field in fields(Scenario)}
-        arguments = {name: value for name, value in arguments.items() if name not in held}
-        arguments["scenario"] = scenario
-    named = (structure for structure in reversed(scenario.structures or ()) if structure.name)
-    return arguments, {structure.cell: structure.name for structure in named}
+        self._said = briefing.write(situation, news, turn.replies, count), info
+        return self._said[0], dict(info)

@@ -5,7 +5,6 @@ from typing import Any
 from backburn.wildfire.fleet import state
 from backburn.wildfire.fleet.orders import Order, can_recall
 from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
-from backburn.wildfire.task.actions import ACTION_NAMES
 from backburn.wildfire.text import wording
 from backburn.wildfire.text.arguments import Refusal, place_named, units_named
 from backburn.wildfire.text.situation import Situation
@@ -30,7 +29,7 @@ def timer(situation: Situation, unit: int) -> float | None:
     record = situation.units[unit]
     if not _TIMERS[record.phase] or phase(situation, unit) == "cut off from base":
         return None
-    return max(float(record.until), 0.0) - situation.now
+    return max(float(record.phase_ends), 0.0) - situation.now
 
 
 def status(situation: Situation, unit: int) -> str:
@@ -74,7 +73,7 @@ def dispatch(situation: Situation, arguments: dict[str, Any]) -> tuple[Order, st
 def _why_not_ready(situation: Situation, units: list[int]) -> str:
     def remoteness(unit: int) -> tuple[bool, bool, float]:
         now = situation.units[unit].phase
-        return now != state.READY, now != state.RETURN, situation.units[unit].until
+        return now != state.READY, now != state.RETURN, situation.units[unit].phase_ends
 
     unit = min(units, key=remoteness)
     name, record = situation.unit_name(unit), situation.units[unit]
@@ -106,5 +105,6 @@ def recall(situation: Situation, arguments: dict[str, Any]) -> tuple[Order, str]
         raise Refusal(f"{why}. " + (f"You can recall: {others}." if out else "No unit is out."))
     unit = units[0]
     if not particular:
-        unit = situation.incidents.order_for(0, ACTION_NAMES.index(f"{kind} recall")).unit
+        incidents = situation.incidents
+        unit = incidents.order_for(0, incidents.action_names.index(f"{kind} recall")).unit
     return Order(unit, RECALL, 0), f"Recalled {situation.unit_name(unit)}."

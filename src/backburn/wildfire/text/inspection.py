@@ -25,7 +25,7 @@ _COVERS = ("grass", "brush", "timber", "ground that cannot burn")
 def flames(situation: Situation, index: int) -> str:
     """Of a cell that the front is crossing."""
     cell = situation.cells[index]
-    if cell.until > 0:
+    if cell.dies_at > 0:
         return "stalled"
     return f"flames {flame_length(float(cell.intensity)):.1f} m, {front_speed(cell):.1f} m/min"
 
@@ -100,7 +100,7 @@ def _land(situation: Situation, index: int) -> str:
 def _fire(situation: Situation, index: int) -> str:
     cell = situation.cells[index]
     if cell.state == physics.BURNED:
-        return "Burning." if cell.until > situation.now else "Burned out."
+        return "Burning." if cell.burns_until > situation.now else "Burned out."
     said = ["Fire line is cut here."] if cell.state == physics.LINE else []
     for name, until in (("Water", cell.wet_until), ("Retardant", cell.retardant_until)):
         if until > situation.now:

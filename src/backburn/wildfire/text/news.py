@@ -118,5 +118,5 @@ def _near_fire(situation: Situation) -> set[int]:
     return {
         situation.structure_at(target.cell) or 0
         for target in situation.state["targets"][STRUCTURE_1:]
-        if target.cell and 0 <= target.minutes < WARNING_MINUTES
+        if target.cell and not target.alight and target.minutes < WARNING_MINUTES
     }

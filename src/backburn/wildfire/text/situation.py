@@ -29,8 +29,9 @@ class Outlook(NamedTuple):
 class Situation:
     """Good until the world next moves. Units and structures are numbered from 0 here."""
 
-    def __init__(self, incidents: Incidents, names: dict[Cell, str]) -> None:
-        self.incidents, self.names = incidents, names
+    def __init__(self, incidents: Incidents) -> None:
+        self.incidents, self.names = incidents, incidents.structure_names
+        self.task = incidents.task
         self.state = state = incidents.memory.of(0)
         self.fire, self.air, self.outcome = state["fire"], state["air"], state["outcome"]
         self.units, self.cells, self.ground = state["units"], state["cells"], state["ground"]
@@ -104,7 +105,7 @@ class Situation:
         return np.minimum(due, onward.min(axis=0, initial=np.inf))
 
     def _is_live(self, indices: np.ndarray) -> np.ndarray:
-        return (self.cells["state"][indices] == THREATENED) & (self.cells["until"][indices] <= 0)
+        return (self.cells["state"][indices] == THREATENED) & (self.cells["dies_at"][indices] <= 0)
 
     @cached_property
     def impact(self) -> np.ndarray:

@@ -8,7 +8,8 @@ from gymnasium import spaces
 from gymnasium.error import CustomSpaceError
 from gymnasium.vector.utils import create_shared_memory
 
-from backburn.wildfire.task.actions import TACTICS
+from backburn.wildfire.fleet.resources import Classes
+from backburn.wildfire.task.actions import tactics
 from backburn.wildfire.text.tools import call, call_for
 
 _SAMPLED_LENGTH = 200
@@ -34,12 +35,16 @@ class AnyText(spaces.Text):
 class AnyMessage(AnyText):
     """Contains every string too, but draws what a random commander would say."""
 
+    def __init__(self, classes: Classes) -> None:
+        super().__init__()
+        self._classes = classes
+
     def sample(self, mask: Any = None, probability: Any = None) -> str:
         if mask is not None or probability is not None:
             return super().sample(mask, probability)
         orders, minutes = self.np_random.integers((0, 1), (3, 16)).tolist()
-        actions = 1 + self.np_random.integers(len(TACTICS), size=orders)
-        calls = [call_for(action, "structure") for action in actions]
+        actions = 1 + self.np_random.integers(len(tactics(self._classes)), size=orders)
+        calls = [call_for(self._classes, action, "structure") for action in actions]
         return json.dumps([*calls, call("wait", minutes=minutes)])
 
 

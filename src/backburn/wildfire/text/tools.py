@@ -4,13 +4,11 @@ from typing import Any
 
 from backburn.wildfire.fleet.aiming import ATTACK_REACH
 from backburn.wildfire.fleet.ground import GUARD_REACH, INDIRECT_LINE
-from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.fleet.resources import Classes
+from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL, TANKER
 from backburn.wildfire.physics.rothermel import flame_length
 from backburn.wildfire.physics.structures import MINUTES_TO_LOSE
-from backburn.wildfire.task import reward
-from backburn.wildfire.task.actions import TACTICS
-from backburn.wildfire.task.start import HORIZON_MINUTES
+from backburn.wildfire.task.actions import tactics
 from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
 from backburn.wildfire.text import fleet, wording
 from backburn.wildfire.text.situation import Situation
@@ -21,7 +19,6 @@ DAWDLING_MINUTES = 10  # that each further such turn takes
 SPARE_TURNS = 60  # beyond one for each minute of the time limit
 USUAL_WAIT = 30  # min at most, for a wait that gives none
 
-_UNIT = "A class (crew, engine, helicopter, tanker, dozer, smokejumpers), or one unit: crew 2."
 _TARGET = "head, left, right, heel, spot, ahead, a structure such as S3, or a cell such as r12c7."
 
 
@@ -34,14 +31,15 @@ def _string(description: str) -> dict[str, Any]:
     return {"type": "string", "description": description}
 
 
-def tools() -> list[dict[str, Any]]:
+def tools(classes: Classes) -> list[dict[str, Any]]:
+    unit = f"A class ({', '.join(classes)}), or one unit: crew 2."
     missions = "attack the front, protect structures, cut a line, or cut a line and burn out."
     return [
         _tool(
             "dispatch",
             "Send one ready unit on a mission. Of a class, the nearest goes. Takes 1 minute.",
             ["unit", "mission", "target"],
-            unit=_string(_UNIT),
+            unit=_string(unit),
             mission=_string(missions) | {"enum": list(MISSION_NAMES[:RECALL])},
             target=_string(_TARGET),
         ),
@@ -49,7 +47,7 @@ def tools() -> list[dict[str, Any]]:
             "recall",
             "Send one unit home. Of a class, the one in most danger goes. Takes 1 minute.",
             ["unit"],
-            unit=_string(_UNIT),
+            unit=_string(unit),
         ),
         _tool(
             "inspect",
@@ -80,26 +78,27 @@ def call(name: str, **arguments: Any) -> dict[str, Any]:
     return {"name": name, "arguments": arguments}
 
 
-def call_for(action: int, structure: str) -> dict[str, Any]:
+def call_for(classes: Classes, action: int, structure: str) -> dict[str, Any]:
     """A tactical order as a call. `structure` is what to call its target, if that is one."""
-    kind, mission, target = TACTICS[action - 1]
+    kind, mission, target = tactics(classes)[action - 1]
+    unit = list(classes)[kind]
     if mission == RECALL:
-        return call("recall", unit=RESOURCE_NAMES[kind])
+        return call("recall", unit=unit)
     named = TARGET_NAMES[target] if target < STRUCTURE_1 else structure
-    return call("dispatch", unit=RESOURCE_NAMES[kind], mission=MISSION_NAMES[mission], target=named)
+    return call("dispatch", unit=unit, mission=MISSION_NAMES[mission], target=named)
 
 
 def instructions(situation: Situation) -> str:
-    """They depend on the fleet alone, so they are the same in every episode."""
-    kinds = situation.incidents.unit_names
+    """They depend on the task alone, so they are the same in every episode."""
+    kinds, task = situation.incidents.unit_names, situation.task
     classes = "\n".join(_class(situation, kinds.index(kind)) for kind in dict.fromkeys(kinds))
     return f"""\
 You are the incident commander at a wildfire. Each turn you read a briefing and answer with tool \
-calls. Keep the total loss low: ${reward.LAND_DOLLARS:,.0f} a hectare burned (past the map's edge \
-too), ${reward.HOUSE_DOLLARS:,.0f} times its value for a structure lost, \
-${reward.OVERRUN_DOLLARS:,.0f} for a unit overrun, and what units cost while they are out. Your \
+calls. Keep the total loss low: ${task.land_dollars:,.0f} a hectare burned (past the map's edge \
+too), ${task.house_dollars:,.0f} times its value for a structure lost, \
+${task.overrun_dollars:,.0f} for a unit overrun, and what units cost while they are out. Your \
 score is the share of the loss that you spare, against the same fire with no response, \
-{HORIZON_MINUTES:.0f} min past the time limit. The incident ends when the fire can spread no \
+{task.horizon_minutes:.0f} min past the time limit. The incident ends when the fire can spread no \
 further, or at the time limit.
 
 Only a ready unit can be sent. It then works by itself, and returns when it is done.
@@ -131,11 +130,14 @@ def _class(situation: Situation, unit: int) -> str:
         f"leaves in {resource.prepare_minutes:.0f} min",
         f"${60 * resource.dollars_per_minute:,.0f}/h",
     ]
-    if resource.dollars_per_load:
+    if resource.role == TANKER:
         said.append(f"one drop of retardant a trip at ${resource.dollars_per_load:,.0f}")
+    elif resource.dollars_per_load:
+        said.append(f"${resource.dollars_per_load:,.0f} a drop")
     if resource.line_rate[0]:
         rates = resource.line_rate[:3]
-        said.append(f"holds {rates.min():.0f} to {rates.max():.0f} m/min (best in grass)")
+        easiest = ("grass", "brush", "timber")[rates.argmax()]
+        said.append(f"holds {rates.min():.0f} to {rates.max():.0f} m/min (best in {easiest})")
     best = "works" if resource.line_rate[0] else "drops work best"
     said.append(f"{best} in flames up to {flame_length(resource.hottest):.1f} m")
     if resource.air_speed:

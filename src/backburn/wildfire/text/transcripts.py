@@ -112,7 +112,7 @@ class _Player:
             briefing, _, terminated, truncated, info = env.step(action)
             turns, ended = turns + 1, terminated or truncated
             # A game ends on the assistant's words, as fine-tuning services ask.
-            messages += _exchange(action, info["replies"], turns)[: 1 if ended else None]
+            messages += _exchange(action, info["replies"], turns, view)[: 1 if ended else None]
         score = view.score()
         about = {"format": FORMAT, "version": VERSION, **self._about, "revision": view.revision}
         return {
@@ -122,9 +122,9 @@ class _Player:
         }, score
 
 
-def _exchange(action: str, replies: list[str], turn: int) -> list[dict[str, Any]]:
+def _exchange(action: str, replies: list[str], turn: int, view: TextEnv) -> list[dict[str, Any]]:
     """The assistant's message, and the reply to each of its calls."""
-    calls = read_calls(action)
+    calls = read_calls(action, view.task.classes)
     if any(call.fault for call in calls):
         return [{"role": "assistant", "content": action}]
     # Some chat templates take only ids of nine letters and digits.

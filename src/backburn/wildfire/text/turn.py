@@ -3,8 +3,7 @@
 from typing import Any
 
 from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.fleet.orders import Order
-from backburn.wildfire.land.landscape import Cell
+from backburn.wildfire.fleet.orders import NO_ORDER, Order
 from backburn.wildfire.text import fleet, inspection, wording
 from backburn.wildfire.text.arguments import Refusal, is_yes, minutes_named
 from backburn.wildfire.text.briefing import Reply
@@ -12,8 +11,6 @@ from backburn.wildfire.text.calls import LONGEST_MESSAGE, Call
 from backburn.wildfire.text.news import Lookout
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.text.tools import MOST_CALLS, USUAL_WAIT
-
-NO_ORDER = Order(-1, 0, 0)
 
 _EXAMPLE = '{"name": "wait", "arguments": {"minutes": 10}}'
 _TOOLS = "The tools are dispatch, recall, inspect, forecast and wait."
@@ -29,15 +26,15 @@ _LOOKS = {"inspect": inspection.inspect, "forecast": inspection.forecast}
 class Post:
     """A tactical environment, with a lookout on its incident."""
 
-    def __init__(self, world: WildfireEnv, names: dict[Cell, str]) -> None:
-        self.world, self.names = world, names
+    def __init__(self, world: WildfireEnv) -> None:
+        self.world = world
 
     def begin(self, observation: Any, info: dict[str, Any]) -> None:
         self.observation, self.info = observation, info
         self.lookout = Lookout(self.situation())
 
     def situation(self) -> Situation:
-        return Situation(self.world._incidents, self.names)
+        return Situation(self.world._incidents)
 
     def pass_minute(self, order: Order) -> tuple[float, bool, bool]:
         """Returns the reward, whether anything urgent happened, and whether that was the end."""
@@ -45,6 +42,11 @@ class Post:
         self.observation, reward, terminated, truncated, self.info = self.world._advance()
         urgent = self.lookout.watch(self.situation(), self.info["events"])
         return reward, urgent, terminated or truncated
+
+    def cut_short(self) -> float:
+        """End the episode here. Returns the reward."""
+        self.observation, reward, _, _, self.info = self.world._cut_short()
+        return reward
 
 
 class Turn:
@@ -74,6 +76,10 @@ class Turn:
                 break
         return self.minutes - start
 
+    def cut_short(self) -> None:
+        self._add(self._post.cut_short())
+        self.over = True
+
     def _reply_to(self, call: Call) -> Reply:
         if self.over:
             return Reply("Not needed: the incident is over.", "done")
@@ -96,10 +102,13 @@ class Turn:
 
     def _minute(self, order: Order) -> bool:
         reward, urgent, self.over = self._post.pass_minute(order)
-        self.reward += reward
         self.minutes += 1
+        self._add(reward)
+        return urgent
+
+    def _add(self, reward: float) -> None:
+        self.reward += reward
         for name, amount in self._post.info["reward_components"].items():
             self.components[name] += amount
         for name, count in self._post.info["events"].items():
             self.events[name] += count
-        return urgent

@@ -1,8 +1,7 @@
 """The words that models use for our tools, arguments, units, missions and places."""
 
 import re
-
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from collections.abc import Iterable
 
 
 def key(word: object) -> str:
@@ -43,15 +42,16 @@ ARGUMENTS = _meanings(
         "until_event": "until event until_something_happens wake_on_event",
     }
 )
-_UNIT_WORDS = {
-    "crew": "hand_crew hotshot hotshot_crew ground_crew firefighter",
-    "engine": "fire_engine truck fire_truck",
-    "helicopter": "heli helo chopper copter",
-    "tanker": "air_tanker plane airplane",
-    "dozer": "bulldozer",
-    "smokejumpers": "smokejumper jumper",
-}
-UNITS = _meanings({name: _UNIT_WORDS[name] for name in RESOURCE_NAMES})
+_UNITS = _meanings(
+    {
+        "crew": "hand_crew hotshot hotshot_crew ground_crew firefighter",
+        "engine": "fire_engine truck fire_truck",
+        "helicopter": "heli helo chopper copter",
+        "tanker": "air_tanker plane airplane",
+        "dozer": "bulldozer",
+        "smokejumpers": "smokejumper jumper",
+    }
+)
 PLACES = _meanings(
     {
         "head": "front fire fire_head fire_front head_of_fire",
@@ -63,3 +63,10 @@ PLACES = _meanings(
         "structure": "structures house houses homes most_threatened most_threatened_structure",
     }
 )
+
+
+def class_named(word: str, classes: Iterable[str]) -> str | None:
+    """From a key, in the singular or the plural. A task's own names come before our synonyms."""
+    stem = word.removesuffix("s")
+    own = (name for name in classes if key(name).removesuffix("s") in (word, stem))
+    return next(own, None) or _UNITS.get(word) or _UNITS.get(stem)

@@ -64,6 +64,10 @@ def fleet(scene: Snapshot, kind: str) -> list[str]:
     return [f"{phases[phase]} {doing}" for phase, doing in DOING.items() if phases[phase]]
 
 
+def title(kind: str) -> str:
+    return kind.replace("_", " ").capitalize()
+
+
 def unit_labels(kinds: Sequence[str]) -> list[str]:
     """Such as "Crew 2", numbered within each class."""
-    return [f"{kind.capitalize()} {kinds[: n + 1].count(kind)}" for n, kind in enumerate(kinds)]
+    return [f"{title(kind)} {kinds[: n + 1].count(kind)}" for n, kind in enumerate(kinds)]

@@ -2,9 +2,11 @@
 
 import math
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
+from backburn.wildfire.fleet.resources import Classes
 from backburn.wildfire.view import colours
 from backburn.wildfire.view.canvas import Point, blurred
 from backburn.wildfire.view.colours import Colour
@@ -66,24 +68,35 @@ _HOUSE_COLOURS = {  # walls, roof and outline
 }
 
 
+class Badge(NamedTuple):
+    """How a class is drawn: with the pictogram of the one that it is like, in its own colour."""
+
+    like: str
+    colour: Colour
+
+
+def badge(classes: Classes, kind: str) -> Badge:
+    return Badge(classes[kind].like, colours.UNITS[list(classes).index(kind)])
+
+
 @cache
-def icon(name: str, size: int, lost: bool = False) -> Image.Image:
+def icon(what: Badge | str, size: int, lost: bool = False) -> Image.Image:
     """A class of unit, a structure's state, or "base"."""
     image = Image.new("RGBA", (_GRID, _GRID))
     pen = ImageDraw.Draw(image)
-    if name in _HOUSE_COLOURS:
-        walls, roof, outline = _HOUSE_COLOURS[name]
-        pen.polygon(_HOUSE, walls)
-        pen.polygon(_ROOF, roof)
-        pen.line(_HOUSE + _HOUSE[:6], outline, 7, "curve")
-    elif name == "base":
+    if isinstance(what, Badge):
+        pen.ellipse((6, 6, 94, 94), colours.INK if lost else what.colour, colours.WHITE, 6)
+        for part in _PICTOGRAMS[what.like]:
+            pen.polygon(part, colours.WHITE)
+    elif what == "base":
         pen.rounded_rectangle((8, 8, 92, 92), 18, colours.PAPER, colours.WHITE, 6)
         pen.polygon((32, 24, 76, 39, 39, 54, 39, 78, 32, 78), colours.WHITE)
     else:
-        pen.ellipse((6, 6, 94, 94), colours.INK if lost else colours.UNITS[name], colours.WHITE, 6)
-        for part in _PICTOGRAMS[name]:
-            pen.polygon(part, colours.WHITE)
-    if lost or name == "lost":
+        walls, roof, outline = _HOUSE_COLOURS[what]
+        pen.polygon(_HOUSE, walls)
+        pen.polygon(_ROOF, roof)
+        pen.line(_HOUSE + _HOUSE[:6], outline, 7, "curve")
+    if lost or what == "lost":
         pen.line((28, 36, 72, 80), colours.DANGER, 10)
         pen.line((28, 80, 72, 36), colours.DANGER, 10)
     shadow = Image.new("RGBA", image.size)

@@ -6,12 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from backburn.wildfire.fleet.resources import STEEPEST
-from backburn.wildfire.fleet.state import DOZER, ENGINE
 from backburn.wildfire.land import fuels
-from backburn.wildfire.physics.moisture import DRIEST_MOISTURE
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.snapshot import Snapshot
+from backburn.wildfire.task.snapshot import Snapshot, fine_moisture
 from backburn.wildfire.view import colours
 from backburn.wildfire.view.colours import Colour
 
@@ -72,17 +69,6 @@ def slope(scene: Snapshot) -> np.ndarray:
     return np.hypot(scene.rise_east, scene.rise_south)
 
 
-def fine_moisture(incidents: Incidents, world: int, scene: Snapshot) -> np.ndarray:
-    """The kernel's `dead_moisture` of 1 h fuel, for a whole layer at once."""
-    state = incidents.memory.of(world)
-    fuel = state["air"].fine
-    facing = fuel["sun_up"] - scene.rise_east * fuel["sun_x"] - scene.rise_south * fuel["sun_y"]
-    sun = np.maximum(facing, 0) * (1 - scene.canopy) / np.sqrt(1 + slope(scene) ** 2)
-    height = scene.elevation - state["day"].station_elevation
-    driest = min(DRIEST_MOISTURE, fuel["shade"])
-    return np.maximum(fuel["shade"] - sun + fuel["per_metre"] * height, driest)
-
-
 def _fuel(scene: Snapshot) -> Overlay:
     numbers, first, where, counts = np.unique(
         scene.fuel.ravel(), return_index=True, return_inverse=True, return_counts=True
@@ -101,12 +87,14 @@ def _fuel(scene: Snapshot) -> Overlay:
 
 
 def _slope(scene: Snapshot) -> Overlay:
-    engines, dozers = STEEPEST[ENGINE], STEEPEST[DOZER]
+    limits = ((round(100 * scene.classes[kind].steepest), kind) for kind in ("engine", "dozer"))
+    (first, stopped), (second, also_stopped) = sorted(limits)
+    gentle, fair = min(10, first // 3), min(20, 2 * first // 3)
     labels = (
-        *("under 10%", "10 to 20%", f"20 to {engines}%"),
-        *(f"over {engines}%: no engines", f"over {dozers}%: no dozers"),
+        *(f"under {gentle}%", f"{gentle} to {fair}%", f"{fair} to {first}%"),
+        *(f"over {first}%: no {stopped}s", f"over {second}%: no {also_stopped}s"),
     )
-    bands = np.digitize(100 * slope(scene), (10, 20, engines, dozers))
+    bands = np.digitize(100 * slope(scene), (gentle, fair, first, second))
     cells = np.array(_FLAT_TO_STEEP, np.uint8)[bands]
     return Overlay("Slope", cells, tuple(zip(_FLAT_TO_STEEP, labels, strict=True)))
 

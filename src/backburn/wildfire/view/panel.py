@@ -6,17 +6,17 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw
 
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.task.snapshot import Snapshot
 from backburn.wildfire.view import captions, colours
 from backburn.wildfire.view.canvas import SIDE
 from backburn.wildfire.view.flames import TALLEST_FLAME, heat_of
-from backburn.wildfire.view.icons import icon, stamp, write
+from backburn.wildfire.view.icons import badge, icon, stamp, width_of, write
 
 WIDTH = 256
 _LEFT, _RIGHT = 18, WIDTH - 18
 _WEATHER, _LOSSES, _FLEET, _FLAMES, _LEGEND = 122, 180, 266, 446, 508  # where each part starts
 _LOSS_ROW, _FLEET_ROW, _LEGEND_ROW = 22, 28, 22
+_FLEET_ROWS = 6
 _STATUS_COLOURS = {"spreading": colours.FLAME, "contained": colours.SAFE, "escaped": colours.DANGER}
 _SWATCHES = {
     "grass": colours.GRASS,
@@ -50,8 +50,7 @@ def panel(scene: Snapshot) -> Image.Image:
     area, cost = captions.hectares(scene.area_burned), f"${scene.cost:,.0f}"
     for row, loss in enumerate((area, captions.structures_lost(scene), cost)):
         write(image, (_RIGHT, _LOSSES + row * _LOSS_ROW), loss, 15, to_the_left=True)
-    for row, kind in enumerate(RESOURCE_NAMES):
-        _add_class(image, scene, kind, _FLEET + row * _FLEET_ROW)
+    _add_fleet(image, scene)
     return image
 
 
@@ -89,8 +88,22 @@ def _wind_dial(scene: Snapshot) -> Image.Image:
     return dial.rotate(-scene.wind_from).reduce(4)
 
 
-def _add_class(image: Image.Image, scene: Snapshot, kind: str, y: int) -> None:
-    """The most pressing thing that the class is doing, and how many are doing something else."""
+def _add_fleet(image: Image.Image, scene: Snapshot) -> None:
+    """More classes than there are rows for are set closer."""
+    pitch = min(_FLEET_ROW, _FLEET_ROWS * _FLEET_ROW // len(scene.classes))
+    top = _FLEET - (_FLEET_ROW - pitch) // 2
+    for row, kind in enumerate(scene.classes):
+        y, size = top + row * pitch, min(13, pitch - 3)
+        stamp(image, icon(badge(scene.classes, kind), min(24, pitch)), (_LEFT + 11, y))
+        room = _RIGHT - _LEFT - 34 - _add_doing(image, scene, kind, y, size - 1)
+        name = captions.title(kind)
+        while width_of(name, size) > room:
+            name = f"{name.removesuffix('...')[:-1]}..."
+        write(image, (_LEFT + 30, y), name, size)
+
+
+def _add_doing(image: Image.Image, scene: Snapshot, kind: str, y: int, size: int) -> int:
+    """The most pressing thing that the class is doing, of how many. Returns its width."""
     doing = captions.fleet(scene, kind) or ["none"]
     busy = doing[0].endswith(("working", "en route"))
     colour = colours.TEXT if busy else colours.FAINT_TEXT
@@ -98,7 +111,8 @@ def _add_class(image: Image.Image, scene: Snapshot, kind: str, y: int) -> None:
         colour = colours.DANGER
     total = sum(unit.kind == kind for unit in scene.units)
     text = doing[0].replace(" ", f" of {total} ", 1) if len(doing) > 1 else doing[0]
-    write(image, (_RIGHT, y), text, 12, colour, to_the_left=True)
+    write(image, (_RIGHT, y), text, size, colour, to_the_left=True)
+    return width_of(text, size)
 
 
 @cache
@@ -110,10 +124,6 @@ def _labels() -> Image.Image:
     write(image, (_LEFT + 20, _WEATHER - 31), "N", 10, colours.FAINT_TEXT)
     for row, label in enumerate(("Burned", "Structures lost", "Cost")):
         write(image, (_LEFT, _LOSSES + row * _LOSS_ROW), label, 13, colours.FAINT_TEXT)
-    for row, kind in enumerate(RESOURCE_NAMES):
-        y = _FLEET + row * _FLEET_ROW
-        stamp(image, icon(kind, 24), (_LEFT + 11, y))
-        write(image, (_LEFT + 30, y), kind.capitalize())
     _add_flame_key(image)
     for row, labels in enumerate(_LEGEND_ROWS):
         for column, label in enumerate(labels):

@@ -10,7 +10,7 @@ from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.task.snapshot import STRUCTURE_STATES, Snapshot, UnitView
 from backburn.wildfire.view import colours
 from backburn.wildfire.view.canvas import Canvas, Point, blurred, tint
-from backburn.wildfire.view.icons import icon, stamp
+from backburn.wildfire.view.icons import badge, icon, stamp
 
 _UNIT_SIZE = 28  # pixels
 
@@ -68,7 +68,7 @@ def add_units(image: Image.Image, canvas: Canvas, scene: Snapshot) -> None:
         for number, unit in enumerate(units):
             angle = math.tau * number / len(units)
             centre = x + apart * math.cos(angle), y + apart * math.sin(angle)
-            stamp(image, icon(unit.kind, size, unit.phase == "lost"), centre)
+            stamp(image, icon(badge(scene.classes, unit.kind), size, unit.phase == "lost"), centre)
 
 
 def _add_course(image: Image.Image, start: Point, end: Point) -> None:

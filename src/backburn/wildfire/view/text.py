@@ -1,9 +1,12 @@
 """The incident as plain text, for a terminal or a log."""
 
+from collections.abc import Iterable
+from string import ascii_uppercase
+
 import numpy as np
 
 from backburn.wildfire.land import fuels
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.task.snapshot import STRUCTURE_STATES, Snapshot
 from backburn.wildfire.view import captions
 
@@ -11,18 +14,31 @@ MOST_ACROSS = 40  # characters of the map, which with a space after each fill 80
 
 _COVERS = np.array([".", ",", "^", "_"])
 _STRUCTURES = dict(zip(STRUCTURE_STATES, "S!x", strict=True))
-_UNITS = dict(zip(RESOURCE_NAMES, "CEHTDJ", strict=True))
+_STANDARD_LETTERS = "CEHTDJ"
 _LEGEND = (
     ". grass  , brush  ^ timber  _ bare  ~ lake  = road  * burning  # burned",
     "+ line  w water  r retardant  B base  S structure  ! alight  x lost",
-    "  ".join(f"{letter} {kind}" for kind, letter in _UNITS.items()),
 )
-MEANINGS = {entry[0]: entry[2:] for line in _LEGEND for entry in line.split("  ")}
+
+
+def letters(classes: Iterable[str]) -> dict[str, str]:
+    """A class that a task adds takes the first letter of its name that is free."""
+    marks = dict(zip(STANDARD_CLASSES, _STANDARD_LETTERS, strict=True))
+    for kind in classes:
+        free = set(ascii_uppercase) - {"B", "S", *marks.values()}
+        marks.setdefault(kind, next(c for c in kind.upper() + ascii_uppercase if c in free))
+    return marks
+
+
+def meanings(classes: Iterable[str]) -> dict[str, str]:
+    """Of each mark on the map."""
+    of_ground = {entry[0]: entry[2:] for line in _LEGEND for entry in line.split("  ")}
+    return of_ground | {letter: kind for kind, letter in letters(classes).items()}
 
 
 def as_text(scene: Snapshot) -> str:
     rows, columns = scene.window
-    fleet = [(kind, captions.fleet(scene, kind)) for kind in RESOURCE_NAMES]
+    fleet = [(kind, captions.fleet(scene, kind)) for kind in scene.classes]
     lines = [
         f"{captions.clock(scene)}, minute {scene.minute} of {scene.limit}: "
         f"{captions.status(scene)}",
@@ -33,6 +49,7 @@ def as_text(scene: Snapshot) -> str:
         f"north is up, and a character is {scene.cell_size * rows.step:.4g} m",
         *(" ".join(row) for row in characters(scene)),
         *_LEGEND,
+        "  ".join(f"{letter} {kind}" for kind, letter in letters(scene.classes).items()),
         *(f"{kind}: {', '.join(doing)}" for kind, doing in fleet if doing),
     ]
     return "\n".join(lines) + "\n"
@@ -52,9 +69,10 @@ def characters(scene: Snapshot) -> np.ndarray:
         ("*", scene.burning),
     ):
         grid[cells] = character
+    marks = letters(scene.classes)
     alight_last = sorted(scene.structures, key=lambda structure: structure.state == "alight")
     for character, cell in (
-        *((_UNITS[unit.kind], unit.cell) for unit in scene.units),
+        *((marks[unit.kind], unit.cell) for unit in scene.units),
         *((_STRUCTURES[structure.state], structure.cell) for structure in alight_last),
         *(("B", base) for base in scene.bases),
     ):

@@ -4,8 +4,6 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from backburn.wildfire.fleet.orders import Order
 from backburn.wildfire.task import state
 from backburn.wildfire.task.incidents import Incidents
@@ -25,17 +23,14 @@ class OrderLog:
             return
         own = incidents.memory.own
         kind, action = own["command"]["kind"][0], own["action"][0]
-        if kind == state.RESET:
-            self.orders.clear()
-        elif action[0] != 0:
-            self.orders[int(own["outcome"]["minute"][0])] = _pending(incidents, kind, action)
-
-
-def _pending(incidents: Incidents, kind: int, action: np.ndarray) -> Order:
-    if kind != state.ORDER:
-        return incidents.order_for(0, action)
-    unit, mission, row, column = action.tolist()
-    return Order(unit - 1, mission, (row + 1) * (incidents.shape[1] + 2) + column + 1)
+        # What is logged from this minute on was a search's, or the last episode's.
+        minute = 0 if kind == state.RESET else int(own["outcome"]["minute"][0])
+        while self.orders and next(reversed(self.orders)) >= minute:
+            self.orders.popitem()
+        if kind != state.RESET and action[0] != 0 and not incidents.is_over(0):
+            self.orders[minute] = incidents.order_for(
+                0, action, incidents.grid or kind == state.ORDER
+            )
 
 
 class Turns:

@@ -15,8 +15,8 @@ from PIL import Image
 
 from backburn.kit.files import write_text
 from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.resources import Classes
 from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES, RECALL
-from backburn.wildfire.land.scenario import RESOURCE_NAMES
 from backburn.wildfire.physics.state import BURNED
 from backburn.wildfire.report.replay.log import Turns
 from backburn.wildfire.report.replay.retrace import Retrace
@@ -26,7 +26,7 @@ from backburn.wildfire.view import captions, colours
 from backburn.wildfire.view.country import country
 from backburn.wildfire.view.flames import heat_of
 from backburn.wildfire.view.framing import window_on
-from backburn.wildfire.view.icons import icon
+from backburn.wildfire.view.icons import badge, icon
 
 FORMAT = 1
 MOST_ACROSS = 192  # cells; a wider fire is sent in blocks of cells, which bounds the file's size
@@ -83,7 +83,7 @@ def _data(played: Incidents, orders: Mapping[int, Order], turns: Turns) -> dict[
         "phases": [captions.DOING[phase] for phase in PHASE_NAMES],
         "missions": MISSION_NAMES,
         "colours": {name.lower(): getattr(colours, name) for name in _COLOURS},
-        "icons": _icons(),
+        "icons": _icons(played.task.classes),
     }
 
 
@@ -115,7 +115,7 @@ def _fire(run: Retrace, scene: Snapshot) -> dict[str, Any]:
     )
     arrival, out = np.full(len(blocks), np.inf), np.zeros(len(blocks))
     np.minimum.at(arrival, which, cells["time"][down, across])
-    np.maximum.at(out, which, cells["until"][down, across])
+    np.maximum.at(out, which, cells["burns_until"][down, across])
     live_until = run.live_until[rows.start : rows.stop, columns.start : columns.stop]
     held = np.argwhere((live_until > 0) & (cells["state"] != BURNED))
     return {
@@ -138,8 +138,9 @@ def _describe(played: Incidents, labels: list[str], order: Order, refused: bool)
     return f"Refused: {words}" if refused else words
 
 
-def _icons() -> dict[str, str]:
-    symbols = {name: icon(name, 48) for name in (*RESOURCE_NAMES, *STRUCTURE_STATES, "base")}
+def _icons(classes: Classes) -> dict[str, str]:
+    symbols = {name: icon(name, 48) for name in (*STRUCTURE_STATES, "base")}
+    symbols |= {kind: icon(badge(classes, kind), 48) for kind in classes}
     return {name: _uri(symbol, "PNG") for name, symbol in symbols.items()}
 
 

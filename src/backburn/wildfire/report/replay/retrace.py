@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from backburn.wildfire.fleet.orders import Order
+from backburn.wildfire.fleet.orders import NO_ORDER, NO_SUCH_UNIT, Order
 from backburn.wildfire.physics.state import LINE, THREATENED
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.score import restart
 from backburn.wildfire.task.snapshot import fire_extent
-from backburn.wildfire.task.state import EVENTS
+from backburn.wildfire.task.state import EVENTS, RESET
 
 _MOST_LOOKS = 720  # at the cells, for new lines and drops; the rest is read every minute
-_WAIT = Order(-1, 0, 0)
 
 
 class Retrace:
@@ -25,7 +23,8 @@ class Retrace:
         rules = incidents.memory.shared["rules"].copy()
         rules["wait_minutes"] = 1
         incidents.memory.share(rules=rules)
-        restart(incidents)
+        incidents.memory.own["command"]["kind"] = RESET  # it still holds the seed
+        incidents.advance()
         self._state = state = incidents.memory.of(0)
         state["episode"].limit = state["fire"].horizon
         self.reported_at = float(state["fire"].now)
@@ -49,10 +48,10 @@ class Retrace:
         outcome, every = self._state["outcome"], math.ceil(self.horizon / _MOST_LOOKS)
         self._note(0)
         for minute in range(self.horizon):
-            order = orders.get(minute, _WAIT)
-            self.incidents.give(0, order if order.unit >= 0 else _WAIT)
+            order = orders.get(minute, NO_ORDER)
+            self.incidents.give(0, order if order.unit >= 0 else NO_ORDER)
             self.incidents.advance()
-            if order.unit < -1 or outcome.events[EVENTS.index("order_refused")]:
+            if order.unit == NO_SUCH_UNIT or outcome.events[EVENTS.index("order_refused")]:
                 self.refused.add(minute)
             self._note(minute + 1)
             last = outcome.terminated or minute + 1 == self.horizon

@@ -60,7 +60,8 @@ def test_seed_for_seed_a_batch_equals_single_environments(count, threads, argume
             ended = alone[2] or alone[3]
             episodes += ended
         assert episodes >= 1
-        assert envs.score(index) == env.score()
+        if alone[4]["minute"]:  # else it has just been reset
+            assert envs.score(index) == env.score()
 
 
 def test_it_is_native_and_keeps_to_its_spaces():

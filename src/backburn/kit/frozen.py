@@ -76,6 +76,13 @@ class FrozenMap(Mapping[str, Value]):
         return repr(self._entries)
 
 
+def thawed(value: Any) -> Any:
+    """Any mapping as a dict, at every depth, so that it can be written as a literal."""
+    if isinstance(value, Mapping):
+        return {key: thawed(part) for key, part in value.items()}
+    return value
+
+
 def table(given: object) -> Mapping[Any, Any]:
     if not isinstance(given, Mapping):
         raise InputError(f"give a table of keys and values, not {quote(given)}")

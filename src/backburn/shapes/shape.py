@@ -1,5 +1,6 @@
 """What the five shapes share: Gymnasium's protocol, so that each module holds only its world."""
 
+import copy
 import importlib
 import operator
 from collections.abc import Mapping
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.utils.env_checker import data_equivalence
 
 from backburn.kit.errors import InputError
 from backburn.kit.reward import RewardSpec
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from backburn.shapes.canvas import Canvas
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 4}
+_READ_THE_EPISODE = ("oracle", "belady")
 
 
 class Shape(gym.Env):
@@ -35,6 +38,7 @@ class Shape(gym.Env):
             one_of("render_mode", render_mode, METADATA["render_modes"])
         self.render_mode = render_mode
         self._started = self._live = False
+        self._steps = 0
 
     def _start(self) -> None:
         """Draw a new episode from `np_random`."""
@@ -63,12 +67,14 @@ class Shape(gym.Env):
         super().reset(seed=seed)
         self._start()
         self._started = self._live = True
+        self._steps = 0
         return self._observe(), self._info()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if not self._live:
             raise gym.error.ResetNeeded("no episode is running; call reset()")
         amounts = self._advance(self._checked(action))
+        self._steps += 1
         # Adding 0.0 turns a penalty's -0.0 into 0.0.
         paid = {c.name: c.weight * amounts[c.name] + 0.0 for c in self.reward_spec.components}
         terminated, truncated = self._ending()
@@ -95,10 +101,35 @@ class Shape(gym.Env):
     def make_policy(self, name: str) -> "Policy":
         """One of `policy_names`, to call as `policy(observation, info)`."""
         one_of("policy", name, self.policy_names)
-        return importlib.import_module(self.baselines).POLICIES[name](self)
+        policy = importlib.import_module(self.baselines).POLICIES[name](self)
+        return _Clairvoyant(policy, self) if name in _READ_THE_EPISODE else policy
 
     def _checked(self, action: Any) -> Any:
         return choice(action, self.action_space)
+
+
+class _Clairvoyant:
+    """A policy that reads its environment's episode, and so can play no other environment."""
+
+    def __init__(self, policy: "Policy", env: Shape) -> None:
+        self._policy, self._env = policy, env
+        self._moment = self._seen = None
+
+    def reset(self, seed: int | None = None) -> None:
+        self._policy.reset(seed)
+        self._moment = None
+
+    def __call__(self, observation: Any, info: dict[str, Any]) -> Any:
+        env = self._env
+        # Wrappers may change an observation, so the sign is that it moves while the episode stands.
+        moment: Any = env._started and (env._steps, env._observe().tobytes())
+        if not moment or (moment == self._moment and not data_equivalence(observation, self._seen)):
+            raise InputError(
+                "policy: it reads the environment that made it, and another is being played; "
+                "call make_policy on the environment that it is to play"
+            )
+        self._moment, self._seen = moment, copy.deepcopy(observation)
+        return self._policy(observation, info)
 
 
 def choice(action: Any, space: Any) -> int:

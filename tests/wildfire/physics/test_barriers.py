@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backburn.wildfire import Weather, simulate
-from backburn.wildfire.task.settings import SPREAD_MODELS
+from backburn.wildfire.task.task import SPREAD_MODELS
 from tests.wildfire.incidents import (
     BARREN,
     GRASS,

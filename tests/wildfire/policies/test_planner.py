@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from backburn.wildfire import Weather
-from backburn.wildfire.policies.doctrine import decide
 from backburn.wildfire.policies.rollouts import Rollouts
-from backburn.wildfire.task.futures import imagine, true_future
+from backburn.wildfire.task.futures import imagine
 from backburn.wildfire.task.score import overall_score
 from tests.wildfire.incidents import assert_same, field, hidden, incident, play, preset, total
 
@@ -33,7 +32,7 @@ def test_a_rollout_in_the_true_future_is_doctrine_s_own_game(arguments):
     for seed in range(8):
         observation, _ = env.reset(seed=seed)
         first = env.make_policy("doctrine")(observation)
-        ((foreseen,),) = rollouts.losses([first], [true_future(hidden(env))])
+        ((foreseen,),) = rollouts.losses(env.clone_state(), [first], [None])
         list(play(env, "doctrine", seed))
         assert foreseen == pytest.approx(env.score().loss)
 
@@ -112,4 +111,5 @@ def test_imagined_weather_follows_the_forecast():
 
 
 def test_doctrine_waits_when_no_unit_is_ready():
-    assert decide([0.0] * len(preset("Easy").feature_names)) == 0
+    env = preset("Easy")
+    assert env.make_policy("doctrine")(np.zeros(len(env.feature_names), np.float32)) == 0

@@ -9,6 +9,7 @@ from typing import Any
 from backburn.kit.contract.assets import relative_to
 from backburn.kit.contract.records import Target
 from backburn.kit.errors import InputError
+from backburn.kit.frozen import thawed
 
 
 def portable_target(env: str, arguments: Mapping[str, Any], home: Path) -> Target:
@@ -19,6 +20,7 @@ def portable_target(env: str, arguments: Mapping[str, Any], home: Path) -> Targe
         if isinstance(value, str) and os.path.isabs(value) and os.path.exists(value):
             paths[name] = relative_to(Path(value).resolve(), home)
             continue
+        value = thawed(value)
         # A literal has no word for infinity, but this overflows to it.
         literals[name] = (
             repr(value).replace("inf", "1e999") if type(value) is float else repr(value)

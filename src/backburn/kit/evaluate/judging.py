@@ -24,6 +24,7 @@ from backburn.kit.evaluate.summary import extremes, summarise
 from backburn.kit.evaluate.target import Target, open_policy, relative
 from backburn.kit.evaluate.usage import Usage
 from backburn.kit.evaluate.world import World, files_read, survey
+from backburn.kit.frozen import thawed
 from backburn.kit.loading import parse_arguments
 from backburn.kit.seeding import keeping_globals
 from backburn.kit.workers import spread
@@ -181,7 +182,7 @@ class Trial:
             return None
         words = ["backburn", "eval", self.target.env, "--policy", match.policy]
         for name, value in self.target.arguments.items():
-            value = os.fspath(value) if isinstance(value, os.PathLike) else value
+            value = os.fspath(value) if isinstance(value, os.PathLike) else thawed(value)
             forms = [f"{name}={text}" for text in (value, repr(value))]
             same = [form for form in forms if repr(parse_arguments([form])[name]) == repr(value)]
             if not same or "<hidden>" in json.dumps(plain({name: value})):

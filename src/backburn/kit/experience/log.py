@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from backburn.kit.errors import InputError
-from backburn.kit.reward.compose import declared_spec
+from backburn.kit.reward.spec import declared_spec
 from backburn.kit.tables import label
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.reward.batches import AlsoForBatches
 from backburn.kit.reward.ledger import Ledger
 from backburn.kit.reward.spec import RewardSpec, Transition
 
 
-class ComposedReward(gym.Wrapper, gym.utils.RecordConstructorArgs):
+class ComposedReward(AlsoForBatches, gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Pays what `spec` says in place of the environment's reward.
 
     Each term goes in `info["reward_components"]`, and they sum to the reward.
@@ -45,9 +46,3 @@ class ComposedReward(gym.Wrapper, gym.utils.RecordConstructorArgs):
         self._observation = copy.deepcopy(observation)
         info = {**info, "reward_components": paid}
         return observation, sum(paid.values()), terminated, truncated, info
-
-
-def declared_spec(env: gym.Env) -> RewardSpec | None:
-    """The outermost `reward_spec` of a stack of wrappers."""
-    spec = env.get_wrapper_attr("reward_spec") if env.has_wrapper_attr("reward_spec") else None
-    return spec if isinstance(spec, RewardSpec) else None

@@ -8,12 +8,12 @@ from typing import Any
 import gymnasium as gym
 
 from backburn.kit.errors import InputError, InputWarning
-from backburn.kit.reward.compose import declared_spec
+from backburn.kit.reward.batches import AlsoForBatches
 from backburn.kit.reward.ledger import as_number
-from backburn.kit.reward.spec import Component, discount_factor
+from backburn.kit.reward.spec import Component, declared_spec, discount_factor
 
 
-class PotentialShaping(gym.Wrapper, gym.utils.RecordConstructorArgs):
+class PotentialShaping(AlsoForBatches, gym.Wrapper, gym.utils.RecordConstructorArgs):
     """Adds `discount * potential(next observation) - potential(observation)` to the reward.
 
     A terminal state has potential 0, as it has value 0. A truncated one keeps its potential, since

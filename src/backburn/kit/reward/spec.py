@@ -6,6 +6,9 @@ from dataclasses import KW_ONLY, dataclass, field
 from numbers import Real
 from typing import Any
 
+import gymnasium as gym
+from gymnasium.vector import VectorEnv
+
 from backburn.kit.errors import InputError
 
 
@@ -78,6 +81,18 @@ class RewardSpec:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(component.name for component in self.components)
+
+
+def declared_spec(env: gym.Env | VectorEnv) -> RewardSpec | None:
+    """The outermost `reward_spec` of a stack of wrappers. Of a batch, that of its first member."""
+    if isinstance(env, VectorEnv):
+        if not hasattr(env, "reward_spec"):
+            inner = getattr(env, "env", None) or getattr(env, "envs", [None])[0]
+            return None if inner is None else declared_spec(inner)
+        spec = env.reward_spec
+    else:
+        spec = env.get_wrapper_attr("reward_spec") if env.has_wrapper_attr("reward_spec") else None
+    return spec if isinstance(spec, RewardSpec) else None
 
 
 def finite(value: object, where: str) -> float:

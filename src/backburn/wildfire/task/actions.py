@@ -12,6 +12,7 @@ from backburn.wildfire.fleet.state import (
     BURN_OUT,
     CUT_LINE,
     MISSION_NAMES,
+    MOST_CLASSES,
     PROTECT,
     RECALL,
 )
@@ -93,11 +94,13 @@ def write_masks(world: World) -> None:
         recallable |= orders.can_recall(unit) << unit.kind
     for which in range(NO_TARGET):
         present |= (world.targets[which].cell != 0) << which
-    mask[0] = 1
-    for row in range(len(tactics)):
-        kind, target = tactics[row].kind, tactics[row].target
-        legal = recallable >> kind if target == NO_TARGET else sendable >> kind & present >> target
-        mask[1 + row] = legal & 1
+    basis = ((1 << MOST_CLASSES | sendable) << MOST_CLASSES | recallable) << NO_TARGET | present
+    if basis != world.episode.mask_basis:
+        world.episode.mask_basis, mask[0] = basis, 1
+        for row in range(len(tactics)):
+            kind, target = tactics[row].kind, tactics[row].target
+            sent = sendable >> kind & present >> target
+            mask[1 + row] = (recallable >> kind if target == NO_TARGET else sent) & 1
     if world.rules.grid_actions:
         _write_grid_mask(world)
 

@@ -214,13 +214,15 @@ def write_progress(world: World) -> None:
     _put(world, Seen.escaped, 1.0 if fire.edge_cells else 0.0)
     for kind in range(len(world.resources)):
         at = class_at(kind)
-        _put(world, at + OfClass.next_arrival, _timer(episode.next_arrival[kind], fire.now))
-        _put(world, at + OfClass.next_ready, _timer(episode.next_ready[kind], fire.now))
+        _put_timer(world, at + OfClass.next_arrival, episode.next_arrival[kind])
+        _put_timer(world, at + OfClass.next_ready, episode.next_ready[kind])
 
 
 @inlined
-def _timer(time: float, now: float) -> float:
-    return 0.0 if time == math.inf else max(time - now, 0.5) / TIMER_UNIT
+def _put_timer(world: World, at: int, time: float) -> None:
+    """One that is not running stays at 0, as `write_fleet` left it."""
+    if time < math.inf:
+        _put(world, at, max(time - world.fire.now, 0.5) / TIMER_UNIT)
 
 
 @inlined

@@ -63,6 +63,7 @@ EPISODE = record(
     cells_at_report="i8",
     structure_events="i8",  # as of the last survey of structures
     surveyed="i8",  # the refresh of the last survey
+    mask_basis="i8",  # the bits from which the mask was last written
     potential="f8",
     paid=("f8", (len(COMPONENTS),)),  # measures, as of the last step
     spent=("f8", (len(COMPONENTS),)),

@@ -1,7 +1,14 @@
 """The text of docs/constants.md."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 
+import numpy as np
+
+from backburn.kit.frozen import Frozen
+from backburn.wildfire import Task
+from backburn.wildfire.fleet.resources import STANDARD, ResourceClass
+from backburn.wildfire.task.presets import PRESETS
 from benchmarks.constants.equations import EQUATIONS
 from benchmarks.constants.scan import ROOT, all_constants
 
@@ -19,8 +26,25 @@ _TEXT = """\
 - **A paper** is credited as other implementations and summaries cite it. We did not open the
   papers. The line production rates come second-hand, from other programs' copies of the tables.
 
-"By class" is crew, engine, helicopter, air tanker, dozer, smokejumpers. "By cover" is grass,
-brush, timber and bare ground.
+"By cover" is grass, brush, timber and bare ground.
+
+## The task
+
+These numbers are [yours to change](task.md), and are all our assumptions. A blank is the same as
+in `Wildfire-v0`.
+
+{task}
+
+The generated `fuels`, from dry ground to moist, are `{fuels}`.
+
+## The classes
+
+`tallest_flame`, `speed` and `line_rate` come from the rows of `fleet/resources` below, with their
+sources. The others are our assumptions. A blank is a field that such a class does not have.
+
+{classes}
+
+## Fixed
 
 {constants}
 
@@ -37,8 +61,6 @@ These are all our assumptions, and stand where they are used.
 
 | module | numbers |
 |---|---|
-| `task/presets` | each preset's size, weather ranges and fleet; the generated fuels and canopies |
-| `task/reward` | the reward's weights, budgets and discount |
 | `land/terrain`, `land/sites`, `land/climate` | the shapes of generated land, where bases and houses go, and when the wind shifts |
 | `land/packing`, `land/landscape` | high summer and 45° north, where the inputs give no date or latitude |
 | `fleet/aiming`, `fleet/ground`, `task/survey` | how a unit ranks cells to work on, and how long it waits before it looks again |
@@ -55,7 +77,59 @@ def render() -> str:
         ("gives", "where", "source", "checked against"),
         ((what, f"`{where}`", *rest) for what, where, *rest in EQUATIONS),
     )
-    return _TEXT.format(constants=constants, equations=equations)
+    fuels = [list(row) if any(row[1:]) else row[0] for row in Task().fuels]
+    tables = {"task": _task(), "fuels": fuels, "classes": _classes()}
+    return _TEXT.format(constants=constants, equations=equations, **tables)
+
+
+def _task() -> str:
+    usual, presets = _keys(Task()), ("Easy", "Medium", "Hard", "Large")
+    changed = [_keys(PRESETS[name]) for name in presets]
+    rows = (
+        (
+            f"`{key}`",
+            wanted,
+            value,
+            *("" if (o := each[key][1]) == value else o for each in changed),
+        )
+        for key, (wanted, value) in usual.items()
+    )
+    return _table(("key", "takes", "`Wildfire-v0`", *presets), rows)
+
+
+def _keys(record: Frozen, prefix: str = "") -> dict[str, tuple[str, str]]:
+    """What each key takes, and its value."""
+    found = {}
+    for field in fields(record):
+        value = record[field.name]
+        if isinstance(value, Frozen):
+            found |= _keys(value, f"{field.name}.")
+        elif field.name == "classes":
+            counts = _shown(tuple(row.count for row in value.values()))
+            found["classes"] = ("a table of the rows below; here are their counts", counts)
+        else:
+            shown = {"fuels": "below", "planes": "all"}.get(field.name) or _shown(value)
+            found[prefix + field.name] = (field.metadata["wanted"], shown)
+    return found
+
+
+def _classes() -> str:
+    rows = (
+        (f"`{f.name}`", f.metadata["wanted"], *(_unless_zero(r[f.name]) for r in STANDARD.values()))
+        for f in fields(ResourceClass)
+        if f.name not in ("like", "count")
+    )
+    return _table(("key", "takes", *STANDARD), rows)
+
+
+def _unless_zero(value: object) -> str:
+    return _shown(value) if np.any(value) else ""
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_shown, value))
+    return f"{round(value, 2):,.12g}" if isinstance(value, float) else str(value)
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

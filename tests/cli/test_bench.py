@@ -23,6 +23,7 @@ def test_json_has_every_figure_and_what_it_comes_from():
     assert set(figures) == {
         *("batch_map", "batch_features", "single", "copy_limit", "threads", "area_time"),
         *("area_time_airflow", "area_memory", "map_time", "memory", "warm_start"),
+        *("town_time", "clone", "clone_future"),
     }
     steps, cartpole = figures["batch_map"]["behind"].values()
     assert figures["batch_map"]["value"] == pytest.approx(steps / cartpole)

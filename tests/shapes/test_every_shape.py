@@ -119,3 +119,27 @@ def test_an_action_outside_the_space_is_refused(name, arguments, action):
 def test_an_unknown_policy_gets_a_hint():
     with pytest.raises(InputError, match="did you mean 'thompson'"):
         load_policy("thomson", make("ABTest"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("maker_was_reset", [False, True])
+def test_an_oracle_refuses_to_play_another_environment(name, maker_was_reset):
+    maker, env = make(name), make(name)
+    oracle = maker.make_policy("oracle")
+    if maker_was_reset:
+        maker.reset(seed=1)
+    observation, info = env.reset(seed=0)
+    with pytest.raises(InputError, match="call make_policy on the environment"):
+        for _ in range(2):
+            oracle(observation, info)
+            action = env.make_policy("good")(observation, info)
+            observation, _, _, _, info = env.step(action)
+
+
+def test_an_oracle_plays_through_a_wrapper_that_changes_the_observation():
+    env = gym.wrappers.NormalizeObservation(make("ABTest"))
+    oracle, (observation, info) = env.unwrapped.make_policy("oracle"), env.reset(seed=0)
+    for _ in range(5):
+        action = oracle(observation, info)
+        assert action == oracle(observation, info) == env.unwrapped.worth.argmax()
+        observation, _, _, _, info = env.step(action)

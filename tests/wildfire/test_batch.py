@@ -179,7 +179,7 @@ def test_the_batch_pays_a_vector():
     envs, plain = VectorReward(native("features")), native("features")
     envs.reset(seed=0), plain.reset(seed=0)
     paid, components = envs.step([1, 1, 0])[1], plain.step([1, 1, 0])[4]["reward_components"]
-    assert paid.T == pytest.approx(np.array([components[name] for name in envs.names]))
+    assert pytest.approx(np.array([components[name] for name in envs.names])) == paid.T
 
 
 @pytest.mark.parametrize("view", VIEWS)

@@ -92,7 +92,7 @@ def table(given: object) -> Mapping[Any, Any]:
 def checked(default: Any, check: Callable[[Any], Any], wanted: str = "", unit: str = "") -> Any:
     """A field. `check` returns its value, or raises an `InputError` or pydantic's own."""
     wanted = f"{wanted} ({unit})" if unit else wanted
-    return field(default=default, metadata={"check": check, "wanted": wanted, "unit": unit})
+    return field(default=default, metadata={"check": check, "wanted": wanted})
 
 
 def strictly(kind: Any) -> Callable[[Any], Any]:
@@ -131,7 +131,7 @@ def switch(default: bool) -> Any:
 
 
 def choice(default: Any, choices: Sequence[str]) -> Any:
-    return checked(default, lambda given: one_of(given, choices))
+    return checked(default, lambda given: one_of(given, choices), " or ".join(choices))
 
 
 def one_of(given: object, choices: Sequence[str]) -> str:

@@ -72,6 +72,7 @@ class WildfireVectorEnv(Native, VectorEnv):
         self._difficulties = [1.0] * self.num_envs
         self._ended: np.ndarray | None = None  # and not yet reset
         self._restarted = _NONE  # by the last step
+        self._everyone = np.ones(self.num_envs, bool)
 
     def reset(
         self,
@@ -81,7 +82,7 @@ class WildfireVectorEnv(Native, VectorEnv):
     ) -> tuple[Any, dict[str, Any]]:
         """`options` may hold `difficulty`, and Gymnasium's `reset_mask`."""
         options = dict(options or {})
-        chosen = np.asarray(options.pop("reset_mask", np.ones(self.num_envs, bool)))
+        chosen = np.asarray(options.pop("reset_mask", self._everyone))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise InputError(f"options: reset_mask: give an array of {self.num_envs} booleans")
         if not chosen.all():
@@ -196,7 +197,7 @@ class WildfireVectorEnv(Native, VectorEnv):
             )
         given = given.reshape(self.num_envs, -1)
         outside = given.astype(np.uint64) >= self._action_limits  # a negative one wraps, and is too
-        if outside.any():
+        if np.count_nonzero(outside):  # which is quicker than `any`
             world = int(outside.any(axis=1).argmax())
             raise InputError(
                 f"actions: {np.asarray(actions)[world]} for environment {world} is outside the "
@@ -222,7 +223,7 @@ class WildfireVectorEnv(Native, VectorEnv):
         incidents = self._incidents
         outcome = incidents.memory.own["outcome"].view(np.uint8).copy().view(_OUTCOME)
         # Gymnasium pairs each key with a mask of the environments that have it.
-        among = np.ones(self.num_envs, bool) if among is None else among
+        among = self._everyone.copy() if among is None else among
         info = _with_masks(_INFO, (outcome[name] for name in _TOTALS), among)
         info["action_mask"] = incidents.masks(_ALL)
         if incidents.pays_score:

@@ -2,16 +2,21 @@ import numpy as np
 import pytest
 
 from backburn.wildfire import Structure, Weather
+from backburn.wildfire.task import layout
 from tests.wildfire.incidents import (
     BARREN,
     CHAPARRAL,
     GRASS,
+    assert_same,
     field,
+    hidden,
     incident,
     land_of,
     look,
     minute_when,
     order,
+    play,
+    preset,
     total,
     wait,
 )
@@ -82,3 +87,24 @@ def test_a_fire_is_not_contained_while_a_structure_is_alight():
     codes[2, 1:3] = GRASS
     steps = wait(incident(land_of(codes), (2, 1), structures=[(2, 2)]))
     assert steps[-1][2] and steps[-1][4]["events"]["structure_lost"] == 1
+
+
+@pytest.mark.parametrize("policy", ["doctrine", "random"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_town_s_index_finds_what_looking_at_every_structure_does(policy, seed, monkeypatch):
+    cells = np.random.default_rng(seed).integers(70, size=(900, 2)).tolist()
+
+    def game():
+        arguments = {
+            "landscape": field(102, (70, 70)),
+            "structures": cells,
+            "task": {"minutes": 100, "wind": 9},
+        }
+        env = preset("Hard", **arguments)
+        return len(hidden(env).get("structure_cells", ())), list(play(env, policy, seed))
+
+    indexed, steps = game()
+    monkeypatch.setattr(layout, "_FEW_STRUCTURES", 10_000)
+    unindexed, expected = game()
+    assert indexed and not unindexed and total(steps, "events", "structure_caught")
+    assert_same(steps, expected)

@@ -190,6 +190,8 @@ def test_an_order_is_explained_away_exactly_when_the_world_would_refuse_it(seed,
     for unit, mission, pause in orders:
         order = game.order(unit % len(game.labels), mission, (pause % 25, 12))
         why = game.refusal(order)
+        if game.ended:
+            break
         game.give(order)
         assert bool(game.info["events"]["order_refused"]) == (why is not None), why
         for _ in range(pause):

@@ -1,13 +1,17 @@
-"""Random orders on odd maps and fleets. A script, so that it can run with bounds checks."""
+"""Random orders on odd maps, fleets and tasks. A script, so that it can run with bounds checks."""
 
+import dataclasses
 import logging
+import re
 import sys
+from contextlib import suppress
 
 import gymnasium as gym
 import numba
 import numpy as np
 
-from backburn.wildfire import Weather
+from backburn.kit.errors import InputError
+from backburn.wildfire import Task, Weather
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from tests.wildfire.incidents import GRASS, land_of, play, readings
 
@@ -57,6 +61,37 @@ def odd_arguments(random, shape):
     }
 
 
+def odd_task(random):
+    """Each number is the preset's, or one of its limits, or near one."""
+
+    def changes(record, share):
+        found = {}
+        for each in dataclasses.fields(record):
+            limits = re.search(r"from (\S+) to ([\d,.e+]*\d)", each.metadata["wanted"])
+            usual = record[each.name]
+            if limits and each.name not in ("size", "minutes", "count") and random.random() < share:
+                ends = [float(end.replace(",", "")) for end in limits.groups()]
+                value = random.choice([*ends, ends[0] + 0.01])
+                value = (value,) * len(usual) if isinstance(usual, tuple) else type(usual)(value)
+                with suppress(InputError):  # a class may have no such field
+                    found[each.name] = dataclasses.replace(record, **{each.name: value})[each.name]
+        return found
+
+    task, classes = Task(), {}
+    for name in [*STANDARD_CLASSES, *"abcdef"[: random.integers(7)]]:
+        like = name if name in STANDARD_CLASSES else str(random.choice(STANDARD_CLASSES))
+        classes[name] = {"like": like, **changes(task.classes[like], 0.2)}
+    return changes(task, 0.2) | {
+        "size": int(random.choice([8, 9, 20, 37])),
+        "minutes": int(random.choice([1, 60, 120])),
+        "fuels": random.choice(FUELS[4:], random.integers(1, 5)).tolist(),
+        "classes": classes,
+        "weights": changes(task.weights, 0.2),
+        "budgets": changes(task.budgets, 0.2),
+        "planes": random.permutation(task.planes)[: random.integers(1, 11)].tolist(),
+    }
+
+
 def check(env, seed, policy="random"):
     steps = 0
     for observation, reward, _, _, info in play(env, policy, seed):
@@ -77,6 +112,12 @@ def main(rounds):
         env = gym.make("backburn/Wildfire-v0", **arguments).unwrapped
         steps += check(env, seed) + check(env, seed + 1)
         steps += check(env, seed, "learned" if seed % 10 else "planner")
+        view = {name: arguments[name] for name in ("actions", "spread")}
+        task = odd_task(np.random.default_rng(seed))
+        env = gym.make("backburn/Wildfire-v0", task=task, **view).unwrapped
+        steps += check(env, seed) + check(env, seed, "learned" if seed % 2 else "doctrine")
+        env.restore_state(env.clone_state(), future_seed=seed)
+        assert np.isfinite(env.score().score)
     for name in ("Easy", "Hard", "Large"):
         for actions in ("tactical", "grid"):
             steps += check(gym.make(f"backburn/Wildfire-{name}-v0", actions=actions).unwrapped, 0)

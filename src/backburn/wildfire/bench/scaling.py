@@ -1,4 +1,4 @@
-"""How time and memory grow with the fire, the map and the batch."""
+"""How time and memory grow with the fire, the map, the town and the batch."""
 
 import gc
 import math
@@ -42,6 +42,13 @@ def larger_map(seconds: float) -> list[Figure]:
     measure = "the same small fire on 100 times the cells: time a step"
     behind = {"µs on 640²": 1e6 / rates["large"], "on 64²": 1e6 / rates["small"]}
     return [Figure("map_time", measure, rates["small"] / rates["large"], "×", None, 2.0, behind)]
+
+
+def larger_town(seconds: float) -> list[Figure]:
+    rates = race({"small": _town(3_000), "large": _town(30_000)}, seconds)
+    measure = "ten times the structures on the same map: time a step"
+    behind = {"µs with 30,000": 1e6 / rates["large"], "with 3,000": 1e6 / rates["small"]}
+    return [Figure("town_time", measure, rates["small"] / rates["large"], "×", None, 10.0, behind)]
 
 
 def memory_in_batch() -> list[Figure]:
@@ -88,6 +95,22 @@ def _small_fire(side: int) -> Loop:
         bases=[(middle + 20, middle - 20)],
         structures=[(middle - 8, middle + 15)],
         minutes=120,
+    )
+    return batch_loop(envs)
+
+
+def _town(structures: int, side: int = 200) -> Loop:
+    cells = np.random.default_rng(0).choice(side * side, structures, replace=False)
+    envs = gym.make_vec(
+        "backburn/Wildfire-v0",
+        num_envs=16,
+        observation="features",
+        landscape=grassland(side),
+        weather=Weather.steady(wind=5.0, wind_from=270),
+        ignitions=[(side // 2, side // 4)],
+        bases=[(side - 20, 20)],
+        structures=np.transpose(np.divmod(cells, side)),
+        minutes=240,
     )
     return batch_loop(envs)
 

@@ -1,6 +1,7 @@
 """Steps a second."""
 
 import time
+from typing import Any
 
 import gymnasium as gym
 
@@ -46,6 +47,39 @@ def against_cartpole(seconds: float) -> list[Figure]:
         behind={"µs a step": 1e6 / rates["batch_map"], "a copy": 1e6 / rates["copy"]},
     )
     return [*figures, limit]
+
+
+def cloning(seconds: float) -> list[Figure]:
+    """A state has the same size at any minute, so any will do."""
+    env: Any = gym.make(HARD).unwrapped
+    env.reset(seed=0)
+
+    def round_trips(future_seed: int | None) -> int:
+        for _ in range(20):
+            env.restore_state(env.clone_state(), future_seed=future_seed)
+        return 20
+
+    loops = {
+        "step": single_loop(gym.make(HARD)),
+        "clone": lambda: round_trips(None),
+        "clone_future": lambda: round_trips(1),
+    }
+    rates = race(loops, seconds)
+    rows = (
+        ("clone", "clone_state and restore_state on Hard", 10.0),
+        ("clone_future", "the same with future_seed", None),
+    )
+    return [
+        Figure(
+            name,
+            measure,
+            rates["step"] / rates[name],
+            "steps",
+            at_most=target,
+            behind={"µs": 1e6 / rates[name], "a step": 1e6 / rates["step"]},
+        )
+        for name, measure, target in rows
+    ]
 
 
 def two_threads(seconds: float) -> list[Figure]:

@@ -16,10 +16,12 @@ def measure(
     if not 0.1 <= seconds <= _LONGEST:
         raise InputError(f"seconds: give a number from 0.1 to {_LONGEST:,.0f}, not {seconds!r}")
     stages: dict[str, Callable[[], list[Figure]]] = {
-        "Stepping beside CartPole": lambda: stepping.against_cartpole(0.5 * seconds),
+        "Stepping beside CartPole": lambda: stepping.against_cartpole(0.4 * seconds),
         "Stepping on two threads": lambda: stepping.two_threads(0.2 * seconds),
         "Burning a larger fire": lambda: scaling.larger_fire(0.2 * seconds),
         "Stepping on a larger map": lambda: scaling.larger_map(0.1 * seconds),
+        "Stepping in a larger town": lambda: scaling.larger_town(0.05 * seconds),
+        "Cloning a state": lambda: stepping.cloning(0.05 * seconds),
         "Weighing an environment": scaling.memory_in_batch,
         "Starting warm": lambda: starting.warm_start(runs=3 if seconds >= 10 else 1),
     }

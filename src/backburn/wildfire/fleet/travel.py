@@ -91,12 +91,13 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
     """
     resource, visits = world.resources[unit.kind], world.visits
     world.searches.count += 1
-    start_x, start_y = locate(world, unit.cell)
+    search, start = world.searches.count, unit.cell
+    start_x, start_y = locate(world, start)
     off_road = _HASTE * world.site.cell_size / resource.speed[BRUSH]
     by_road = _HASTE * world.site.cell_size / resource.road_speed
-    start_to_road = world.ground[unit.cell].cells_to_road
+    start_to_road = world.ground[start].cells_to_road
     goal_x, goal_y = locate(world, goal)
-    _look_at(world, unit, goal).minutes = 0.0
+    _look_at(world, resource, search, start, goal).minutes = 0.0
     size = queue.push(world.frontier, 0, 0.0, goal)
     patience = 60.0 + 2.0 * ((goal_x - start_x) ** 2 + (goal_y - start_y) ** 2)
     if unit.phase == RETURN and unit.stranded:
@@ -116,14 +117,14 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
             if turn >= 4 and not open_sides >> (turn - 4) & 3:
                 continue
             other = neighbour(world, index, direction)
-            visit = _look_at(world, unit, other)
+            visit = _look_at(world, resource, search, start, other)
             if turn < 4:
                 open_sides |= (visit.crossing < math.inf) * 0b10001 << turn
             minutes = visits[index].minutes + visit.crossing * (_ROOT_2 if direction & 1 else 1.0)
             if minutes >= visit.minutes or visit.settled:
                 continue
             visit.minutes, visit.direction = minutes, (direction + 4) & 7
-            if other == unit.cell:
+            if other == start:
                 _keep_route(world, unit, goal)
                 return minutes
             x, y = abs(column + STEP_X[direction] - start_x), abs(row + STEP_Y[direction] - start_y)
@@ -135,12 +136,12 @@ def plan_route(world: World, unit: Record, goal: int) -> float:
 
 
 @inlined
-def _look_at(world: World, unit: Record, index: int) -> Record:
+def _look_at(world: World, resource: Record, search: int, start: int, index: int) -> Record:
     """A cell's record in this search, which is made when the search first comes to it."""
-    visit, resource = world.visits[index], world.resources[unit.kind]
-    if visit.search != world.searches.count:
-        visit.search, visit.minutes, visit.settled = world.searches.count, LONGEST_TRIP, False
-        is_open = (index == unit.cell) | can_enter(world, resource, index)
+    visit = world.visits[index]
+    if visit.search != search:
+        visit.search, visit.minutes, visit.settled = search, LONGEST_TRIP, False
+        is_open = (index == start) | can_enter(world, resource, index)
         visit.crossing = world.site.cell_size / (speed_in(world, resource, index) * is_open)
     return visit
 

@@ -31,14 +31,13 @@ class World:
     """
 
     def __init__(self, addresses: np.ndarray, index: int) -> None:
-        self._row = addresses[index].tolist()
+        self._row, self._lengths = addresses[index].tolist(), addresses[-1].tolist()
 
     def __getattr__(self, name: str) -> Any:
         if name not in _DECLARED:
             raise AttributeError(name)
         declared = _DECLARED[name]
-        address, length = self._row[2 * declared.slot : 2 * declared.slot + 2]
-        array = array_at(address, declared.dtype, length)
+        array = array_at(self._row[declared.slot], declared.dtype, self._lengths[declared.slot])
         found = vars(self)[name] = array[0] if declared.single else array
         return found
 
@@ -77,7 +76,7 @@ def declare(*, single: bool = False, sized: bool = True, **arrays: DTypeLike) ->
     of the slots, which cached code relies on.
     """
     for name, dtype in arrays.items():
-        _DECLARED[name] = _Declared(len(_DECLARED), np.dtype(dtype), single, sized)
+        _DECLARED[name] = _Declared(1 + len(_DECLARED), np.dtype(dtype), single, sized)
 
 
 class Memory:
@@ -171,20 +170,27 @@ class Memory:
 
     @property
     def addresses(self) -> np.ndarray:
-        """For each world and each declared array, its address and length."""
+        """A row for each world, with each declared array's address.
+
+        A last row has their lengths, which all worlds share. Each row starts with its address.
+        """
         if self._addresses is None:
-            table = np.zeros((self.worlds, len(_DECLARED), 2), np.int64)
+            table = np.zeros((self.worlds + 1, 1 + len(_DECLARED)), np.int64)
+            rows, lengths = table[:-1], table[-1]
+            rows[:, 0] = lengths.ctypes.data
             for name, array in self.shared.items():
-                table[:, _DECLARED[name].slot] = array.ctypes.data, array.size
+                slot = _DECLARED[name].slot
+                rows[:, slot], lengths[slot] = array.ctypes.data, array.size
             for name, array in self.own.items():
-                slot = table[:, _DECLARED[name].slot]
-                slot[:, 0] = array.ctypes.data + array.strides[0] * np.arange(self.worlds)
-                slot[:, 1] = array.size // self.worlds
+                slot = _DECLARED[name].slot
+                rows[:, slot] = array.ctypes.data + array.strides[0] * np.arange(self.worlds)
+                lengths[slot] = array.size // self.worlds
             for name, length in self._scratch_lengths.items():
+                slot = _DECLARED[name].slot
                 self._scratch[name] = np.zeros((self.lanes, length), _DECLARED[name].dtype)
                 for row, (start, stop) in zip(self._scratch[name], self.lane_bounds(), strict=True):
-                    table[start:stop, _DECLARED[name].slot] = row.ctypes.data, length
-            self._addresses = table.reshape(self.worlds, -1)
+                    rows[start:stop, slot], lengths[slot] = row.ctypes.data, length
+            self._addresses = table
         return self._addresses
 
     def __getstate__(self) -> dict[str, Any]:
@@ -226,19 +232,20 @@ class _WorldAttributes(AttributeTemplate):
 
 @lower_getattr_generic(_WorldType)
 def _lower_attribute(context: Any, builder: Any, _: Any, world: Any, name: str) -> Any:
-    def load(column: int) -> Any:
-        word = builder.load(builder.gep(world, [_WORD(2 * _DECLARED[name].slot + column)]))
+    def load(row: Any, slot: int) -> Any:
+        word = builder.load(builder.gep(row, [_WORD(slot)]))
         word.set_metadata("invariant.load", builder.module.add_metadata([]))
         return word
 
     declared, kind = _DECLARED[name], _numba_type(name)
     if declared.single:
-        return builder.inttoptr(load(0), context.get_value_type(kind))
+        return builder.inttoptr(load(world, declared.slot), context.get_value_type(kind))
     array = context.make_array(kind)(context, builder)
     size = _WORD(declared.dtype.itemsize)
-    data = builder.inttoptr(load(0), array.data.type)
+    data = builder.inttoptr(load(world, declared.slot), array.data.type)
+    length = load(builder.inttoptr(load(world, 0), world.type), declared.slot)
     context.populate_array(
-        array, data=data, shape=[load(1)], strides=[size], itemsize=size, meminfo=None
+        array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None
     )
     if not declared.sized and not numba.config.BOUNDSCHECK:
         array.shape = cgutils.pack_array(builder, [_WORD(0)])

@@ -212,17 +212,17 @@ def write_progress(world: World) -> None:
     _put(world, Seen.area_burned, math.sqrt(math.sqrt(hectares(world, fire.burned_cells))) / 4.0)
     _put(world, Seen.front_length, math.sqrt(fire.threatened * world.site.cell_size / 5000.0))
     _put(world, Seen.escaped, 1.0 if fire.edge_cells else 0.0)
+    features, now = world.features, fire.now
     for kind in range(len(world.resources)):
         at = class_at(kind)
-        _put_timer(world, at + OfClass.next_arrival, episode.next_arrival[kind])
-        _put_timer(world, at + OfClass.next_ready, episode.next_ready[kind])
+        features[at + OfClass.next_arrival] = _timer(episode.next_arrival[kind], now)
+        features[at + OfClass.next_ready] = _timer(episode.next_ready[kind], now)
 
 
 @inlined
-def _put_timer(world: World, at: int, time: float) -> None:
-    """One that is not running stays at 0, as `write_fleet` left it."""
-    if time < math.inf:
-        _put(world, at, max(time - world.fire.now, 0.5) / TIMER_UNIT)
+def _timer(time: float, now: float) -> float:
+    """0 if it is not running. It has no branch, as a processor cannot guess which are."""
+    return min(max(time - now, 0.5) / TIMER_UNIT, LIMIT) * (time < math.inf)
 
 
 @inlined

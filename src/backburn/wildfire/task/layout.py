@@ -141,6 +141,7 @@ def _add_fleet(memory: Memory, task: Task) -> int:
 def _add_view(memory: Memory, settings: Settings, task: Task, units: int) -> None:
     grid = settings.actions == "grid"
     memory.add(command=1, episode=1, outcome=1, survey=1, window=1, targets=len(state.TARGET_NAMES))
+    memory.add_scratch(probes=state.PROBES)
     memory.share(delivery=np.zeros(1, state.DELIVERY))
     memory.share(tactics=np.array(tactics(task.classes), state.TACTIC))
     memory.add(action=4, features=len(feature_names(task.classes, units if grid else 0)))

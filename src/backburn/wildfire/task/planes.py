@@ -38,6 +38,7 @@ PIXELS = MAP_SIZE * MAP_SIZE
 
 SMALLEST_VIEW = 2000.0  # m across the window on a large landscape; our assumption
 
+_ALL_PIXELS = len(PLANE_NAMES) * PIXELS
 _MARGIN = 4  # pixels kept between the fire and the window's edge
 _MOISTURE_REFRESHES = 3
 _TREATED_SHADE = 180
@@ -201,7 +202,7 @@ def _paint_units(world: World) -> None:
 def paint(world: World, moved: bool, refreshed: bool) -> None:
     fire = world.fire
     if moved:
-        erase(world.planes, 0, len(world.planes))
+        erase(world.planes, 0, _ALL_PIXELS)
         for number in range(fire.structure_count):
             _paint_cell(world, world.structures[number].cell)
     if moved or (refreshed and fire.refreshes % _MOISTURE_REFRESHES == 0):
@@ -222,6 +223,6 @@ def deliver(world: World, address: int) -> None:
     painted = (min(world.site.rows, MAP_SIZE) * MAP_SIZE + 15) // 16 * 16
     for number in range(len(world.shown_planes)):
         plane = world.shown_planes[number] * PIXELS
-        following = plane + len(world.planes)  # the next world's, which it will paint and copy
+        following = plane + _ALL_PIXELS  # the next world's, which it will paint and copy
         prefetch(world.planes, following, following + painted)
         stream(address + number * PIXELS, world.planes, plane, painted, PIXELS)

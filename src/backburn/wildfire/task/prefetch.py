@@ -7,7 +7,7 @@ from backburn.wildfire.kernel.bulk import prefetch, prefetch_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.physics.changes import fetch_block
-from backburn.wildfire.task.state import AHEAD
+from backburn.wildfire.task.state import AHEAD, NO_TARGET
 
 _MOST = 128  # cells of a list; a larger fire keeps the processor busy by itself
 
@@ -23,7 +23,7 @@ def fetch_records(world: World) -> None:
     prefetch_record(world.outcome)
     prefetch_record(world.survey)
     prefetch(world.units, 0, len(world.units))
-    prefetch(world.targets, 0, len(world.targets))
+    prefetch(world.targets, 0, NO_TARGET)
     prefetch(world.features, 0, len(world.features))
     prefetch(world.mask, 0, len(world.mask))
     prefetch(world.changed, 0, 8)

@@ -112,6 +112,19 @@ SURVEY = record(
     new_fires="i8",
 )
 
+# A cell of the front, from which a structure's time to impact is judged, with its ground's slope.
+PROBES = 9
+PROBE = record(
+    x="f8",
+    y="f8",
+    minutes="f8",  # until fire reaches it
+    pace="f8",
+    push_x="f8",
+    push_y="f8",
+    rise_x="f8",
+    rise_y="f8",
+)
+
 DELIVERY = record(address="i8")  # of the array that is to receive the maps of the batch, or 0
 
 MAP_SIZE = 36
@@ -120,6 +133,7 @@ VIEW = record(top="i8", left="i8", zoom="i8")  # the cell at the first pixel; ce
 declare(single=True, rules=RULES, command=COMMAND, episode=EPISODE, outcome=OUTCOME)
 declare(single=True, survey=SURVEY, window=VIEW)
 declare(single=True, delivery=DELIVERY)
-declare(action="i8", mask="i1", grid_mask="i1", tactics=TACTIC, targets=TARGET, features="f4")
-declare(planes="u1", shown_planes="i8", unit_pixels="i4", bed_shades="u1")
+declare(action="i8", mask="i1", grid_mask="i1", tactics=TACTIC, features="f4")
+declare(shown_planes="i8", unit_pixels="i4")
+declare(sized=False, targets=TARGET, probes=PROBE, planes="u1", bed_shades="u1")
 declare(given_bases="i4", given_structures=STRUCTURE)

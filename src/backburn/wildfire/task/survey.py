@@ -17,6 +17,7 @@ from backburn.wildfire.task.state import (
     HEAD,
     HEEL,
     LEFT,
+    PROBES,
     RIGHT,
     SPOT_FIRE,
     STRUCTURE_1,
@@ -29,7 +30,6 @@ THREAT_MINUTES = 360.0  # min, beyond which a structure is no target; our assump
 THREAT_METRES = 5000.0  # m, the same; our assumption
 
 _COOL = intensity_at(HAND_TOOL_FLAME)
-_SAMPLES = 8  # of the front, from which a structure's time to impact is judged
 
 
 @compiled
@@ -136,48 +136,42 @@ def _look_ahead(world: World, heading_x: float, heading_y: float) -> None:
 
 
 @compiled
-def _minutes_to_reach(world: World, index: int, x: int, y: int) -> float:
-    """From a cell of the front to a place, if all the way were like that cell."""
-    cell = world.cells[index]
-    if cell.state != THREATENED:
-        return math.inf
-    column, row = locate(world, index)
-    onward = ellipse.crossing_minutes(cell, world.ground[index], float(x - column), float(y - row))
-    return max(cell.time - world.fire.now, 0.0) + onward
-
-
-@compiled
 def urgency(minutes: float, alight: bool) -> float:
     """The minutes to impact. One that is alight comes first: the nearer -1, the sooner lost."""
     return -1.0 / (1.0 + minutes) if alight else minutes
 
 
 @compiled
-def _sample_of_front(world: World, number: int) -> int:
-    """The head, and then cells spread along the front. 0 after the last."""
-    position = (number - 1) * (1 + world.fire.front_count // _SAMPLES)
-    if number == 0:
-        return world.targets[HEAD].cell
-    return world.front[position] if position < world.fire.front_count else 0
+def _sample_front(world: World) -> int:
+    """Fill `world.probes` with the head and cells spread along the front. Returns how many."""
+    front_count, count = world.fire.front_count, 0
+    stride = 1 + front_count // (PROBES - 1)
+    for position in range(-stride, front_count, stride):
+        index = world.front[position] if position >= 0 else world.targets[HEAD].cell
+        cell, ground, probe = world.cells[index], world.ground[index], world.probes[count]
+        if cell.state == THREATENED:
+            probe.x, probe.y = locate(world, index)
+            probe.minutes = max(cell.time - world.fire.now, 0.0)
+            probe.pace, probe.push_x, probe.push_y = cell.pace, cell.push_x, cell.push_y
+            probe.rise_x, probe.rise_y = ground.rise_x, ground.rise_y
+            count += 1
+    return count
 
 
 @compiled
-def _gather_within(world: World, minutes: float) -> int:
+def _gather_within(world: World, probes: int, minutes: float) -> int:
     """The structures that fire is at or may reach in this time, and some others."""
     box = world.fire.touched
     top, bottom, left, right = box.top - 1.0, box.bottom + 1.0, box.left - 1.0, box.right + 1.0
-    for number in range((_SAMPLES + 1) * structures.is_indexed(world)):
-        index = _sample_of_front(world, number)
-        cell = world.cells[index]
-        run = minutes - max(cell.time - world.fire.now, 0.0)
-        if cell.state == THREATENED and run > 0.0:
-            column, row = locate(world, index)
-            x, y, across, down = ellipse.bounds_of_run(cell, world.ground[index])
-            top, bottom = min(top, row + run * (y - down)), max(bottom, row + run * (y + down))
-            left, right = (
-                min(left, column + run * (x - across)),
-                max(right, column + run * (x + across)),
-            )
+    for number in range(probes * structures.is_indexed(world)):
+        probe = world.probes[number]
+        run = minutes - probe.minutes
+        if run > 0.0:
+            x, y, across, down = ellipse.bounds_of_run(probe, probe)
+            top = min(top, probe.y + run * (y - down))
+            bottom = max(bottom, probe.y + run * (y + down))
+            left = min(left, probe.x + run * (x - across))
+            right = max(right, probe.x + run * (x + across))
     rows, columns = world.site.rows, world.site.columns
     return structures.gather(
         world,
@@ -189,7 +183,7 @@ def _gather_within(world: World, minutes: float) -> int:
 
 
 @compiled
-def _minutes_left(world: World, number: int) -> float:
+def _minutes_left(world: World, probes: int, number: int) -> float:
     """Until fire reaches a structure, or until one that is alight is lost."""
     structure, extent = world.structures[number], world.fire.extent
     if structure.state == ALIGHT:
@@ -197,16 +191,19 @@ def _minutes_left(world: World, number: int) -> float:
     x, y = locate(world, structure.cell)
     cells_away = max(extent.left - x, x - extent.right, extent.top - y, y - extent.bottom)
     near = cells_away < THREAT_METRES / world.site.cell_size
-    if not (near and world.targets[HEAD].cell) or world.cells[structure.cell].state == BURNED:
+    cell = world.cells[structure.cell]
+    if not (near and world.targets[HEAD].cell) or cell.state == BURNED:
         return math.inf
-    minutes = _minutes_to_reach(world, structure.cell, x, y)
-    for sample in range(_SAMPLES + 1):
-        minutes = min(minutes, _minutes_to_reach(world, _sample_of_front(world, sample), x, y))
+    minutes = max(cell.time - world.fire.now, 0.0) if cell.state == THREATENED else math.inf
+    for which in range(probes):  # as if all the way were like the probe's cell
+        probe = world.probes[which]
+        onward = ellipse.crossing_minutes(probe, probe, x - probe.x, y - probe.y)
+        minutes = min(minutes, probe.minutes + onward)
     return minutes
 
 
 @compiled
-def _rank_structures(world: World, count: int) -> float:
+def _rank_structures(world: World, probes: int, count: int) -> float:
     """Aim at the two most urgent of those gathered. Returns the urgency of the second."""
     first = second = (THREAT_MINUTES, -1)  # a tie goes to the lower number
     world.survey.value_at_risk = 0.0
@@ -215,7 +212,7 @@ def _rank_structures(world: World, count: int) -> float:
         structure = world.structures[number]
         if structure.state == LOST or not world.ground[structure.cell].flags & INSIDE:
             continue
-        rank = (urgency(_minutes_left(world, number), structure.state == ALIGHT), number)
+        rank = (urgency(_minutes_left(world, probes, number), structure.state == ALIGHT), number)
         if structure.state == ALIGHT or not is_barrier(world, structure.cell):
             odds = min(max(1.0 - rank[0] / world.rules.horizon_minutes, 0.0), 1.0)
             world.survey.value_at_risk += odds * structure.value
@@ -229,17 +226,17 @@ def _rank_structures(world: World, count: int) -> float:
             number >= 0 and world.structures[number].state == ALIGHT
         )
         if alight:
-            world.targets[which].minutes = _minutes_left(world, number)
+            world.targets[which].minutes = _minutes_left(world, probes, number)
     return second[0]
 
 
 @compiled
 def survey_structures(world: World) -> None:
     """The value at risk, and the two that fire will reach first. In a town it looks near first."""
-    minutes = world.rules.horizon_minutes
+    minutes, probes = world.rules.horizon_minutes, _sample_front(world)
     while True:
-        count = _gather_within(world, minutes)
-        has_two = _rank_structures(world, count) < minutes
+        count = _gather_within(world, probes, minutes)
+        has_two = _rank_structures(world, probes, count) < minutes
         if has_two or minutes >= THREAT_MINUTES or count == world.fire.structure_count:
             break
         minutes = min(2.0 * minutes, THREAT_MINUTES)

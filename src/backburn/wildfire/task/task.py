@@ -35,7 +35,7 @@ _COUNTS = {"crew": 4, "engine": 2, "helicopter": 2, "tanker": 1, "dozer": 2, "sm
 _CLASSES = changed_classes(STANDARD, {name: {"count": count} for name, count in _COUNTS.items()})
 
 _MOST_FUELS = 32
-_WEIGHT, _BUDGET, _DOLLARS = (-1e6, 1e6), (0, 1e9), (0, 1e12)
+_WEIGHT, _BUDGET, _DOLLARS = (-1e6, 1e6), (0, 1e9), (0, 1e9)
 _PER_MAP = "for losing the worth of the map's land"
 
 _listed = strictly(Annotated[tuple[Any, ...], Field(min_length=1, max_length=_MOST_FUELS)])
@@ -79,7 +79,7 @@ class Budgets(Frozen):
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Frozen):
-    """Frozen, and checked when it is made. It is also a mapping; docs/task.md lists its keys."""
+    """Frozen, and checked when it is made. It is also a mapping; docs/task.md is its guide."""
 
     # The generated map.
     size: int = whole(64, limits=(8, 2000), unit="cells on a side")
@@ -113,10 +113,10 @@ class Task(Frozen):
     # The fleet. A mapping changes the default's classes, and adds to them.
     classes: Classes = checked(_CLASSES, lambda given: changed_classes(_CLASSES, given))
     # The losses, for the reward and the score.
-    land_dollars: float = number(4000.0, limits=(1, 1e12), unit="$/ha burned")
+    land_dollars: float = number(4000.0, limits=(1, 1e9), unit="$/ha burned")
     house_dollars: float = number(250_000.0, limits=_DOLLARS, unit="$ for a structure of value 1")
     overrun_dollars: float = number(2_000_000.0, limits=_DOLLARS, unit="$ for a unit overrun")
-    loss_floor: float = number(20_000.0, limits=(1, 1e12), unit="$, a score's least denominator")
+    loss_floor: float = number(20_000.0, limits=(1, 1e9), unit="$, a score's least denominator")
     # The reward. Discounted, a loss would cost less for being put off, and idle orders buy time.
     weights: Weights = frozen.part(Weights())
     budgets: Budgets = frozen.part(Budgets())

@@ -128,16 +128,17 @@ def test_the_twin_meets_the_same_futures_so_idling_still_scores_nothing(seed):
     assert env.score().twin_loss == unchanged
 
 
-def test_a_batch_plays_one_state_in_many_futures():
-    env, _ = midway()
+@pytest.mark.parametrize(("actions", "idle"), [("tactical", 0), ("text", "wait(1)")])
+def test_a_batch_plays_one_state_in_many_futures(actions, idle):
+    env, step = midway(actions=actions)
     saved = env.clone_state()
-    envs = gym.make_vec("backburn/Wildfire-Hard-v0", 3)
+    envs = gym.make_vec("backburn/Wildfire-Hard-v0", 3, actions=actions)
     envs.reset(seed=0)
-    envs.restore_state(saved, future_seed=10)
-    rewards = [envs.step([0, 0, 0])[1] for _ in range(30)]
+    assert (envs.restore_state(saved, future_seed=10)[1]["minute"] == step[4]["minute"]).all()
+    rewards = [envs.step((idle,) * 3)[1] for _ in range(30)]
     for index in range(3):
         env.restore_state(saved, future_seed=10 + index)
-        assert [step[1] for step in wait(env, 30)] == [each[index] for each in rewards]
+        assert [env.step(idle)[1] for _ in rewards] == [each[index] for each in rewards]
         assert env.score() == envs.score(index)
     before = envs.true_state(0).arrival
     envs.restore_state(envs.clone_state(2), 1)

@@ -36,6 +36,13 @@ def member(index: object, count: int) -> int:
     return int(index) % count
 
 
+def members(index: object, count: int) -> range:
+    """One environment, or with None, all."""
+    if index is None:
+        return range(count)
+    return range(first := member(index, count), first + 1)
+
+
 def to_score(index: object, count: int, restarted: np.ndarray) -> int:
     """`restarted` are the environments that the last step reset."""
     world = member(index, count)

@@ -149,8 +149,7 @@ class WildfireVectorEnv(Native, VectorEnv):
         Given to all, environment i takes `future_seed + i`.
         """
         self._require_reset()
-        first = 0 if index is None else batch.member(index, self.num_envs)
-        worlds = range(first, self.num_envs if index is None else first + 1)
+        worlds = batch.members(index, self.num_envs)
         self._incidents.restore(slice(worlds.start, worlds.stop), state, future_seed)
         self._restarted = np.setdiff1d(self._restarted, worlds)
         self._incidents.memory.own["command"]["kind"] = REST

@@ -33,9 +33,9 @@ def turn(env, *calls):
     return env.step(json.dumps(calls))
 
 
-def crowded_briefings(shape=(160, 1100), structures=3000, rounds=12):
+def crowded_briefings(shape=(160, 1100), structures=3000, rounds=12, added=()):
     """64 units and a named town in a gale, with turns full of looks and of long, bad orders."""
-    dice = random.Random(0)
+    dice, classes = random.Random(0), (*STANDARD_CLASSES, *added)
 
     def gibberish():
         return "".join(dice.choices(dice.choice(COSTLY_LETTERS), k=60))
@@ -49,7 +49,8 @@ def crowded_briefings(shape=(160, 1100), structures=3000, rounds=12):
         ignitions=[(top + 40, left + 5), (top + 12, left + 20)],
         structures=[Structure(tuple(cell), 1234.5, gibberish()) for cell in cells.tolist()],
         bases=[(top + n, left) for n in range(8)],
-        fleet=dict(zip(STANDARD_CLASSES, (11, 11, 11, 11, 10, 10), strict=True)),
+        fleet=dict(zip(classes, map(len, np.array_split(range(64), len(classes))), strict=True)),
+        task={"classes": dict(added)},
         minutes=10_000,
     )
     env = gym.make("backburn/Wildfire-v0", scenario=scenario, actions="text").unwrapped
@@ -57,7 +58,7 @@ def crowded_briefings(shape=(160, 1100), structures=3000, rounds=12):
     for number in range(rounds):
         targets = ["head", "left", "right", "heel", "ahead", "structure", f"S{number + 1000}"]
         orders = [
-            call("dispatch", unit=dice.choice(STANDARD_CLASSES), target=dice.choice(targets))
+            call("dispatch", unit=dice.choice(classes), target=dice.choice(targets))
             for _ in range(10)
         ]
         looks = [call("inspect", target=dice.choice([*targets, "crew"])) for _ in range(5)]

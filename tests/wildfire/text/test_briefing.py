@@ -182,3 +182,10 @@ def test_a_structure_can_be_named_as_the_briefing_names_it():
 def test_any_words_are_quoted_short_and_on_one_line(words):
     shown = quoted(words)
     assert shown.isprintable() and shown.count('"') == 2 and tokens(shown) <= 34
+
+
+def test_a_crowded_briefing_fits_with_twelve_classes():
+    added = {f"long_named_class_{name}": {"like": "crew"} for name in "uvwxyz"}
+    for briefing in crowded_briefings(structures=300, rounds=5, added=added):
+        assert tokens(briefing) <= MOST_TOKENS
+        assert all(name in briefing for name in added)

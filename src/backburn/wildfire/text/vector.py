@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from backburn.kit.errors import InputError
 from backburn.wildfire import batch
 from backburn.wildfire.env import Declared
+from backburn.wildfire.task.incidents import SavedState
 from backburn.wildfire.task.score import Score
 from backburn.wildfire.task.settings import whole_number
 from backburn.wildfire.task.truth import TrueState
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 class TextVectorEnv(Declared, SyncVectorEnv):
     envs: list[TextEnv]  # type: ignore[assignment]
+    _env_obs: list[Any]
 
     def __init__(
         self,
@@ -67,6 +69,28 @@ class TextVectorEnv(Declared, SyncVectorEnv):
 
     def true_state(self, index: int) -> TrueState:
         return self.envs[batch.member(index, self.num_envs)].true_state()
+
+    def clone_state(self, index: int) -> SavedState:
+        return self.envs[batch.member(index, self.num_envs)].clone_state()
+
+    def restore_state(
+        self, state: SavedState, index: int | None = None, *, future_seed: int | None = None
+    ) -> tuple[tuple[str, ...], dict[str, Any]]:
+        """As in the native batch."""
+        for env in self.envs:
+            env._world._require_reset()
+        self._ended, self._restarted = self._ended.copy(), self._restarted.copy()
+        for offset, number in enumerate(batch.members(index, self.num_envs)):
+            env, seed = self.envs[number], future_seed
+            if offset and seed is not None:  # the first has checked it
+                seed += offset
+            self._env_obs[number] = env.restore_state(state, future_seed=seed)[0]
+            self._ended[number] = self._autoreset_envs[number] = env._incidents.is_over(0)
+            self._restarted[number] = False
+        info: dict[str, Any] = {}
+        for number, env in enumerate(self.envs):
+            info = self._add_info(info, env._said[1], number)
+        return tuple(self._env_obs), info
 
     def make_policy(self, name: str) -> "Policy":
         """One of `policy_names`. It takes the batch's observation and info, and acts for all."""

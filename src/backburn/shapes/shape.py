@@ -115,6 +115,11 @@ class _Clairvoyant:
         self._policy, self._env = policy, env
         self._moment = self._seen = None
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # as while it is unpickled, and has no policy yet
+            raise AttributeError(name)
+        return getattr(self._policy, name)
+
     def reset(self, seed: int | None = None) -> None:
         self._policy.reset(seed)
         self._moment = None

@@ -184,6 +184,14 @@ def test_the_page_ends_on_the_scores_own_losses_in_every_view(run, tmp_path, arg
     assert (tmp_path / "out" / "replay.html").stat().st_size < 600_000
 
 
+def test_the_longest_name_of_a_class_is_shown_whole(run, page, tmp_path):
+    run(policy="doctrine", task={"classes": {"wide_mower_mammoth_w": {"like": "dozer"}}})
+    visit(page, tmp_path)
+    label = page.locator("#fleet text", has_text="Wide mower mammoth w 1").bounding_box()
+    assert label["x"] >= page.locator("#fleet").bounding_box()["x"]
+    assert "wide mower mammoth w" in page.inner_text("#map-key")
+
+
 def test_a_wide_fire_is_sent_in_blocks_that_hold_their_first_arrival(run, tmp_path, monkeypatch):
     monkeypatch.setattr("backburn.wildfire.report.replay.page.MOST_ACROSS", 9)
     run(policy="idle", seed=3, minutes=60)

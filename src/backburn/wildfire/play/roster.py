@@ -11,7 +11,7 @@ from backburn.wildfire.play.game import Game
 from backburn.wildfire.task.snapshot import Snapshot
 from backburn.wildfire.view import captions, colours
 from backburn.wildfire.view.canvas import Box
-from backburn.wildfire.view.icons import badge, icon, stamp, write
+from backburn.wildfire.view.icons import badge, fitted, icon, stamp, width_of, write
 
 _STRENGTHS = {
     "crew": "Cuts line by hand, slowly, on almost any ground.",
@@ -66,10 +66,11 @@ def _add_card(image: Image.Image, box: Box, game: Game, scene: Snapshot, number:
         (left + 5 + size / 2, y),
     )
     if right - left > 200:
-        write(image, (left + size + 12, y), label, 14)
+        room = right - left - size - 24 - width_of(doing, 12)
+        write(image, (left + size + 12, y), fitted(label, room, 14), 14)
         write(image, (right - 8, y), doing, 12, colour, to_the_left=True)
     elif right - left > 100:
-        write(image, (left + size + 8, y - 6), label, 11)
+        write(image, (left + size + 8, y - 6), fitted(label, right - left - size - 8, 11), 11)
         write(image, (left + size + 8, y + 7), doing, 10, colour)
     else:
         image.paste(colour, (left + 4, bottom - 2, right - 3, bottom + 1))

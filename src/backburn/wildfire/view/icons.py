@@ -128,6 +128,15 @@ def width_of(text: str, size: int = 13) -> int:
     return math.ceil(_font(3 * size).getlength(text) / 3)
 
 
+def fitted(text: str, room: float, size: int) -> str:
+    """It loses letters from the middle, as the end may be a unit's number."""
+    start, end = text[:-2], text[-2:]
+    while start and width_of(text, size) > room:
+        start = start[:-1]
+        text = f"{start}...{end}"
+    return text
+
+
 @lru_cache(maxsize=512)
 def _lettering(text: str, size: int) -> Image.Image:
     # The built-in font has no hinting to speak of, so it is spaced better when drawn large.

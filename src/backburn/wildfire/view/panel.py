@@ -10,7 +10,7 @@ from backburn.wildfire.task.snapshot import Snapshot
 from backburn.wildfire.view import captions, colours
 from backburn.wildfire.view.canvas import SIDE
 from backburn.wildfire.view.flames import TALLEST_FLAME, heat_of
-from backburn.wildfire.view.icons import badge, icon, stamp, width_of, write
+from backburn.wildfire.view.icons import badge, fitted, icon, stamp, width_of, write
 
 WIDTH = 256
 _LEFT, _RIGHT = 18, WIDTH - 18
@@ -96,10 +96,7 @@ def _add_fleet(image: Image.Image, scene: Snapshot) -> None:
         y, size = top + row * pitch, min(13, pitch - 3)
         stamp(image, icon(badge(scene.classes, kind), min(24, pitch)), (_LEFT + 11, y))
         room = _RIGHT - _LEFT - 34 - _add_doing(image, scene, kind, y, size - 1)
-        name = captions.title(kind)
-        while width_of(name, size) > room:
-            name = f"{name.removesuffix('...')[:-1]}..."
-        write(image, (_LEFT + 30, y), name, size)
+        write(image, (_LEFT + 30, y), fitted(captions.title(kind), room, size), size)
 
 
 def _add_doing(image: Image.Image, scene: Snapshot, kind: str, y: int, size: int) -> int:

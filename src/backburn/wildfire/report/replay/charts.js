@@ -26,6 +26,13 @@ function addKey(parent, colour, label) {
   return key;
 }
 
+// Every chart gets the same margin, so that their minutes line up.
+function makeRoomFor(labels, svg) {
+  const texts = labels.map((label) => add(svg, "text", {}, label));
+  CHART.left = Math.max(CHART.left, ...texts.map((text) => text.getComputedTextLength() + 12));
+  for (const text of texts) text.remove();
+}
+
 class Chart {
   constructor(svg, height, minutes, seek) {
     Object.assign(this, { svg, height, minutes });

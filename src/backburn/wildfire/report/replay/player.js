@@ -25,7 +25,7 @@ function writeHeader() {
   for (const name of ["base", "intact", "alight", "lost", ...kinds]) {
     const entry = add(key, "span");
     add(entry, "img", { src: data.icons[name], alt: "" });
-    entry.append(name === "intact" ? "structure" : name);
+    entry.append(name === "intact" ? "structure" : name.replaceAll("_", " "));
   }
 }
 
@@ -92,6 +92,7 @@ function start(images) {
   const slider = byId("time"), button = byId("play"), speed = byId("speed");
   let playhead = null, frame; // in minutes and their fractions; null while paused
 
+  makeRoomFor(data.units.map((unit) => unit.label), byId("fleet"));
   const parts = [
     new FireMap(byId("fought").querySelector("canvas"), data, data.fought, images, data.units),
     new FireMap(byId("twin").querySelector("canvas"), data, data.twin, images, []),

@@ -6,7 +6,6 @@ import pytest
 
 from backburn.wildfire import Weather
 from backburn.wildfire.policies.rollouts import Rollouts
-from backburn.wildfire.task.futures import imagine
 from backburn.wildfire.task.score import overall_score
 from tests.wildfire.incidents import assert_same, field, hidden, incident, play, preset, total
 
@@ -102,7 +101,7 @@ def test_imagined_weather_follows_the_forecast():
     env = preset("Hard")
     observation, _ = env.reset(seed=5)
     seen = dict(zip(env.feature_names, observation["features"], strict=True))
-    futures = imagine(hidden(env), np.random.default_rng(0), 400)
+    futures = env._incidents.imagine(0, np.random.default_rng(0), 400)
     row = 12 + round((hidden(env)["fire"]["now"] + 60) / 10)
     winds = np.array([future.sky["wind"][row] for future in futures])
     assert np.median(winds) == pytest.approx(8 * seen["forecast_60_wind_speed"], rel=0.05)

@@ -152,7 +152,8 @@ class Memory:
     def load(self, worlds: int | slice | np.ndarray, saved: Mapping[str, np.ndarray]) -> None:
         """Of an array that is shorter here, only the start is taken."""
         for name, rows in self._rows().items():
-            rows[worlds] = saved[name][..., : rows.shape[1]]
+            given, length = saved[name], rows.shape[1]
+            rows[worlds] = given if given.shape[-1] == length else given[..., :length]
 
     def _rows(self) -> dict[str, np.ndarray]:
         """numpy copies records field by field, and bytes at the speed of memory."""

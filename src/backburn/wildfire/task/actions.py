@@ -66,7 +66,7 @@ def read_order(world: World, action: np.ndarray, by_cell: bool) -> Order:
 def tactical_order(world: World, action: int) -> Order:
     """The order that a legal tactical action, other than "wait", stands for."""
     tactic = world.tactics[action - 1]
-    kind, mission = tactic.kind, int(np.int64(tactic.mission))
+    kind, mission = tactic.kind, int(np.int64(tactic.mission))  # numba's `int` keeps a width
     target = 0 if mission == RECALL else int(world.targets[tactic.target].cell)
     best, least = NO_SUCH_UNIT, math.inf
     for number in range(len(world.units)):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from backburn.wildfire.land.climate import DRIFT_DIRECTION, DRIFT_MINUTES, DRIFT
 from backburn.wildfire.land.state import HISTORY_ROWS, SKY, SKY_ROW_MINUTES
 from backburn.wildfire.task.features import FORECAST_MINUTES, WIND_UNIT, OfWeather, Seen
 
-_LEADS = (0, *FORECAST_MINUTES)
+_LEADS = np.array([0, *FORECAST_MINUTES], float)
+_MEMORY = math.exp(-SKY_ROW_MINUTES / DRIFT_MINUTES)
+_SHOCK = math.sqrt(1.0 - _MEMORY**2)
 _OUTLOOK = slice(Seen.wind_sin, Seen.wind_sin + len(OfWeather) * len(_LEADS))
 
 
@@ -21,20 +24,26 @@ class Future(NamedTuple):
     sky: np.ndarray
 
 
-def imagine(world: Mapping[str, Any], generator: np.random.Generator, count: int) -> list[Future]:
+def imagine(
+    own: Mapping[str, Any], world: int, generator: np.random.Generator, count: int
+) -> list[Future]:
     """Futures made from the present air and the observed forecast, and never from the true one."""
-    air, rows = world["air"], len(world["sky"])
-    sin, cos, wind, humidity = world["features"][_OUTLOOK].reshape(len(_LEADS), -1).T
-    ahead = (np.arange(rows) - HISTORY_ROWS) * SKY_ROW_MINUTES - world["fire"]["now"]
-    faster, turn = _drift(ahead, generator, count) * (not world["day"]["constant"])
-    skies = np.zeros((count, rows), SKY)
+    minutes, faded = _timeline(own["sky"].shape[1])
+    sin, cos, wind, humidity = own["features"][world, _OUTLOOK].reshape(len(_LEADS), -1).T
+    ahead = minutes - own["fire"]["now"][world]
+    # Two drifts a future, as in generated weather, that start from nothing now. Each row is its
+    # own shock plus `_MEMORY` times the row before, summed here without a loop.
+    shocks = generator.standard_normal((len(ahead), 2, count))
+    shocks[: None if own["day"]["constant"][world] else ahead.searchsorted(0.0, "right")] = 0.0
+    drift = (shocks * (_SHOCK / faded)).cumsum(axis=0) * faded
+    skies = np.empty((count, len(ahead)), SKY)
     for name in ("temperature", "rain", "cloud"):
-        skies[name] = air[name]
+        skies[name] = own["air"][name][world]
     skies["humidity"] = np.interp(ahead, _LEADS, 0.3 + 0.25 * humidity)
-    skies["wind"] = np.interp(ahead, _LEADS, wind * WIND_UNIT) * np.exp(DRIFT_SPEED * faster)
+    skies["wind"] = np.interp(ahead, _LEADS, wind * WIND_UNIT) * np.exp(DRIFT_SPEED * drift[:, 0].T)
     skies["wind_from"] = np.interp(ahead, _LEADS, _unwrapped(np.arctan2(sin, cos)))
-    skies["wind_from"] += DRIFT_DIRECTION * turn
-    return [Future(int(generator.bit_generator.random_raw()), sky) for sky in skies]
+    skies["wind_from"] += DRIFT_DIRECTION * drift[:, 1].T
+    return [Future(generator.bit_generator.random_raw(), skies[n]) for n in range(count)]
 
 
 def _unwrapped(angles: np.ndarray) -> np.ndarray:
@@ -43,11 +52,8 @@ def _unwrapped(angles: np.ndarray) -> np.ndarray:
     return angles if max(listed) - min(listed) < 3.0 else np.unwrap(angles)
 
 
-def _drift(ahead: np.ndarray, generator: np.random.Generator, count: int) -> np.ndarray:
-    """Two drifts a future, as in generated weather, that start from nothing now."""
-    memory = math.exp(-SKY_ROW_MINUTES / DRIFT_MINUTES)
-    drift = generator.standard_normal((len(ahead), 2, count)) * math.sqrt(1.0 - memory**2)
-    drift[ahead <= 0] = 0.0
-    # Each row is its own shock plus `memory` times the row before, summed here without a loop.
-    faded = memory ** np.arange(len(ahead))
-    return (drift.transpose(1, 2, 0) / faded).cumsum(axis=-1) * faded
+@cache
+def _timeline(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The minute of each row of the sky, and what is left there of a shock in the first."""
+    steps = np.arange(rows, dtype=float)
+    return (steps - HISTORY_ROWS) * SKY_ROW_MINUTES, _MEMORY ** steps[:, None, None]

@@ -191,9 +191,7 @@ class Incidents:
                 self.fork(world, *self.imagine(world, generator, 1))
 
     def imagine(self, world: int, generator: np.random.Generator, count: int) -> list[Future]:
-        own = self.memory.own
-        present = {name: own[name][world] for name in ("air", "day", "features", "fire", "sky")}
-        return imagine(present, generator, count)
+        return imagine(self.memory.own, world, generator, count)
 
     def fork(self, world: int, future: Future) -> None:
         """From now on, a world meets this weather and these embers."""

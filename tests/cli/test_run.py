@@ -124,8 +124,9 @@ def test_the_fire_lands_in_the_right_place_after_a_crop_and_coarsening(run, tmp_
     x, y = PLACE[2] + 30 * (6 + 2 * 3.5), PLACE[5] - 30 * (4 + 2 * 5.5)
     with rasterio.open(tmp_path / "out" / "arrival.tif") as raster:
         arrival = raster.read(1)
-        assert arrival[raster.index(x, y)] == pytest.approx(0, abs=0.01)
-        assert arrival[raster.index(x + 60, y)] < 35 and np.isnan(arrival[5, 0])
+        (lit,), (beside,) = raster.sample([(x, y), (x + 60, y)])
+        assert lit == pytest.approx(0, abs=0.01)
+        assert beside < 35 and np.isnan(arrival[5, 0])
     assert np.isfinite(arrival).sum() * 0.36 == pytest.approx(summary["area_burned"])
 
     features = json.loads((tmp_path / "out" / "perimeters.geojson").read_text())["features"]

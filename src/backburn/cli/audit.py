@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backburn.cli.output import JsonFlag, console, print_json
+from backburn.cli.output import JsonFlag, bar_console, console, print_json
 
 if TYPE_CHECKING:
     from backburn.kit.audit import Report
@@ -49,7 +49,7 @@ def audit(
 
     factory, errors = EnvFactory(env, parse_arguments(arg)), console(stderr=True)
     columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+    with Progress(*columns, console=bar_console(), transient=True) as bar:
         task = bar.add_task("starting", total=1)
         quarters = {0, 1, 2, 3}
 

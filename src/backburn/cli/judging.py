@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from backburn.cli.output import console, stdout_to_stderr
+from backburn.cli.output import bar_console, console, stdout_to_stderr
 
 Episodes = Annotated[int, typer.Option(help="How many episodes each policy plays.")]
 Seed = Annotated[int, typer.Option(help="The first evaluation seed.")]
@@ -45,9 +45,8 @@ def playing(episodes: int) -> Iterator[Callable[[int], None]]:
     """As `running`, with a progress bar."""
     from rich.progress import MofNCompleteColumn, Progress
 
-    screen = console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
+    bar = Progress(*columns, console=bar_console(), transient=True)
     with running(), bar:
         task = bar.add_task("Playing", total=episodes)
         yield lambda count: bar.advance(task, count)

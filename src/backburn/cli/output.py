@@ -18,6 +18,13 @@ def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
+def bar_console() -> Console:
+    """Silent but on a terminal. Elsewhere, an old rich ends even a disabled bar with a new line."""
+    screen = console(stderr=True)
+    screen.quiet = not screen.is_terminal
+    return screen
+
+
 def print_json(report: Mapping[str, Any]) -> None:
     sys.stdout.write(json.dumps(report, indent=2, allow_nan=False) + "\n")
 

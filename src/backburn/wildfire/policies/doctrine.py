@@ -139,9 +139,9 @@ class Doctrine(Commander):
 def decide(world: World) -> int:
     """The tactical action for a world's features."""
     seen, action = world.features, 0
-    unguarded = seen[Seen.structure_1_units] + seen[Seen.structure_2_units] == 0.0
-    if unguarded and seen[Seen.structure_1_present] > 0.0:
-        minutes, soonest = seen[Seen.structure_1_minutes] * TIME_UNIT, math.inf
+    unguarded = seen[Seen.structure_1_units.value] + seen[Seen.structure_2_units.value] == 0.0
+    if unguarded and seen[Seen.structure_1_present.value] > 0.0:
+        minutes, soonest = seen[Seen.structure_1_minutes.value] * TIME_UNIT, math.inf
         for maxim in world.maxims:
             pressing = minutes < maxim.guard_minutes and maxim.guard_turn < soonest
             if pressing and _can_send(seen, maxim):
@@ -156,7 +156,7 @@ def decide(world: World) -> int:
 @compiled
 def _can_send(seen: Any, maxim: Record) -> bool:
     is_ready = seen[class_at(maxim.kind) + OfClass.ready] > 0.0
-    return is_ready and seen[Seen.wind_speed] * WIND_UNIT < maxim.strongest_wind - 1e-4
+    return is_ready and seen[Seen.wind_speed.value] * WIND_UNIT < maxim.strongest_wind - 1e-4
 
 
 @compiled

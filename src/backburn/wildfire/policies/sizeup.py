@@ -87,7 +87,8 @@ def _situation(world: World) -> None:
     for at in _WINDS[1:]:
         _put(
             world,
-            seen[at] * seen[Seen.wind_sin] + seen[at + OfWeather.wind_cos] * seen[Seen.wind_cos],
+            seen[at] * seen[Seen.wind_sin.value]
+            + seen[at + OfWeather.wind_cos] * seen[Seen.wind_cos.value],
         )
     holding = out = 0
     for unit in world.units:

@@ -78,10 +78,27 @@ def _require_hashed(function: Callable[..., Any]) -> None:
         raise TypeError(f"{function.__name__}: the cache would miss an edit in the layer {layer}")
 
 
+def _once(compile_for: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Keep failures too. numba retries one at every level, so a deep typo would take minutes."""
+    outcomes: dict[Any, Any] = {}
+
+    def remembered(arguments: Any) -> Any:
+        if arguments not in outcomes:
+            try:
+                outcomes[arguments] = compile_for(arguments)
+            except errors.NumbaError as error:
+                outcomes[arguments] = error
+        if isinstance(outcomes[arguments], errors.NumbaError):
+            raise outcomes[arguments]
+        return outcomes[arguments]
+
+    return remembered
+
+
 def _register(function: Function, *, inline: bool) -> Function:
     _require_hashed(function)
 
-    @cache
+    @_once
     def compile_for(arguments: tuple[Any, ...]) -> Any:
         flags = compiler.Flags()
         cpu_target.options.parse_as_flags(flags, {**_OPTIONS, "nopython": True})

@@ -73,7 +73,7 @@ def describe(world: World, row: int, role: int, order: Order) -> None:
 
 @compiled
 def _put(world: World, value: float) -> None:
-    world.inputs[world.agenda.cursor] = min(max(value, -3.0), 3.0)
+    world.inputs[world.agenda.cursor] = min(max(1.0 * value, -3.0), 3.0)  # it may be a bool
     world.agenda.cursor += 1
 
 

@@ -18,9 +18,9 @@ quick: lint
 test: lint
 	$(BIN)/pytest
 
-# The oldest release of each core dependency that pyproject.toml allows, and no extras.
+# The oldest release of each core dependency that pyproject.toml allows. Tests of the extras skip.
 floors: .venv-floors/installed
-	.venv-floors/bin/pytest -m "not extras"
+	.venv-floors/bin/pytest
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,6 +7,8 @@ import pytest
 
 import backburn as _registers_the_ids  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 IDS = sorted(name for name in gym.registry if name.startswith("backburn/"))
 SOUND = [name for name in IDS if "-Flawed-" not in name]
 LOCKS = Path(__file__).parent / "locks"

@@ -2,10 +2,15 @@ import re
 import shutil
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).resolve().parents[1]
 
 
 def test_the_tutorial_ends_measurably_above_the_logging_policy(tmp_path, monkeypatch):
+    pytest.importorskip("torchrl")
     shutil.copytree(ROOT / "examples/tutorial", tmp_path / "examples/tutorial")
     monkeypatch.chdir(tmp_path)
     page, names = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), {}

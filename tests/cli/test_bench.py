@@ -10,6 +10,8 @@ from backburn.wildfire.bench import Figure, Report
 from backburn.wildfire.bench.loops import HARD, batch_loop, single_loop
 from backburn.wildfire.bench.race import race
 
+pytestmark = pytest.mark.slow
+
 
 def backburn(*words):
     command = [sys.executable, "-m", "backburn", *words]

@@ -7,9 +7,12 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
+pytest.importorskip("minari")
+
 import minari
 import numpy as np
-import pytest
 from typer.testing import CliRunner
 
 from backburn.cli.main import app
@@ -19,6 +22,8 @@ from backburn.kit.experience import collecting, read_log, record, write_log
 from tests.kit.experience import worlds
 from tests.kit.experience.test_files import TABLE, assert_same
 from tests.kit.workers.local_cluster import two_nodes
+
+pytestmark = pytest.mark.slow
 
 WORKS, CAREFUL = f"{worlds.__file__}:Works", f"{worlds.__file__}:careful"
 

@@ -9,6 +9,8 @@ from backburn.cli.main import main
 from backburn.wildfire.task.score import overall_score
 from tests.kit.evaluate.endpoint import calling, endpoint
 
+pytestmark = pytest.mark.slow
+
 EASY = "backburn/Wildfire-Easy-v0"
 POLICIES = """
 import os

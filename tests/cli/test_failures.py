@@ -19,6 +19,11 @@ def shouts(observation):
 BLAMED = "mine.py:fails: ", "ZeroDivisionError: division by zero (mine.py, line 3)"
 
 
+def skip_without_its_extra(line):
+    if library := {"collect": "minari", "train": "stable_baselines3"}.get(line.split()[0]):
+        pytest.importorskip(library)
+
+
 @pytest.fixture
 def command(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
@@ -36,6 +41,7 @@ def command(tmp_path, monkeypatch, capfd):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -46,6 +52,7 @@ def command(tmp_path, monkeypatch, capfd):
     ],
 )
 def test_a_policy_that_raises_is_named_with_its_line(line, command):
+    skip_without_its_extra(line)
     code, message = command(f"{line} mine.py:fails")
     assert code == 1 and all(part in message for part in BLAMED)
 
@@ -60,6 +67,7 @@ def test_a_policy_that_raises_is_named_with_its_line(line, command):
     ],
 )
 def test_an_environment_that_cannot_be_made_is_named(line, command):
+    skip_without_its_extra(line)
     code, message = command(f"{line} FrozenLake-v1 --arg map_name=9x9")
     assert code == 1 and message.startswith("error: FrozenLake-v1") and "KeyError: '9x9'" in message
 

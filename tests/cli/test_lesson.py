@@ -11,6 +11,8 @@ from backburn.kit.network import Network
 from backburn.lessons import experiment
 from backburn.lessons.catalogue import LESSONS
 
+pytestmark = pytest.mark.slow
+
 
 def lesson(folder, *words):
     line = [sys.executable, "-m", "backburn", "lesson", *words]
@@ -18,6 +20,7 @@ def lesson(folder, *words):
 
 
 def test_it_trains_on_both_and_plots_the_true_outcome(tmp_path, monkeypatch, capfd):
+    pytest.importorskip("stable_baselines3")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(LESSONS, "recruiter", replace(LESSONS["recruiter"], steps=8192))
     monkeypatch.setattr(experiment, "STAGES", 2)
@@ -51,6 +54,7 @@ def test_with_no_name_it_lists_them(tmp_path):
     ],
 )
 def test_bad_input_is_refused_before_any_training(tmp_path, words, cause):
+    pytest.importorskip("stable_baselines3")
     (tmp_path / "taken").touch()
     ran = lesson(tmp_path, *words)
     assert (ran.returncode, ran.stdout) == (2, "")

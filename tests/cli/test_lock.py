@@ -2,7 +2,11 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.kit.contract.projects import WORLDS, copy, edit
+
+pytestmark = pytest.mark.slow
 
 
 def backburn(folder, *words):

@@ -11,6 +11,8 @@ from importlib import metadata
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SPEC = "my_game:my_game/MyGame-v0"
 
 
@@ -33,6 +35,7 @@ def project(tmp_path_factory):
 
 
 def test_its_own_tests_pass_which_verify_and_audit_it(project):
+    pytest.importorskip("pygame")
     ran = python(project, "-m", "pytest", "-q")
     assert ran.returncode == 0, ran.stdout
     assert re.search(r"\b8 passed in", ran.stdout)

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 # A player who waits out the fire and then quits, however long doctrine's game takes.
 PLAYER = """
 from backburn.cli.main import main
@@ -34,6 +36,7 @@ def play(*words, **variables):
 
 
 def test_a_game_ends_with_both_scores_and_nothing_else_is_printed():
+    pytest.importorskip("pygame")
     code, out, err = play("--seed", "3", "--minutes", "4", "--json", SDL_VIDEODRIVER="dummy")
     (game,) = json.loads(out)["games"]
     assert (code, err, game["seed"], game["score"]) == (0, "", 3, 0)
@@ -42,6 +45,7 @@ def test_a_game_ends_with_both_scores_and_nothing_else_is_printed():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_with_no_display_it_says_so_though_sdl_would_go_on_unseen(tmp_path):
+    pytest.importorskip("pygame")
     code, out, err = play(XDG_RUNTIME_DIR=str(tmp_path))
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert "backburn play needs a display" in err

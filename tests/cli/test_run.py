@@ -14,6 +14,8 @@ from backburn.cli.main import main
 from backburn.kit.evaluate.judging import evaluate
 from tests.wildfire.land.maps import PLACE, UTM, write_tif
 
+pytestmark = pytest.mark.slow
+
 EASY = "backburn/Wildfire-Easy-v0"
 FILES = ["animation.gif", "arrival.tif", "perimeters.geojson", "replay.html", "summary.json"]
 WEATHER = """RAWS_UNITS: METRIC

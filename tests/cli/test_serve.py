@@ -9,8 +9,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-import gymnasium as gym
 import pytest
+
+pytest.importorskip("mcp")
+
+import gymnasium as gym
 from mcp import StdioServerParameters, stdio_client
 from typer.testing import CliRunner
 
@@ -20,6 +23,8 @@ from backburn.kit.serve import listening
 from benchmarks.serving import CLIENTS, ENV, doctrine_game, launched, mcp_session, replay
 from tests.kit.serve import worlds
 from tests.kit.serve.hosting import each_protocol, in_a_loop
+
+pytestmark = pytest.mark.slow
 
 PACKAGE = Path(__file__).parents[2] / "deploy" / "openenv"
 SMALL = "backburn/Wildfire-Easy-v0"

@@ -4,8 +4,11 @@ import signal
 import subprocess
 import sys
 
-import numpy as np
 import pytest
+
+pytest.importorskip("stable_baselines3")
+
+import numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from torch.utils.tensorboard import SummaryWriter
 
@@ -13,6 +16,8 @@ from backburn.cli.main import main
 from backburn.kit.network import Network
 from backburn.kit.network.archive import read_archive
 from tests.kit.train import worlds
+
+pytestmark = pytest.mark.slow
 
 GRADED = f"{worlds.__file__}:Graded"
 

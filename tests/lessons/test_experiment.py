@@ -1,14 +1,19 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pytest
+
+pytest.importorskip("stable_baselines3")
+
+import numpy as np
 
 from backburn.kit.evaluate import evaluate
 from backburn.kit.train import train
 from backburn.lessons import experiment
 from backburn.lessons.catalogue import LESSONS
 from backburn.lessons.training import snapshots
+
+pytestmark = pytest.mark.slow
 
 
 def test_watching_gives_the_network_that_train_gives():

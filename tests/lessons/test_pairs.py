@@ -28,6 +28,7 @@ FOUND = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LESSONS)
 @given(seed=st.integers(0, 2**62))
 def test_the_same_deeds_have_the_same_true_outcome(name, seed):
@@ -64,6 +65,7 @@ def test_flaws_in_starting_and_ending_are_judged_in_the_fixed_world():
     assert [fleet.step(0)[2:4] for _ in range(100)] == [(False, False)] * 99 + [(False, True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LESSONS)
 def test_the_audit_finds_the_flaw_and_nothing_in_the_fix(name):
     lesson = LESSONS[name]

@@ -27,7 +27,15 @@ def stored(name):
     return json.loads((STORED / name).read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("lock", sorted(STORED.rglob("*.lock")), ids=lambda lock: lock.stem)
+@pytest.mark.parametrize(
+    "lock",
+    [
+        pytest.param(
+            lock, id=lock.stem, marks=() if "hard" in lock.stem.lower() else pytest.mark.slow
+        )
+        for lock in sorted(STORED.rglob("*.lock"))
+    ],
+)
 def test_a_lock_verifies(lock):
     report = verify(lock)
     assert report.ok, str(report)
@@ -55,6 +63,7 @@ def test_a_scenario_opens_with_all_its_parts():
 
 
 def test_a_network_and_its_stock_model_choose_alike():
+    pytest.importorskip("sb3_contrib")
     env = gym.make(EASY, observation="features")
     ours, stock = (load_policy(str(STORED / "run" / n), env) for n in ("policy.npz", "model.zip"))
     (observation, info), actions = env.reset(seed=0), []
@@ -67,6 +76,7 @@ def test_a_network_and_its_stock_model_choose_alike():
 
 @pytest.mark.slow
 def test_a_checkpoint_resumes(tmp_path):
+    pytest.importorskip("sb3_contrib")
     run = shutil.copytree(STORED / "run", tmp_path / "run")
     result = train(EASY, steps=3 * 8192, out=run, settings={"widths": (16, 16)})
     assert (result.resumed_from, result.steps) == (2 * 8192, 3 * 8192)
@@ -74,6 +84,7 @@ def test_a_checkpoint_resumes(tmp_path):
 
 
 def test_a_dataset_holds_what_its_recipe_makes():
+    pytest.importorskip("minari")
     env = gym.make("backburn/EmailTiming-v0")
     log = read_log(STORED / "mail-v0", env)
     again = record(env, "morning", episodes=8, seed=0, explore=0.3)

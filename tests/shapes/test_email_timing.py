@@ -79,6 +79,7 @@ def test_the_oracle_agrees_with_a_search_of_every_plan(seed):
     assert planned == pytest.approx(best(0, 2, 0.0, env.recency), abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_oracle_earns_what_it_expects(earned):
     env, surprises = EmailTimingEnv(days=7, unsubscribe_rate=0), []
     for seed in range(300):

@@ -70,6 +70,7 @@ def test_every_policy_acts_legally_and_the_components_are_the_reward(name, argum
             env.step(action)
 
 
+@pytest.mark.slow
 @every_form
 def test_good_beats_bad_and_the_oracle_does_too(name, arguments, earned):
     env, seeds = make(name, **arguments), range(80 if name == "EmailTiming" else 12)

@@ -55,6 +55,7 @@ def game(envs, view, steps=40):
             listed.reset(options={"reset_mask": over})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("arguments", [{}, {"judge": True}, {"reward": "score"}], ids=str)
@@ -115,6 +116,7 @@ def test_a_late_score_is_refused(view, mode):
     assert envs.score(1).score == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", ["features", "grid", "text"])
 @pytest.mark.parametrize("name", POLICY_NAMES)
 def test_a_built_in_policy_plays_the_whole_batch_as_it_plays_each(name, view):
@@ -131,6 +133,7 @@ def test_a_built_in_policy_plays_the_whole_batch_as_it_plays_each(name, view):
         assert score == env.score().score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("actions", ["tactical", "grid", "text"])
 @pytest.mark.parametrize("name", POLICY_NAMES)
 @pytest.mark.parametrize("maker_was_reset", [False, True])
@@ -163,6 +166,7 @@ REWARD_WRAPPERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 @pytest.mark.parametrize("view", ["grid", "text"])
 @pytest.mark.parametrize("name", REWARD_WRAPPERS)
@@ -184,6 +188,7 @@ def test_the_batch_pays_a_vector():
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_gymnasium_s_vector_wrappers_work_in_every_view(view):
+    pytest.importorskip("gymnasium", "1.2.2")  # before it, two of these clash on any environment
     envs = native(view, render_mode="ansi")
     if view != "text":
         envs = wrappers.NormalizeObservation(wrappers.FlattenObservation(envs))

@@ -30,6 +30,7 @@ def test_both_checkers_pass_with_no_warning(name, view):
     assert [str(warning.message) for warning in caught] == []
 
 
+@pytest.mark.slow
 @each_view
 @pytest.mark.parametrize("masked", [False, True])
 def test_stock_ppo_learns_on_it(view, masked):
@@ -69,6 +70,7 @@ MIXED = np.random.default_rng(0).choice(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     [

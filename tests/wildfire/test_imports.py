@@ -1,5 +1,9 @@
 from graphlib import TopologicalSorter
 
+import pytest
+
+pytest.importorskip("grimp")
+
 import grimp
 
 

@@ -19,6 +19,7 @@ def test_it_adds_its_own_actions_and_features_and_leaves_other_tasks_alone():
     assert env.unit_names == (*usual.unit_names, "hotshots")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", STANDARD_CLASSES)
 @pytest.mark.parametrize("policy", ["doctrine", "planner"])
 def test_a_copy_of_a_class_is_commanded_and_works_as_the_class_does(model, policy):

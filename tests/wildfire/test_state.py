@@ -62,6 +62,7 @@ def test_the_true_state_shows_the_response_and_is_a_read_only_copy():
     assert_same(dataclasses.asdict(state), before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("actions", VIEWS)
 def test_a_restored_state_has_the_same_future_here_or_elsewhere(actions):
     env, step = midway(actions=actions)

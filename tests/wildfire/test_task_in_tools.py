@@ -11,6 +11,8 @@ from backburn.kit.evaluate import compare, evaluate
 from backburn.kit.loading import parse_arguments
 from tests.wildfire.incidents import preset
 
+pytestmark = pytest.mark.slow
+
 EASY = "backburn/Wildfire-Easy-v0"
 CHANGES = {"minutes": 30, "land_dollars": 9000, "classes": {"hotshots": {"like": "crew"}}}
 TOML = 'version = 1\nminutes = 30\nland_dollars = 9000\nclasses.hotshots.like = "crew"\n'

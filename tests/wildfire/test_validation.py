@@ -76,6 +76,7 @@ def test_the_rate_up_a_slope_is_along_the_ground():
     assert burn(land, CALM, (10, 5))[10, 55] == pytest.approx(minutes, rel=0.005)
 
 
+@pytest.mark.slow
 def test_the_brute_force_search_finds_the_ellipse_and_respects_a_diagonal_wall():
     fuel = np.full((21, 21), 102)
     fuel[np.arange(21), np.arange(21)] = 99
@@ -119,6 +120,7 @@ def test_crowning_takes_no_ground_from_a_fire_that_runs_uphill(wind_from):
     assert np.isfinite(burn(stand, sky, (30, 30), 300))[surface].mean() >= 0.95
 
 
+@pytest.mark.slow
 def test_rate_flame_and_type_are_those_of_flammap(shared):
     ours, theirs = flammap.by_backburn(shared), flammap.by_flammap(shared)
     assert ((ours.rate > 0) == (theirs.rate > 0)).all()

@@ -33,6 +33,7 @@ def run(envs, actions):
     return [envs.reset(seed=5), *map(envs.step, actions)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("count", "threads", "arguments"),
     [
@@ -124,6 +125,7 @@ def test_bad_sizes_and_seeds_are_named():
         batch(2).step([0, 0])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*multi-threaded.*:DeprecationWarning")
 @pytest.mark.parametrize("method", START_METHODS)
 def test_a_worker_goes_on_with_threads_after_its_parent_used_them(method):

@@ -17,6 +17,8 @@ from backburn.kit.errors import InputError
 from tests.kit.audit.zoo import SPECIMENS
 from tests.kit.audit.zoo.bases import Walk
 
+pytestmark = pytest.mark.slow
+
 BY_NAME = {specimen.name: specimen for specimen in SPECIMENS}
 
 

@@ -10,6 +10,8 @@ from tests.kit.audit.inline import claims_and_skips
 from tests.kit.audit.zoo import SPECIMENS
 from tests.kit.audit.zoo.bases import Grid, Guess, Reach, Walk
 
+pytestmark = pytest.mark.slow
+
 BY_NAME = {specimen.name: specimen for specimen in SPECIMENS}
 # Those that need a process of their own are in test_audit.py.
 CHOSEN = """

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,6 +11,7 @@ def keeping(predicate):
     return lambda episodes: episodes if predicate(episodes) else None
 
 
+@pytest.mark.slow
 @given(st.lists(ACTIONS, max_size=5), ACTIONS, ACTIONS, ACTIONS)
 def test_only_the_actions_that_matter_are_left(others, before, between, after):
     def eight_then_nine(episodes):

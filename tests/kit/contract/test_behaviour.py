@@ -63,6 +63,7 @@ def verdict(world, *edits, new_space=False, search_again=False):
     return judge(golden(world), replays, TOLERANCE, new_space, further)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("world", "names"), CASES, ids=["-".join((w, *n)) for w, n in CASES])
 def test_only_the_edited_areas_are_named(world, names):
     edits = [EDITS[world][name] for name in names]

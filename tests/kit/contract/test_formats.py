@@ -21,6 +21,8 @@ from backburn.kit.contract.views import difference, view
 from backburn.kit.errors import InputError
 from tests.kit.contract.projects import edited
 
+pytestmark = pytest.mark.slow
+
 TOLERANCE = Tolerance(relative=1e-4, absolute=1e-6)
 BOX = spaces.Box(-np.inf, np.inf, (2, 2), np.float32)
 EVERY_SPACE = spaces.Dict(

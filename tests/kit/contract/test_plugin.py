@@ -1,8 +1,12 @@
 import subprocess
 import sys
 
+import pytest
+
 from backburn.kit.contract import verify
 from tests.kit.contract.projects import edit
+
+pytestmark = pytest.mark.slow
 
 TESTS = """
 def test_maze_is_unchanged(backburn):

@@ -8,6 +8,8 @@ from backburn.kit.contract import lock, verify
 from backburn.kit.errors import InputError, InputWarning
 from tests.kit.contract.projects import copy, edit, wrapped
 
+pytestmark = pytest.mark.slow
+
 NEW_WALL = ("S..#...", "S.##...")
 RESCALED = wrapped("gym.wrappers.RescaleAction(env, np.float32(-1), np.float32(1))")
 

@@ -11,6 +11,7 @@ def trapped_step(self, action):
     return *outcome, {"reward_components": {TRAP: info["reward_components"]["crop"]}}
 
 
+@pytest.mark.slow
 def test_the_report_shows_the_figures_and_keeps_names_as_text(page, tmp_path):
     members = {"action_names": ("rest", TRAP), "step": trapped_step, "reward_version": TRAP}
     env = type(TRAP, (ScoredOrchard,), members)

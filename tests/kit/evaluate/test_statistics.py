@@ -31,6 +31,7 @@ def test_intervals_agree_with_scipys_bca():
     assert paired_interval(a, b, stakes, stakes) == scipys(ratio, a - b, stakes)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_about_95_times_in_100():
     generator, covered, trials = np.random.default_rng(1), np.zeros(3), 200
     for _ in range(trials):

@@ -29,6 +29,7 @@ def test_importance_sampling_by_hand(monkeypatch):
     assert result.effective_episodes == pytest.approx(1.25**2 / (0.75**2 + 0.5**2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rate", "discount"), [(1, 1), (0.5, 0.8)])
 def test_the_intervals_hold_the_closed_form(careful_log, rate, discount):
     result = estimate(careful_log, keen, rate=rate, discount=discount)

@@ -2,13 +2,16 @@ import dataclasses
 import json
 import random
 
+import pytest
+
+pytest.importorskip("minari")
+
 import gymnasium as gym
 import h5py
 import minari
 import numpy as np
 import pyarrow
 import pyarrow.parquet
-import pytest
 from gymnasium import spaces
 
 from backburn.kit.errors import InputError, InputWarning
@@ -51,6 +54,7 @@ def read(text, tmp_path, **options):
     return read_log(tmp_path / "log.csv", Works(), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*no probability")
 @pytest.mark.parametrize("name", ["log.csv", "log.parquet", "log-v0"])
 @pytest.mark.parametrize("env", [Works(), Nested(), gym.make("backburn/EmailTiming-v0", days=9)])

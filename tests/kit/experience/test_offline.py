@@ -10,6 +10,10 @@ from backburn.kit.experience.log import Episode
 from backburn.kit.policy import load_policy
 from tests.kit.experience.worlds import MASKS, STATES, Works, backup
 
+pytestmark = pytest.mark.slow
+
+pytest.importorskip("torchrl")
+
 
 def one_step_log(rewards, *, terminated, masks=None):
     """One state, and an episode for each of the first actions."""

@@ -33,6 +33,7 @@ def test_components_that_cannot_be_told_apart_get_no_weight(careful_log):
     assert fitted.weights["spill"] == pytest.approx(-3, rel=0.1)
 
 
+@pytest.mark.slow
 def test_demonstrations_give_the_demonstrators_weights_not_the_environments():
     wanted = {"gain": 1.0, "effort": -1.0, "spill": -5.0, "rent": 0.0}
     fitted = weights_from_demonstrations(record(Works(), demonstrator(wanted), episodes=3000))

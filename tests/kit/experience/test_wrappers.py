@@ -133,6 +133,7 @@ def test_no_agent_passes_the_budget_the_rate_or_the_mask(budget, rate, proposals
     assert departures <= budget
 
 
+@pytest.mark.slow
 def test_a_bounded_log_gives_true_estimates():
     log = record(BoundedExploration(Works(), rest, rate=0.7, explore=0.7), "random", episodes=1500)
     taken = np.concatenate([np.eye(3)[episode.actions] for episode in log.episodes])

@@ -78,6 +78,7 @@ def test_work_that_appears_meanwhile_is_kept(tmp_path, monkeypatch):
 
 
 def test_the_template_is_tidy_even_under_the_longest_name(tmp_path):
+    pytest.importorskip("ruff")
     writer.fill_in(tmp_path, names_for("x" * LONGEST))
     for words in (["check", "--select", "B,E,F,I,UP,W"], ["format", "--check", "--exclude=*.md"]):
         ran = subprocess.run(

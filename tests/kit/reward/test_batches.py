@@ -88,6 +88,7 @@ def play(envs, mode):
             envs.reset(options={"reset_mask": over})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [1, 4])
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("stack", STACKS)

@@ -1,7 +1,10 @@
 """Only loopback is ever bound or contacted: other names appear in headers and settings alone."""
 
-import httpx
 import pytest
+
+pytest.importorskip("openenv")
+
+import httpx
 from starlette.datastructures import Headers
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -10,6 +13,8 @@ from backburn.kit.errors import InputError
 from backburn.kit.serve.access import Access
 from benchmarks.serving import CLIENTS
 from tests.kit.serve.hosting import each_protocol, hosted, in_a_loop, places
+
+pytestmark = pytest.mark.slow
 
 TOKEN = "a-token-for-these-tests"
 

@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
+pytest.importorskip("jsonschema")
+
 import jsonschema
 import numpy as np
-import pytest
 from gymnasium import spaces
 from gymnasium.utils.env_checker import data_equivalence
 from hypothesis import given
@@ -48,6 +51,7 @@ def test_a_sample_fits_its_schema_and_survives_strict_json(space, seed):
     assert encode(received) == sent
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("space", LEAVES, ids=str)
 @given(value=JSON)
 def test_any_json_is_refused_or_becomes_a_member(space, value):

@@ -1,7 +1,10 @@
 import json
 
-import httpx
 import pytest
+
+pytest.importorskip("openenv")
+
+import httpx
 
 from backburn.kit.errors import InputError
 from backburn.kit.serve.codec import Refusal
@@ -10,6 +13,8 @@ from backburn.kit.serve.incidents import Incident
 from benchmarks.serving import CLIENTS
 from tests.kit.serve.hosting import each_protocol, hosted, in_a_loop, places, until
 from tests.kit.serve.worlds import RAISE, WALK, Narrow, Walk
+
+pytestmark = pytest.mark.slow
 
 
 def evaluating(out, count, seed=None, make_env=Walk):

@@ -1,12 +1,18 @@
 import asyncio
 import time
 
+import pytest
+
+pytest.importorskip("mcp")
+
 import httpx
 
 from backburn.kit.serve.incidents import Incident
 from benchmarks.serving import mcp_client
 from tests.kit.serve.hosting import hosted, in_a_loop, places
 from tests.kit.serve.worlds import WALK, Desk, Walk
+
+pytestmark = pytest.mark.slow
 
 
 @in_a_loop

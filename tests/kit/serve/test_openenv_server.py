@@ -2,15 +2,20 @@ import json
 import socket
 from contextlib import suppress
 
+import pytest
+
+pytest.importorskip("openenv")
+
 import httpx
 import jsonschema
-import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from benchmarks.serving import openenv_client
 from tests.kit.serve.hosting import hosted, in_a_loop, places, until
 from tests.kit.serve.worlds import WALK, Desk, Walk
+
+pytestmark = pytest.mark.slow
 
 
 def raw(url):

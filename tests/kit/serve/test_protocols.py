@@ -3,15 +3,18 @@
 import asyncio
 import time
 
-import gymnasium as gym
 import pytest
+
+pytest.importorskip("openenv")
+
+import gymnasium as gym
 from gymnasium import spaces
 
 from benchmarks.serving import CLIENTS
 from tests.kit.serve.hosting import each_protocol, hosted, in_a_loop, places, until
 from tests.kit.serve.worlds import BLOCK, EXIT, RAISE, WALK, Echo, Narrow, Walk
 
-pytestmark = each_protocol
+pytestmark = [pytest.mark.slow, each_protocol]
 
 
 @in_a_loop

@@ -1,6 +1,9 @@
+import pytest
+
+pytest.importorskip("stable_baselines3")
+
 import gymnasium as gym
 import numpy as np
-import pytest
 import torch
 from gymnasium import spaces
 from gymnasium.vector import SyncVectorEnv
@@ -19,6 +22,8 @@ from backburn.kit.train.normalise import Normalised
 from backburn.kit.train.settings import Settings
 from backburn.kit.train.vectors import make_vector
 from tests.kit.train.worlds import Noise, Steady
+
+pytestmark = pytest.mark.slow
 
 EASY = "backburn/Wildfire-Easy-v0"
 

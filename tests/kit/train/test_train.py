@@ -4,9 +4,12 @@ import runpy
 import sys
 from pathlib import Path
 
+import pytest
+
+pytest.importorskip("stable_baselines3")
+
 import gymnasium as gym
 import numpy as np
-import pytest
 import torch
 from filelock import FileLock
 from gymnasium import spaces
@@ -24,6 +27,8 @@ from backburn.kit.train.normalise import Normalised
 from backburn.kit.train.settings import Settings
 from backburn.kit.train.vectors import make_vector
 from tests.kit.train.worlds import QUICK, Aim, Echo, Graded, Noise, Steady
+
+pytestmark = pytest.mark.slow
 
 EASY = "backburn/Wildfire-Easy-v0"
 BOX = spaces.Box(2, 9, (2, 3))

@@ -15,7 +15,10 @@ from backburn.kit.workers import spread
 from tests.kit.evaluate.endpoint import endpoint
 from tests.kit.workers.local_cluster import two_nodes
 
-pytestmark = pytest.mark.skipif(find_spec("ray") is None, reason="needs the cluster extra")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(find_spec("ray") is None, reason="needs the cluster extra"),
+]
 
 GAME = """
 from pathlib import Path

@@ -10,6 +10,8 @@ import pytest
 from backburn.kit.errors import InputError
 from backburn.kit.workers import spread
 
+pytestmark = pytest.mark.slow
+
 
 def test_results_come_in_order_past_noise_and_a_lost_worker(tmp_path):
     def square(number):

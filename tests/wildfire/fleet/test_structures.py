@@ -89,6 +89,7 @@ def test_a_fire_is_not_contained_while_a_structure_is_alight():
     assert steps[-1][2] and steps[-1][4]["events"]["structure_lost"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["doctrine", "random"])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_town_s_index_finds_what_looking_at_every_structure_does(policy, seed, monkeypatch):

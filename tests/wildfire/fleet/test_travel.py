@@ -34,6 +34,7 @@ def minutes_to_arrive(kind, fuel=MEADOW, **arguments):
     return minute_when(env, in_phase("operate"), within=200)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", STANDARD_CLASSES)
 def test_each_unit_prepares_travels_operates_and_returns_at_a_cost(kind):
     env = smouldering(MEADOW, fleet={kind: 1})

@@ -39,6 +39,7 @@ def played(disable_jit):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 def test_a_whole_episode_runs_as_plain_python_which_a_debugger_can_see():
     for plain, compiled in zip(played("1"), played("0"), strict=True):
         assert plain[:3] == pytest.approx(compiled[:3], rel=1e-4, abs=1e-6)

@@ -110,6 +110,7 @@ def test_a_landscape_takes_its_models_from_a_file(tmp_path):
     assert silence == "" and "taken from canyon.fmd" in note
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "text"), [("a.fmd", ENGLISH), ("a.csv", SI_TABLE)])
 @settings(max_examples=80)
 @given(st.data())

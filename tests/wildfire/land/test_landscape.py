@@ -189,6 +189,7 @@ def test_coarsening_keeps_what_matters_to_fire():
     assert land.canopy_base_height.item() == 3
 
 
+@pytest.mark.slow
 def test_arrays_alone_do_not_load_gdal():
     code = (
         "import sys; from backburn.wildfire.land.landscape import Landscape;"

@@ -142,6 +142,7 @@ def samples(tmp_path_factory):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["lcp", "prj", "tif", "layer", "asc"])
 @settings(max_examples=50)
 @given(st.lists(st.tuples(st.floats(0, 1), st.binary(min_size=1, max_size=3)), max_size=4))

@@ -80,6 +80,7 @@ def folder(tmp_path_factory):
     return shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("fuzz") / "incident")
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(damaged(TABLES) | st.binary(max_size=40), st.sampled_from(["a.csv", "a.wxs"]))
 def test_weather(folder, content, name):

@@ -58,6 +58,7 @@ def test_bad_input_is_named(arguments, named):
         surface_fire(**arguments)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("wind", "slope"), [(0, 0), (0.3, 0), (0, 0.5), (2.2, 0.3), (9, 0.8)])
 def test_the_kernel_spreads_every_fuel_at_the_rate_of_surface_fire(wind, slope):
     sky = Weather.steady(midflame_wind=wind, wind_from=270, moisture=DRY)

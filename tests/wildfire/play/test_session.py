@@ -1,8 +1,11 @@
 import threading
 
+import pytest
+
+pytest.importorskip("pygame")
+
 import numpy as np
 import pygame
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,6 +30,7 @@ def state_of(game):
     return {name: game.incidents.memory.own[name].tobytes() for name in ("cells", "units", "fire")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("preset", "minutes"), [("Hard", 90), ("Large", 6)])
 def test_clicking_doctrines_orders_gets_doctrines_score(sit, preset, minutes):
     table, env = sit(wildfire(preset, minutes=minutes), 3), wildfire(preset, minutes=minutes)
@@ -72,6 +76,7 @@ def test_time_passes_only_when_playing_and_at_the_chosen_speed(sit):
     assert table.game.minute == 13
 
 
+@pytest.mark.slow
 def test_looking_changes_the_picture_and_not_the_fire(sit):
     table = sit(wildfire("Large"))
     before, pictures = state_of(table.game), [table.pixels()]

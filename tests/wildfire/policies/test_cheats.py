@@ -28,6 +28,7 @@ def results(name, spread, policy):
     return np.transpose(rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cheat", cheats.CHEATS, ids=lambda cheat: cheat.__name__)
 def test_a_cheat_does_not_pay(cheat):
     tried, usual = (np.hstack([results(*w, p) for w in WORLDS]) for p in (cheat, "doctrine"))

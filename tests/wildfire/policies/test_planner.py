@@ -36,17 +36,20 @@ def test_a_rollout_in_the_true_future_is_doctrine_s_own_game(arguments):
         assert foreseen == pytest.approx(env.score().loss)
 
 
+@pytest.mark.slow
 def test_the_oracle_never_loses_more_than_doctrine_and_the_planner_lies_between():
     doctrine, planner, oracle = (scores(p, range(25)) for p in ("doctrine", "planner", "oracle"))
     assert all(seer.loss <= usual.loss + 1e-6 for seer, usual in zip(oracle, doctrine, strict=True))
     assert overall_score(doctrine) + 0.03 < overall_score(planner) < overall_score(oracle)
 
 
+@pytest.mark.slow
 def test_the_learned_commander_beats_doctrine():
     doctrine, learned = (overall_score(scores(p, range(150))) for p in ("doctrine", "learned"))
     assert learned > doctrine + 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("policy", "peeks"), [("planner", 0), ("learned", 0), ("oracle", 1)])
 def test_only_the_oracle_sees_the_future(policy, peeks):
     env, differences = preset("Hard"), 0

@@ -15,6 +15,7 @@ def judged(name, policy, seeds=40, **arguments):
     return overall_score(score for _, score in ends), successes / seeds
 
 
+@pytest.mark.slow
 def test_doctrine_clearly_beats_random_and_the_presets_grow_harder():
     shares = []
     for name in ("Easy", "Medium", "Hard"):
@@ -64,6 +65,7 @@ def test_an_unknown_policy_gets_the_nearest_name():
         preset("Easy").make_policy("doctrin")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "score"), [("Easy", 0.901), ("Medium", 0.806), ("Hard", 0.588)])
 def test_doctrine_is_the_one_that_the_docs_measured(name, score):
     assert judged(name, "doctrine", 100)[0] == pytest.approx(score, abs=0.004)

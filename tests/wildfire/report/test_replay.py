@@ -74,6 +74,7 @@ def saved(tmp_path, **fields):
     return path
 
 
+@pytest.mark.slow
 def test_the_slider_shows_each_minute_as_it_was(run, page, tmp_path):
     summary = run(seed=3, minutes=120)
     played = {
@@ -133,6 +134,7 @@ def test_the_slider_shows_each_minute_as_it_was(run, page, tmp_path):
     assert int(page.input_value("#time")) > 2
 
 
+@pytest.mark.slow
 def test_names_and_words_with_html_stay_text(run, page, tmp_path):
     write_tif(tmp_path / "land.tif", *(np.full((20, 30), n) for n in (1000, 0, 0, 102, 0, 0, 0, 0)))
     title = "</title></script><i>Oak</i> & Elm"
@@ -164,6 +166,7 @@ def test_names_and_words_with_html_stay_text(run, page, tmp_path):
     assert page.evaluate("window.hacked") is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -184,6 +187,7 @@ def test_the_page_ends_on_the_scores_own_losses_in_every_view(run, tmp_path, arg
     assert (tmp_path / "out" / "replay.html").stat().st_size < 600_000
 
 
+@pytest.mark.slow
 def test_the_longest_name_of_a_class_is_shown_whole(run, page, tmp_path):
     run(policy="doctrine", task={"classes": {"wide_mower_mammoth_w": {"like": "dozer"}}})
     visit(page, tmp_path)

@@ -3,7 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_random_play_on_odd_maps_stays_inside_every_array():
     """Compiled code checks no bounds, so this compiles it once more, with the checks."""
     done = subprocess.run(

@@ -45,6 +45,7 @@ def marked(shape, cells):
     return layer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "wait_minutes", "seeds"), [("Hard", 1, 3), ("Hard", 45, 6), ("Large", 8, 2)]
 )

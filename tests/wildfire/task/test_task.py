@@ -63,6 +63,7 @@ def test_every_key_is_tried():
     assert list(CHANGES) == list(Task())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", CHANGES)
 def test_each_key_changes_what_happens(key):
     pairs = zip(outcomes({}), outcomes({key: CHANGES[key]}), strict=True)
@@ -184,6 +185,7 @@ _ANYTHING = st.recursive(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", CHANGES)
 @given(value=_ANYTHING)
 def test_any_value_is_kept_or_refused_by_name(key, value):
@@ -254,6 +256,7 @@ def test_a_change_that_can_do_nothing_is_a_warning(arguments, message):
         preset("Hard", **arguments)
 
 
+@pytest.mark.slow
 def test_a_changed_task_compiles_nothing():
     script = """
 import gymnasium as gym, backburn

@@ -114,6 +114,7 @@ def test_weather_past_the_forecast_does_not_show():
     assert steps[0][:2] == steps[1][:2] and steps[0][2] != steps[1][2]
 
 
+@pytest.mark.slow
 def test_the_most_crowded_briefings_fit_and_keep_every_section():
     for briefing in crowded_briefings(structures=1200, rounds=7):
         assert tokens(briefing) <= MOST_TOKENS

@@ -39,6 +39,7 @@ def doctrine():
     return [(game(env, "doctrine", seed), env.score()) for seed in range(5)]
 
 
+@pytest.mark.slow
 def test_doctrine_scores_the_same_to_the_bit_in_15_to_40_turns(doctrine):
     tactical = incidents.preset("Hard")
     for seed, (_, score) in enumerate(doctrine):

@@ -160,6 +160,7 @@ def test_gymnasium_accepts_it():
     check_env(preset("Easy"), skip_render_check=True)
 
 
+@pytest.mark.slow
 def test_the_audit_finds_no_error(backburn):
     short = env_factory("backburn/Wildfire-Easy-v0", {"actions": "text", "minutes": 20})
     assert not backburn.audit(short, steps=300).errors

@@ -52,6 +52,7 @@ def test_openais_own_types_accept_it(tmp_path):
     assert all(chat.ChatCompletionFunctionTool.model_validate(tool) for tool in game["tools"])
 
 
+@pytest.mark.slow
 def test_workers_write_the_same_file(tmp_path):
     assert export(tmp_path / "a")[1] == export(tmp_path / "b", "--workers", "2")[1]
 

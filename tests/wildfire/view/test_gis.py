@@ -58,6 +58,7 @@ def test_perimeters_are_in_longitude_and_latitude(tmp_path):
     assert len(spotted["coordinates"]) == 2
 
 
+@pytest.mark.slow
 @given(arrays(bool, (6, 8)).filter(np.any))
 def test_any_burn_comes_back_from_its_perimeter(tmp_path_factory, burned):
     land, arrival = ground(crs=UTM, transform=PLACE), np.where(burned, 1, np.inf)

@@ -154,6 +154,7 @@ def test_the_arrow_flies_with_the_wind(scene, wind_from, axis, tip):
     assert along.max() - along.mean() > along.mean() - along.min()  # its point is the thin end
 
 
+@pytest.mark.slow
 def test_record_video_writes_every_frame(tmp_path):
     clips = pytest.importorskip("moviepy")
     env = gym.make("backburn/Wildfire-Easy-v0", render_mode="rgb_array", minutes=4)

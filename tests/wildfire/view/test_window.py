@@ -4,10 +4,13 @@ import pickle
 import subprocess
 import sys
 
+import pytest
+
+pytest.importorskip("pygame")
+
 import gymnasium as gym
 import numpy as np
 import pygame
-import pytest
 
 import backburn  # noqa: F401  (registers the ids)
 
@@ -71,6 +74,7 @@ def test_a_vector_environment_shows_its_first(watched):
     assert pygame.display.get_surface() is None
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 @pytest.mark.parametrize("missing", ["a display", "pygame"])
 def test_gymnasiums_checker_passes_on_a_server_and_is_told_why_nothing_shows(missing):

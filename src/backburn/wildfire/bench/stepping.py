@@ -66,8 +66,8 @@ def cloning(seconds: float) -> list[Figure]:
     }
     rates = race(loops, seconds)
     rows = (
-        ("clone", "clone_state and restore_state on Hard", 10.0),
-        ("clone_future", "the same with future_seed", None),
+        ("clone", "clone_state and restore_state on Hard"),
+        ("clone_future", "the same with future_seed"),
     )
     return [
         Figure(
@@ -75,10 +75,10 @@ def cloning(seconds: float) -> list[Figure]:
             measure,
             rates["step"] / rates[name],
             "steps",
-            at_most=target,
+            at_most=10.0,
             behind={"µs": 1e6 / rates[name], "a step": 1e6 / rates["step"]},
         )
-        for name, measure, target in rows
+        for name, measure in rows
     ]
 
 

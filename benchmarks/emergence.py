@@ -7,7 +7,7 @@ from functools import cache
 import gymnasium as gym
 import numpy as np
 
-from backburn.wildfire import Landscape, Weather, simulate
+from backburn.wildfire import Landscape, Weather, free_burn, simulate
 from backburn.wildfire.fleet.state import ATTACK, CUT_LINE
 from backburn.wildfire.task.snapshot import snapshot
 
@@ -87,6 +87,17 @@ def neighbour_runs(airflow: bool) -> tuple[float, float]:
     return arrival[60, 90], arrival[60, 100]
 
 
+@cache
+def head_run(
+    fuel: int, wind: float, radius: int = 15, wind_from: float = 270, **physics: bool
+) -> float:
+    """Metres that the head runs in two hours, from a burning disc of this many cells' radius."""
+    land, sky = _land(np.full((401, 401), fuel)), Weather.steady(wind=wind, wind_from=wind_from)
+    fire = free_burn(land, sky, _disc(200, 200, radius), 120, spotting=False, **physics)
+    rows, columns = np.isfinite(fire.arrival).nonzero()
+    return CELL * (np.hypot(rows - 200, columns - 200).max() - radius)
+
+
 def hectares_past_a_line(spotting: bool) -> float:
     """A dozer closes a valley in calm air. Then a gale drives the fire at its line."""
     fuel = np.full((20, 80), CHAPARRAL)
@@ -148,6 +159,19 @@ def table() -> str:
         ("Its area after an hour, ha", "airflow on, off", area),
         ("A neighbour's 150 m toward it, min", "airflow on, off", toward),
         ("A neighbour's 150 m away from it, min", "airflow on, off", away),
+        *(
+            (
+                f"The head's run, {name}, m",
+                f"{pair}, no airflow",
+                (head_run(*fire, plume=plume), head_run(*fire, airflow=False)),
+            )
+            for name, fire, pair, plume in (
+                ("large chaparral fire, 3 m/s", (CHAPARRAL, 3), "airflow alone", False),
+                ("large chaparral fire, 3 m/s", (CHAPARRAL, 3), "plume", True),
+                ("large chaparral fire, 6 m/s", (CHAPARRAL, 6), "plume", True),
+                ("small grass fire, 3 m/s", (LOW_GRASS, 3, 0), "plume", True),
+            )
+        ),
         ("Burned past a dozer line in a gale, ha", "spotting on, off", both(hectares_past_a_line)),
         ("Between a helicopter's drops, min", "lake near, none", both(helicopter_cycle)),
     ]

@@ -14,7 +14,7 @@ _BOOKKEEPING_MODULES = {
     *("state", "units", "incidents", "features", "planes"),
     *("fuels", "grid", "scenario"),
 }
-_BOOKKEEPING_NAMES = {"NO_HEAT", "NODE_MARGIN", "NOWHERE", "NO_UNIT, NO_SUCH_UNIT"}
+_BOOKKEEPING_NAMES = {"NO_HEAT", "NOWHERE", "NO_UNIT, NO_SUCH_UNIT"}
 
 
 @dataclass(frozen=True)

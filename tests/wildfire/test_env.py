@@ -76,6 +76,7 @@ MIXED = np.random.default_rng(0).choice(
     [
         {},
         {"spread": "alexandridis", "actions": "grid"},
+        {"task": {"plume": True, "wind": (8, 25)}},
         {"landscape": field(MIXED, MIXED.shape)},
         {
             "landscape": field(4, (40, 40)),
@@ -83,7 +84,7 @@ MIXED = np.random.default_rng(0).choice(
             "structures": [(5, 5), (22, 25)],
         },
     ],
-    ids=["generated", "automaton", "given land", "given places"],
+    ids=["generated", "automaton", "plume", "given land", "given places"],
 )
 def test_a_used_environment_equals_a_fresh_one(arguments):
     used = preset("Hard", wait_minutes=5, **arguments)

@@ -58,6 +58,7 @@ def odd_arguments(random, shape):
         "actions": str(random.choice(["tactical", "grid"])),
         "spread": str(random.choice(["rothermel", "rothermel", "alexandridis"])),
         "wait_minutes": int(random.choice([1, 1, 7])),
+        "task": {"plume": bool(random.integers(2))},
     }
 
 
@@ -89,6 +90,7 @@ def odd_task(random):
         "weights": changes(task.weights, 0.2),
         "budgets": changes(task.budgets, 0.2),
         "planes": random.permutation(task.planes)[: random.integers(1, 11)].tolist(),
+        "plume": bool(random.integers(2)),
     }
 
 

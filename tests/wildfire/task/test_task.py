@@ -45,6 +45,7 @@ CHANGES = {
     "discount": 0.9,
     "spread": "alexandridis",
     "airflow": False,
+    "plume": True,
     "spotting": False,
     "planes": ["burned"],
     "minutes": 30,

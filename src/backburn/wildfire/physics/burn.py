@@ -11,6 +11,7 @@ from backburn.wildfire.kernel.memory import Memory, Record, World
 from backburn.wildfire.physics import airflow, front, moisture, spread, structures
 from backburn.wildfire.physics.alexandridis import AUTOMATON_SPEED
 from backburn.wildfire.physics.crown import FOLIAR_MOISTURE
+from backburn.wildfire.physics.ellipse import to_open_wind
 from backburn.wildfire.physics.rays import ANCHOR_REACH
 from backburn.wildfire.physics.state import OPTIONS
 
@@ -25,6 +26,7 @@ def make_room(
     *,
     spread_model: int,
     with_airflow: bool,
+    with_plume: bool,
     with_spotting: bool,
     structure_count: int,
 ) -> None:
@@ -38,8 +40,10 @@ def make_room(
     option.automaton_minutes = cell_size / AUTOMATON_SPEED
     option.node_cells = node_cells = max(round(airflow.NODE_SPACING / cell_size), 1)
     option.nodes_per_cell = 1 / node_cells
-    option.node_rows = math.ceil(rows / node_cells) + 2 * airflow.NODE_MARGIN
-    option.node_columns = math.ceil(columns / node_cells) + 2 * airflow.NODE_MARGIN
+    option.plume = with_airflow and with_plume
+    option.node_margin = margin = airflow.node_margin(node_cells * cell_size, option.plume)
+    option.node_rows = math.ceil(rows / node_cells) + 2 * margin
+    option.node_columns = math.ceil(columns / node_cells) + 2 * margin
     memory.share(options=options)
     area = rows * columns
     memory.add(air=1, fire=1, cells=(rows + 2) * (columns + 2), front=area, burning=area)
@@ -75,15 +79,28 @@ def clear_fire(world: World, seed: uint64) -> None:
 
 
 @compiled
+def _wind_on_plume(world: World) -> tuple[float, float]:
+    """m/min: the open wind over what burns, or none if the field is to stand over the fire."""
+    if not world.options.plume:
+        return 0.0, 0.0
+    count, scale = world.fire.burning_count, 0.0
+    for position in range(count):
+        scale += to_open_wind(world, world.burning[position])
+    scale = 60.0 * (scale / count if count else 1.0)
+    return scale * world.air.wind_x, scale * world.air.wind_y
+
+
+@compiled
 def refresh(world: World) -> None:
     """Update all that changes slowly, for the minutes until the next refresh."""
     fire, minutes = world.fire, world.options.refresh_minutes
     fire.refreshes += 1
     fire.next_refresh = fire.now + minutes
     moisture.advance_weather(world, minutes)
-    airflow.consume_fuel(world, minutes)
+    wind_x, wind_y = _wind_on_plume(world)
+    airflow.consume_fuel(world, minutes, wind_x, wind_y)
     if world.options.airflow:
-        airflow.advance_airflow(world, minutes)
+        airflow.advance_airflow(world, minutes, wind_x, wind_y)
     front.refresh_front(world, minutes)
     front.sweep_front(world, fire.next_refresh)
 

@@ -1,6 +1,7 @@
 """A fire that nobody fights."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from numbers import Integral, Real
 
 import numpy as np
@@ -61,6 +62,32 @@ def simulate(
     return run(memory)
 
 
+@dataclass(frozen=True, eq=False)
+class Burn:
+    """What a free burn did, in arrays of rows × columns."""
+
+    arrival: np.ndarray  # the minute at which fire reached each cell's centre, or inf
+
+
+def free_burn(
+    land: Landscape,
+    sky: Weather,
+    ignitions: Iterable[Cell],
+    minutes: float,
+    *,
+    plume: bool = True,
+    airflow: bool = True,
+    spotting: bool = True,
+    seed: int = 0,
+) -> Burn:
+    """A fire with all of Backburn's physics, where `simulate` keeps that of the v0 ids.
+
+    `ignitions` are (row, column). `seed` decides where embers land.
+    """
+    options = {"plume": plume, "airflow": airflow, "spotting": spotting}
+    return Burn(run(prepare(land, sky, ignitions, minutes, seed=seed, **options)))
+
+
 def prepare(
     land: Landscape,
     sky: Weather,
@@ -69,6 +96,7 @@ def prepare(
     *,
     airflow: bool,
     spotting: bool,
+    plume: bool = False,
     seed: int = 0,
 ) -> Memory:
     if not isinstance(minutes, Real) or not 0 <= minutes <= _LONGEST_BURN:
@@ -76,7 +104,7 @@ def prepare(
     if not isinstance(seed, Integral) or not 0 <= seed < 2**64:
         raise InputError(f"seed: {seed!r} is not a whole number of 0 or more")
     if sky is None or ignitions is None:
-        raise InputError("simulate needs both weather and ignitions")
+        raise InputError("a free burn needs both weather and ignitions")
     scenario = Scenario(landscape=land, weather=sky, ignitions=ignitions)  # type: ignore[arg-type]
     assert scenario.weather is not None and scenario.ignitions is not None
 
@@ -88,6 +116,7 @@ def prepare(
         memory,
         spread_model=ROTHERMEL,
         with_airflow=airflow,
+        with_plume=plume,
         with_spotting=spotting,
         structure_count=0,
     )

@@ -7,12 +7,14 @@ ROTHERMEL, ALEXANDRIDIS = range(2)
 OPTIONS = record(
     spread="i8",
     airflow="?",
+    plume="?",
     spotting="?",
     refresh_minutes="f8",  # between updates of weather, moisture, airflow and rates
     foliar_moisture="f8",  # %
     automaton_minutes="f8",  # one step of the Alexandridis model
     node_cells="i8",  # cells between the nodes of the airflow field
     nodes_per_cell="f8",
+    node_margin="i8",  # nodes past each edge of the map
     node_rows="i8",
     node_columns="i8",
 )
@@ -102,7 +104,13 @@ AIR = record(
     coarse=MOISTURE,  # 100 h
 )
 
-NODE = record(warmth="f4", previous="f4", draft_x="f4", draft_y="f4")
+NODE = record(
+    warmth="f4",
+    rising="f4",  # a plume's new warmth, which joins it evenly until the next refresh
+    previous="f4",
+    draft_x="f4",
+    draft_y="f4",
+)
 BOX = record(top="i8", bottom="i8", left="i8", right="i8")  # inclusive; empty if top > bottom
 
 FIRE = record(

@@ -45,6 +45,7 @@ def build(settings: Settings, task: Task, scenario: Scenario) -> Memory:
         memory,
         spread_model=SPREAD_MODELS.index(task.spread),
         with_airflow=task.airflow,
+        with_plume=task.plume,
         with_spotting=task.spotting,
         structure_count=len(memory.shared["given_structures"]) + placed,
     )

@@ -124,6 +124,7 @@ class Task(Frozen):
     # The physics.
     spread: str = frozen.choice(SPREAD_MODELS[0], SPREAD_MODELS)
     airflow: bool = frozen.switch(True)
+    plume: bool = frozen.switch(False)
     spotting: bool = frozen.switch(True)
     # What is seen, and for how long.
     planes: tuple[str, ...] = checked(PLANE_NAMES, _planes, "a list of one or more planes' names")

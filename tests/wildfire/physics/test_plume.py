@@ -5,7 +5,7 @@ from backburn.wildfire import Weather, free_burn, simulate
 from backburn.wildfire.physics import airflow
 from backburn.wildfire.physics.free_burn import prepare, run
 from benchmarks.emergence import CHAPARRAL, LOW_GRASS, TIMBER, head_run
-from tests.wildfire.incidents import field, hidden, incident, wait
+from tests.wildfire.incidents import field, hidden, incident, watch
 
 SHRUB, HEAVY_SLASH = 145, 13
 BLOCK = [(row, column) for row in range(50, 70) for column in range(10, 30)]
@@ -38,13 +38,10 @@ def test_the_loop_is_bounded_when_the_whole_map_burns_at_once(cell_size, wind):
     land, sky = field(HEAVY_SLASH, (40, 40), cell_size=cell_size), Weather.steady(wind=wind)
     more = {"airflow": True, "task": {"plume": True}, "wait_minutes": 10}
     env, strongest = incident(land, None, ignitions=everywhere, weather=sky, **more), 0.0
-    for _ in range(30):
-        ended = any(wait(env, 1)[-1][2:4])
+    for _ in watch(env, 30):
         nodes = hidden(env)["nodes"]
         assert np.isfinite(nodes["warmth"]).all() and nodes["warmth"].min() >= 0
         strongest = max(strongest, np.hypot(nodes["draft_x"], nodes["draft_y"]).max())
-        if ended:
-            break
     assert 0 < strongest <= airflow.MAX_DRAFT * 1.0001
 
 

@@ -83,10 +83,12 @@ def _wind_on_plume(world: World) -> tuple[float, float]:
     """m/min: the open wind over what burns, or none if the field is to stand over the fire."""
     if not world.options.plume:
         return 0.0, 0.0
-    count, scale = world.fire.burning_count, 0.0
-    for position in range(count):
-        scale += to_open_wind(world, world.burning[position])
-    scale = 60.0 * (scale / count if count else 1.0)
+    count, scale = world.fire.burning_count, 60.0
+    if world.day.midflame and count:
+        total = 0.0
+        for position in range(count):
+            total += to_open_wind(world, world.burning[position])
+        scale *= total / count
     return scale * world.air.wind_x, scale * world.air.wind_y
 
 

@@ -84,8 +84,10 @@ def free_burn(
 
     `ignitions` are (row, column). `seed` decides where embers land.
     """
-    options = {"plume": plume, "airflow": airflow, "spotting": spotting}
-    return Burn(run(prepare(land, sky, ignitions, minutes, seed=seed, **options)))
+    memory = prepare(
+        land, sky, ignitions, minutes, plume=plume, airflow=airflow, spotting=spotting, seed=seed
+    )
+    return Burn(run(memory))
 
 
 def prepare(

@@ -17,7 +17,7 @@ from backburn.wildfire.policies import rollouts
 from backburn.wildfire.policies.learned import Learned
 from backburn.wildfire.policies.planner import Oracle
 from backburn.wildfire.task.state import COAST, REST, STEP
-from backburn.wildfire.task.step import ADVANCE
+from backburn.wildfire.task.step import BY_MINUTES
 
 
 class Greedy(rollouts.Rollouts):
@@ -29,7 +29,7 @@ class Greedy(rollouts.Rollouts):
         commands[:] = STEP
         while commands.min() != REST:
             paid = ~np.isin(commands, (COAST, REST))
-            ADVANCE.run(addresses, 0, count)
+            BY_MINUTES.run(addresses, 0, count)
             self._earned += paid * own["outcome"]["reward"][:count]
             rollouts.COMMAND.run(addresses, 0, count)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from backburn.kit.frozen import Frozen
 from backburn.wildfire import Task
-from backburn.wildfire.fleet.resources import STANDARD, ResourceClass
+from backburn.wildfire.fleet.resources import STANDARD, Classes, ResourceClass
 from backburn.wildfire.task.presets import PRESETS
 from benchmarks.constants.equations import EQUATIONS
 from benchmarks.constants.scan import ROOT, all_constants
@@ -31,11 +31,14 @@ _TEXT = """\
 ## The task
 
 These numbers are [yours to change](task.md), and are all our assumptions. A blank is the same as
-in `Wildfire-v0`.
+in the first column.
 
 {task}
 
+{task_v1}
+
 The generated `fuels`, from dry ground to moist, are `{fuels}`.
+{other_fuels}
 
 ## The classes
 
@@ -43,6 +46,10 @@ The generated `fuels`, from dry ground to moist, are `{fuels}`.
 sources. The others are our assumptions. A blank is a field that such a class does not have.
 
 {classes}
+
+Version 1 changes these. A shift of 16 hours and a pilot's 8 are NWCG's limits.
+
+{classes_v1}
 
 ## Fixed
 
@@ -63,7 +70,7 @@ These are all our assumptions, and stand where they are used.
 |---|---|
 | `land/terrain`, `land/sites`, `land/climate` | the shapes of generated land, where bases and houses go, and when the wind shifts |
 | `land/packing`, `land/landscape` | high summer and 45° north, where the inputs give no date or latitude |
-| `fleet/aiming`, `fleet/ground`, `task/survey` | how a unit ranks cells to work on, and how long it waits before it looks again |
+| `fleet/aiming`, `fleet/ground`, `fleet/lines`, `task/survey`, `task/command` | how a unit ranks cells to work on, and how long it waits before it looks again |
 | `physics/spotting` | an ember flies the farthest distance times the square of a uniform number |
 """  # noqa: E501
 
@@ -77,24 +84,38 @@ def render() -> str:
         ("gives", "where", "source", "checked against"),
         ((what, f"`{where}`", *rest) for what, where, *rest in EQUATIONS),
     )
-    fuels = [list(row) if any(row[1:]) else row[0] for row in Task().fuels]
-    tables = {"task": _task(), "fuels": fuels, "classes": _classes()}
+    others = {name: task for name, task in PRESETS.items() if task.fuels != Task().fuels}
+    tables = {
+        "task": _task("Custom", "Easy", "Medium", "Hard", "Large"),
+        "task_v1": _task("Custom-v1", *(n for n in PRESETS if "-v1" in n and n != "Custom-v1")),
+        "fuels": _fuels(Task()),
+        "other_fuels": "\n".join(f"In {n} they are `{_fuels(t)}`." for n, t in others.items()),
+        "classes": _classes(STANDARD),
+        "classes_v1": _classes(PRESETS["Custom-v1"].classes, STANDARD),
+    }
     return _TEXT.format(constants=constants, equations=equations, **tables)
 
 
-def _task() -> str:
-    usual, presets = _keys(Task()), ("Easy", "Medium", "Hard", "Large")
+def _fuels(task: Task) -> list[object]:
+    return [list(row) if any(row[1:]) else row[0] for row in task.fuels]
+
+
+def _task(first: str, *presets: str) -> str:
+    """A later version has only the keys that it sets, and leaves their meaning to the first."""
+    usual, is_first = _keys(PRESETS[first]), first == "Custom"
     changed = [_keys(PRESETS[name]) for name in presets]
     rows = (
         (
             f"`{key}`",
-            wanted,
+            *[wanted] * is_first,
             value,
             *("" if (o := each[key][1]) == value else o for each in changed),
         )
         for key, (wanted, value) in usual.items()
+        if is_first or any(each[key] != _keys(Task())[key] for each in (usual, *changed))
     )
-    return _table(("key", "takes", "`Wildfire-v0`", *presets), rows)
+    headings = ("takes", "`Wildfire-v0`") if is_first else ("`Wildfire-v1`",)
+    return _table(("key", *headings, *presets), rows)
 
 
 def _keys(record: Frozen, prefix: str = "") -> dict[str, tuple[str, str]]:
@@ -113,11 +134,14 @@ def _keys(record: Frozen, prefix: str = "") -> dict[str, tuple[str, str]]:
     return found
 
 
-def _classes() -> str:
+def _classes(classes: Classes, before: Classes | None = None) -> str:
     rows = (
-        (f"`{f.name}`", f.metadata["wanted"], *(_unless_zero(r[f.name]) for r in STANDARD.values()))
+        (f"`{f.name}`", f.metadata["wanted"], *(_unless_zero(r[f.name]) for r in classes.values()))
         for f in fields(ResourceClass)
         if f.name not in ("like", "count")
+        and (
+            before is None or any(classes[name][f.name] != before[name][f.name] for name in before)
+        )
     )
     return _table(("key", "takes", *STANDARD), rows)
 

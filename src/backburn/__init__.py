@@ -16,6 +16,13 @@ def _register_wildfires() -> None:
             vector_entry_point="backburn.wildfire.entry:make_vec",
             kwargs={"preset": preset} if preset else {},
         )
+    for preset in ("Easy", "Medium", "Hard", "Large", "Outbreak", None):
+        gymnasium.register(
+            f"backburn/Wildfire-{preset}-v1" if preset else "backburn/Wildfire-v1",
+            entry_point="backburn.wildfire.entry:make",
+            vector_entry_point="backburn.wildfire.entry:make_vec",
+            kwargs={"preset": f"{preset or 'Custom'}-v1"},
+        )
 
 
 def _register_shapes() -> None:

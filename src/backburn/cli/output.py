@@ -25,6 +25,12 @@ def bar_console() -> Console:
     return screen
 
 
+def mention_v1(default: str) -> None:
+    """A default is a promise, so a command that is given no wildfire stays on v0."""
+    newer = default.removesuffix("-v0") + "-v1"
+    console(stderr=True).print(f"This is {default}. For version 1, name {newer}.")
+
+
 def print_json(report: Mapping[str, Any]) -> None:
     sys.stdout.write(json.dumps(report, indent=2, allow_nan=False) + "\n")
 

@@ -7,7 +7,7 @@ import typer
 
 from backburn.cli import incident_options as options
 from backburn.cli.judging import Arguments
-from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
+from backburn.cli.output import JsonFlag, console, mention_v1, print_json, stdout_to_stderr
 from backburn.kit.errors import InputError
 
 
@@ -42,6 +42,8 @@ def play(
             if (wildfire := wildfire_in(made)) is None:
                 raise InputError(f"{name}: only a wildfire can be played; try `backburn run`")
             session = Session(wildfire, seed, open_window())
+            if env is None:
+                mention_v1(name)
             session.run()
     if json:
         print_json({"env": name, "games": session.scores})

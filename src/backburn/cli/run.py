@@ -7,7 +7,7 @@ import typer
 
 from backburn.cli import incident_options as options
 from backburn.cli.judging import Arguments
-from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
+from backburn.cli.output import JsonFlag, console, mention_v1, print_json, stdout_to_stderr
 
 
 def run(
@@ -22,7 +22,7 @@ def run(
     policy: Annotated[
         str | None,
         typer.Option(
-            help="doctrine (a wildfire's default), planner, oracle, learned, idle, random, "
+            help="doctrine (a wildfire's default), planner, oracle, learned, blind, idle, random, "
             "a saved .npz or .zip, or file.py:name."
         ),
     ] = None,
@@ -54,6 +54,8 @@ def run(
         )
     for note in summary["notes"]:
         console(stderr=True).print(printable(f"warning: {note}"))
+    if env is None and transcript is None:
+        mention_v1(summary["env"])
     if json:
         print_json(summary)
     else:

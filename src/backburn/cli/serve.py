@@ -12,7 +12,7 @@ import typer
 
 from backburn.cli.incident_options import is_wildfire
 from backburn.cli.judging import Arguments
-from backburn.cli.output import stdout_to_stderr
+from backburn.cli.output import mention_v1, stdout_to_stderr
 from backburn.kit.errors import InputError
 
 if TYPE_CHECKING:
@@ -93,6 +93,8 @@ def serve(
         incidents = Incidents(offer, max_incidents, 60 * idle_minutes, evaluation)
         stack.enter_context(incidents)
         _log_to_stderr()
+        if env is None:
+            mention_v1(name)
         announce = partial(log.info, "Serving %s over %s", name)
         if over_stdio:
             mcp_server.serve_stdio(incidents, *pipes, partial(announce, "MCP on stdio"))

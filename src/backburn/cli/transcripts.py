@@ -6,11 +6,15 @@ from typing import Annotated
 import typer
 
 from backburn.cli import judging
-from backburn.cli.output import JsonFlag, console, print_json
+from backburn.cli.output import JsonFlag, console, mention_v1, print_json
+
+_DEFAULT = "backburn/Wildfire-Hard-v0"
 
 
 def transcripts(
-    env: Annotated[str, typer.Argument(help="A wildfire id.")] = "backburn/Wildfire-Hard-v0",
+    env: Annotated[
+        str | None, typer.Argument(help=f"A wildfire id. By default, {_DEFAULT}.")
+    ] = None,
     policy: Annotated[
         str, typer.Option(help="A built-in name, or file.py:name that answers in text.")
     ] = "planner",
@@ -28,7 +32,7 @@ def transcripts(
 
     with judging.running(), console(stderr=True).status("Playing"):
         summary = export(
-            env,
+            env or _DEFAULT,
             out.expanduser(),
             policy=policy,
             episodes=episodes,
@@ -36,6 +40,8 @@ def transcripts(
             arguments=parse_arguments(arg),
             workers=workers,
         )
+    if env is None:
+        mention_v1(_DEFAULT)
     if json:
         print_json(summary)
         return

@@ -13,10 +13,10 @@ import numpy as np
 
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.reward import RewardSpec
-from backburn.wildfire.policies import POLICY_NAMES, make_policy
+from backburn.wildfire.policies import make_policy, policy_names
 from backburn.wildfire.task.incidents import REVISION, Incidents, SavedState, difficulty_of
 from backburn.wildfire.task.score import Judge, Score, as_reward
-from backburn.wildfire.task.state import COMPONENTS, EVENTS
+from backburn.wildfire.task.state import COMPONENTS
 from backburn.wildfire.task.task import Task
 from backburn.wildfire.task.truth import TrueState, true_state
 
@@ -45,7 +45,6 @@ class Declared:
     """What every wildfire says of itself, in any view, alone or in a batch."""
 
     revision = REVISION
-    policy_names = POLICY_NAMES
     # They change neither the world nor the score.
     view_arguments = ("actions", "observation", "shaping", "wait_minutes", "reward", "judge")
     _incidents: Incidents
@@ -69,6 +68,10 @@ class Declared:
             "reward_spec: it follows from the task; make a new environment with "
             'task={"weights": ...}, or wrap this one in ComposedReward'
         )
+
+    @property
+    def policy_names(self) -> tuple[str, ...]:
+        return policy_names(self.task)
 
     @property
     def assets(self) -> tuple[Path, ...]:
@@ -186,6 +189,8 @@ class WildfireEnv(Native, gym.Env):
     @property
     def training_defaults(self) -> dict[str, Any]:
         """For `backburn train`; docs/learning.md gives the reasons."""
+        if self.task.decisions:
+            return {**_TRAINING, "arguments": {"observation": "features"}}
         recalls = [n for n, name in enumerate(self.action_names) if name.endswith("recall")]
         return {**_TRAINING, "rare_actions": [] if self._incidents.grid else recalls}
 
@@ -258,7 +263,7 @@ class WildfireEnv(Native, gym.Env):
         info = {
             "action_mask": incidents.masks(0),
             "reward_components": dict(zip(COMPONENTS, components.tolist(), strict=False)),
-            "events": dict(zip(EVENTS, events.tolist(), strict=False)),
+            "events": dict(zip(incidents.event_names, events.tolist(), strict=False)),
             "is_success": success,
             "minute": minute,
             "area_burned": area,

@@ -17,7 +17,7 @@ from backburn.wildfire.task.incidents import SavedState, difficulty_of
 from backburn.wildfire.task.masks import GridInfo
 from backburn.wildfire.task.score import Score, as_reward
 from backburn.wildfire.task.settings import whole_number
-from backburn.wildfire.task.state import COMPONENTS, EVENTS, OUTCOME, REST
+from backburn.wildfire.task.state import COMPONENTS, OUTCOME, REST
 from backburn.wildfire.task.truth import TrueState, true_state
 
 if TYPE_CHECKING:
@@ -26,12 +26,17 @@ if TYPE_CHECKING:
 _ALL, _NONE = slice(None), np.zeros(0, np.intp)
 _TOTALS = ("is_success", "minute", "area_burned", "structures_lost", "cost")
 _OUTCOME = np.dtype((np.void, OUTCOME))
-_INFO, _COMPONENTS, _EVENTS, _SCORE, _VERDICT, _FINAL = (
-    (names, [f"_{name}" for name in names])
+
+
+def _keys(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[str]]:
+    return names, [f"_{name}" for name in names]
+
+
+_INFO, _COMPONENTS, _SCORE, _VERDICT, _FINAL = (
+    _keys(names)
     for names in (
         (*_TOTALS, "action_mask", "reward_components", "events"),
         COMPONENTS,
-        EVENTS,
         ("score",),
         ("score", "loss", "twin_loss"),
         ("final_obs", "final_info"),
@@ -73,6 +78,7 @@ class WildfireVectorEnv(Native, VectorEnv):
         self._ended: np.ndarray | None = None  # and not yet reset
         self._restarted = _NONE  # by the last step
         self._everyone = np.ones(self.num_envs, bool)
+        self._events = _keys(self._incidents.event_names)
 
     def reset(
         self,
@@ -229,7 +235,7 @@ class WildfireVectorEnv(Native, VectorEnv):
             info["reward_components"] = _with_masks(_SCORE, [np.zeros(self.num_envs)], among)
         else:
             info["reward_components"] = _with_masks(_COMPONENTS, outcome["components"].T, among)
-        info["events"] = _with_masks(_EVENTS, outcome["events"].T, among)
+        info["events"] = _with_masks(self._events, outcome["events"].T, among)
         flags = outcome["terminated"].copy(), outcome["truncated"].copy()
         return outcome["reward"].copy(), *flags, GridInfo(info) if incidents.grid else info
 

@@ -4,15 +4,17 @@ import dataclasses
 import logging
 import re
 import sys
+import warnings
 from contextlib import suppress
 
 import gymnasium as gym
 import numba
 import numpy as np
 
-from backburn.kit.errors import InputError
+from backburn.kit.errors import InputError, InputWarning
 from backburn.wildfire import Task, Weather
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
+from backburn.wildfire.task.presets import PRESETS
 from tests.wildfire.incidents import GRASS, land_of, play, readings
 
 SHAPES = [(1, 1), (1, 9), (9, 1), (2, 2), (3, 50), (50, 3), (12, 13), (37, 36), (40, 90)]
@@ -58,11 +60,15 @@ def odd_arguments(random, shape):
         "actions": str(random.choice(["tactical", "grid"])),
         "spread": str(random.choice(["rothermel", "rothermel", "alexandridis"])),
         "wait_minutes": int(random.choice([1, 1, 7])),
-        "task": {"plume": bool(random.integers(2))},
+        "task": odd_physics(random),
     }
 
 
-def odd_task(random):
+def odd_physics(random):
+    return {name: bool(random.integers(2)) for name in ("plume", "breaching", "holdover")}
+
+
+def odd_task(random, task):
     """Each number is the preset's, or one of its limits, or near one."""
 
     def changes(record, share):
@@ -73,12 +79,19 @@ def odd_task(random):
             if limits and each.name not in ("size", "minutes", "count") and random.random() < share:
                 ends = [float(end.replace(",", "")) for end in limits.groups()]
                 value = random.choice([*ends, ends[0] + 0.01])
-                value = (value,) * len(usual) if isinstance(usual, tuple) else type(usual)(value)
-                with suppress(InputError):  # a class may have no such field
-                    found[each.name] = dataclasses.replace(record, **{each.name: value})[each.name]
+                value = (
+                    (value,) * len(usual)
+                    if isinstance(usual, tuple)
+                    else type(0.0 if usual is None else usual)(value)
+                )
+                with suppress(InputError):  # a class may have no such field, nor may a version
+                    changed = dataclasses.replace(record, **{each.name: value})
+                    if record is not task and hasattr(record, "like"):
+                        dataclasses.replace(task, classes={record.like: changed})
+                    found[each.name] = changed[each.name]
         return found
 
-    task, classes = Task(), {}
+    classes = {}
     for name in [*STANDARD_CLASSES, *"abcdef"[: random.integers(7)]]:
         like = name if name in STANDARD_CLASSES else str(random.choice(STANDARD_CLASSES))
         classes[name] = {"like": like, **changes(task.classes[like], 0.2)}
@@ -90,7 +103,7 @@ def odd_task(random):
         "weights": changes(task.weights, 0.2),
         "budgets": changes(task.budgets, 0.2),
         "planes": random.permutation(task.planes)[: random.integers(1, 11)].tolist(),
-        "plume": bool(random.integers(2)),
+        **odd_physics(random),
     }
 
 
@@ -105,8 +118,26 @@ def check(env, seed, policy="random"):
     return steps
 
 
+def check_v1(arguments, view, seed):
+    random = np.random.default_rng(seed)
+    task = arguments["task"] | {
+        "lightning": random.choice([0, 6]),
+        "report_hour": random.uniform(0, 24),
+    }
+    env = gym.make("backburn/Wildfire-v1", **arguments | {"task": task}).unwrapped
+    steps = check(env, seed) + check(env, seed + 1, "doctrine" if seed % 20 else "planner")
+    env = gym.make(
+        "backburn/Wildfire-v1", task=odd_task(random, PRESETS["Custom-v1"]), **view
+    ).unwrapped
+    steps += check(env, seed)
+    env.restore_state(env.clone_state(), future_seed=seed)
+    assert np.isfinite(env.score().score)
+    return steps
+
+
 def main(rounds):
     logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore", InputWarning)
     steps = 0
     for seed in range(rounds):
         print("seed", seed, file=sys.stderr)
@@ -115,11 +146,12 @@ def main(rounds):
         steps += check(env, seed) + check(env, seed + 1)
         steps += check(env, seed, "learned" if seed % 10 else "planner")
         view = {name: arguments[name] for name in ("actions", "spread")}
-        task = odd_task(np.random.default_rng(seed))
+        task = odd_task(np.random.default_rng(seed), Task())
         env = gym.make("backburn/Wildfire-v0", task=task, **view).unwrapped
         steps += check(env, seed) + check(env, seed, "learned" if seed % 2 else "doctrine")
         env.restore_state(env.clone_state(), future_seed=seed)
         assert np.isfinite(env.score().score)
+        steps += check_v1(arguments, view, seed)
     for name in ("Easy", "Hard", "Large"):
         for actions in ("tactical", "grid"):
             steps += check(gym.make(f"backburn/Wildfire-{name}-v0", actions=actions).unwrapped, 0)

@@ -25,17 +25,25 @@ CHANGES = {
     "road_spacing": 900,
     "lake_chance": 0,
     "fuels": [1, 4],
+    "road_width": 0.1,
     "structures": 11,
     "settlements": 5,
     "settlement_distance": 500,
+    "scattered": True,
+    "lively_rate": 0,
     "base_distance": 400,
     "head_start": 20,
     "wind": (10, 12),
     "humidity": (0.5, 0.6),
     "temperature": 5,
     "shift_chance": 0,
+    "report_hour": 9,
+    "lightning": 2,
+    "lightning_minutes": 20,
     "live_moisture": (1.1, 1.4),
     "classes": {"dozer": {"prepare_minutes": 1}},
+    "decisions": True,
+    "attack_reach": 200,
     "land_dollars": 100,
     "house_dollars": 10,
     "overrun_dollars": 1,
@@ -47,14 +55,21 @@ CHANGES = {
     "airflow": False,
     "plume": True,
     "spotting": False,
+    "breaching": True,
+    "holdover": True,
     "planes": ["burned"],
+    "wind_forecast": False,
+    "outlook_minutes": 40,
     "minutes": 30,
     "horizon_minutes": 5,
 }
 
+ONLY_IN_V1 = ("road_width", "lightning", "lightning_minutes", "wind_forecast", "outlook_minutes")
 
-def outcomes(changes):
-    env = preset("Hard", task=changes, wait_minutes=5)
+
+def outcomes(changes, in_v1=False):
+    name = "backburn/Wildfire-" + ("Outbreak-v1" if in_v1 else "Hard-v0")
+    env = gym.make(name, task=changes, wait_minutes=5).unwrapped
     for seed in range(200):
         steps = list(play(env, "doctrine", seed))
         yield pickle.dumps((steps[0][0], [step[1] for step in steps], env.score().score))
@@ -67,7 +82,7 @@ def test_every_key_is_tried():
 @pytest.mark.slow
 @pytest.mark.parametrize("key", CHANGES)
 def test_each_key_changes_what_happens(key):
-    pairs = zip(outcomes({}), outcomes({key: CHANGES[key]}), strict=True)
+    pairs = zip(*(outcomes(c, key in ONLY_IN_V1) for c in ({}, {key: CHANGES[key]})), strict=True)
     assert any(usual != changed for usual, changed in pairs)
 
 

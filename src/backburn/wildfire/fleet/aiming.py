@@ -8,14 +8,14 @@ from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.state import ROAD, cell_near, length, locate
 from backburn.wildfire.physics import ellipse
-from backburn.wildfire.physics.state import BACKFIRE, NO_SOURCE, THREATENED
+from backburn.wildfire.physics.state import BACKFIRE, BURNED, NO_SOURCE, THREATENED
 
 LINE_PER_CELL = 1.11  # cells of line to close one cell, over all directions; geometry
 ROADSIDE_SPEEDUP = 2.0  # times the line rate along a road; our assumption
 LINE_SLOPE_DRAG = 1.0  # extra time to build line for each unit of slope; our assumption
-ATTACK_REACH = 900.0  # m from its target in which a unit looks for fire; our assumption
 
 NOWHERE = 0  # the corner of the border, which is no cell of the map
+_FARTHEST_CHASE = 64  # cells
 
 
 @compiled
@@ -66,7 +66,7 @@ def front_to_attack(world: World, unit: Record) -> int:
     """The best stretch of front near a ground unit's target: it can be held, and is coming on."""
     resource, now = world.resources[unit.kind], world.fire.now
     target_x, target_y = locate(world, unit.target)
-    reach = ATTACK_REACH / world.site.cell_size
+    reach = world.conduct.attack_reach / world.site.cell_size
     best, least = NOWHERE, math.inf
     for position in range(world.fire.front_count):
         index = world.front[position]
@@ -81,6 +81,9 @@ def front_to_attack(world: World, unit: Record) -> int:
         # Closing the cells beside a corner closes the corner too, so it comes last.
         cost = away + 1.2 * (cell.source & 1) + min(cell.time - now, 120.0) / 60.0
         cost += 0.3 * reach * (stalled or is_tame(cell))
+        if world.conduct.as_told:  # of two ways along the edge, it takes that toward the head
+            back = (target_x - x) * cell.push_x + (target_y - y) * cell.push_y
+            cost += 0.3 * (back > 0.0)
         if cost < least and not can_hold(world, resource, index):
             in_time = cell.time - now > line_minutes(world, resource, index)
             cost += 1.0 if in_time and cell.intensity <= resource.hottest else 2.0 * reach
@@ -90,11 +93,32 @@ def front_to_attack(world: World, unit: Record) -> int:
 
 
 @compiled
+def beyond(world: World, index: int, steps: float) -> int:
+    """The cell that lies so far out from a cell of the front, at right angles to it."""
+    x, y = ellipse.time_gradient(world.cells[index], world.ground[index])
+    column, row = locate(world, index)
+    scale = steps / max(abs(x), abs(y), 1e-9)
+    return cell_near(world, column + scale * x, row + scale * y)
+
+
+@compiled
+def keep_up(world: World, unit: Record) -> None:
+    """Carry an attack's target out with the edge, over what has burned since it was aimed."""
+    start, since = unit.target, unit.aimed_at
+    for steps in range(1, _FARTHEST_CHASE):
+        cell = world.cells[unit.target]
+        if cell.state != BURNED or cell.time < since:
+            break
+        unit.target = beyond(world, start, float(steps))
+
+
+@compiled
 def pull_back(world: World, unit: Record, goal: int) -> None:
     """Bring a unit's target nearer, or it would choose again the stretch that is cut off."""
     x, y = locate(world, goal)
     own_x, own_y = locate(world, unit.cell)
-    share = 0.5 * min(ATTACK_REACH / (length(own_x - x, own_y - y) * world.site.cell_size), 1.0)
+    metres = length(own_x - x, own_y - y) * world.site.cell_size
+    share = 0.5 * min(world.conduct.attack_reach / metres, 1.0)
     unit.target = cell_near(world, x + share * (own_x - x), y + share * (own_y - y))
 
 
@@ -108,7 +132,9 @@ def front_to_drop_on(world: World, unit: Record) -> int:
         index = world.front[position]
         cell = world.cells[index]
         x, y = locate(world, index)
-        away = length(x - target_x, y - target_y) * world.site.cell_size / ATTACK_REACH
+        away = (
+            length(x - target_x, y - target_y) * world.site.cell_size / world.conduct.attack_reach
+        )
         if away > 1.0 or cell.state != THREATENED or is_tame(cell):
             continue
         cost = away + 0.1 * (cell.source & 1) - 0.5 * min(cell.intensity / hottest, 1.0)

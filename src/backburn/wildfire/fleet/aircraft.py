@@ -2,17 +2,23 @@
 
 import math
 
-from backburn.wildfire.fleet import aiming, suppression
+from backburn.wildfire.fleet import aiming, lines, suppression
 from backburn.wildfire.fleet.aiming import NOWHERE
 from backburn.wildfire.fleet.orders import start_return, start_shift
+from backburn.wildfire.fleet.reports import report
 from backburn.wildfire.fleet.state import (
     ATTACK,
     CUT_LINE,
+    NO_NEWS,
+    NO_WORK,
     OPERATE,
+    OUT_OF_WATER,
     PROTECT,
     READY,
+    RELEASED,
     RETURN,
     TANKER,
+    TIMED_OUT,
 )
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
@@ -26,6 +32,7 @@ RETARDANT_DEPTH = 1.22  # L/m², coverage level 3; US Forest Service drop guides
 DIP_MINUTES = 2.0  # min to fill a bucket at a lake; our assumption
 BASE_FILL_MINUTES = 5.0  # min to fill it at base; our assumption
 DROP_MINUTES = 2.0  # min to line up and drop; our assumption
+CIRCLING_MINUTES = 10.0  # min that an aircraft with no work waits for orders; our assumption
 
 _DROPS_PER_CHOICE = 8
 
@@ -43,6 +50,8 @@ def act(world: World, unit: Record) -> None:
         start_shift(world, unit)
         unit.cell = unit.target
         unit.due += DROP_MINUTES
+    elif world.conduct.as_told:
+        _work_as_told(world, unit)
     elif unit.role == TANKER:
         _lay_retardant(world, unit)
         start_return(world, unit, unit.due)
@@ -50,6 +59,43 @@ def act(world: World, unit: Record) -> None:
         unit.due += refill_minutes(world, unit) + DROP_MINUTES
     else:
         start_return(world, unit, unit.due)
+
+
+@compiled
+def _work_as_told(world: World, unit: Record) -> None:
+    """With nothing to drop on, it circles for a while in case there are new orders."""
+    if unit.mission == ATTACK:
+        aiming.keep_up(world, unit)
+    news = NO_NEWS
+    if aim_of(world, unit) == NOWHERE:
+        report(world, unit, NO_WORK)
+        unit.due += DROP_MINUTES
+        news = RELEASED if unit.due - unit.idle_since > CIRCLING_MINUTES else NO_NEWS
+    elif unit.role == TANKER:
+        _lay_retardant(world, unit)
+        news = OUT_OF_WATER
+    else:
+        _drop_water(world, unit)
+        unit.report, unit.aimed_at = NO_NEWS, unit.due
+        if unit.due < unit.phase_ends:
+            unit.idle_since = unit.due = unit.due + refill_minutes(world, unit) + DROP_MINUTES
+        else:
+            news = TIMED_OUT
+    if news != NO_NEWS:
+        start_return(world, unit, unit.due)
+        report(world, unit, news)
+
+
+@compiled
+def aim_of(world: World, unit: Record) -> int:
+    """Where an aircraft that does as it is told would drop next, or NOWHERE."""
+    if unit.mission == CUT_LINE:
+        return lines.next_work(world, unit)[0]
+    if unit.mission == PROTECT:
+        number = world.cells[unit.target].structure
+        if unit.role == TANKER or (number and world.structures[number - 1].state == ALIGHT):
+            return unit.target
+    return aiming.front_to_drop_on(world, unit)
 
 
 @compiled
@@ -123,6 +169,10 @@ def _drop_water(world: World, unit: Record) -> bool:
 @compiled
 def _lay_retardant(world: World, unit: Record) -> None:
     """Along the front, or just ahead of it where the flames are too tall."""
+    metres = world.resources[unit.kind].litres / (RETARDANT_DEPTH * RETARDANT_WIDTH)
+    if unit.mission == CUT_LINE and world.conduct.as_told:
+        _lay_along_course(world, unit, aiming.cells_in_line(world, unit, metres))
+        return
     aim = aiming.front_to_drop_on(world, unit) if unit.mission == ATTACK else NOWHERE
     unit.cell = unit.target if aim == NOWHERE else aim
     if unit.mission != CUT_LINE:
@@ -130,8 +180,19 @@ def _lay_retardant(world: World, unit: Record) -> None:
     if suppression.share_that_lands(world.cells[unit.cell]) < 0.5:
         column, row = locate(world, unit.cell)
         unit.cell = cell_near(world, column + 1.5 * unit.away_x, row + 1.5 * unit.away_y)
-    metres = world.resources[unit.kind].litres / (RETARDANT_DEPTH * RETARDANT_WIDTH)
     _drop(world, unit, aiming.cells_in_line(world, unit, metres), RETARDANT_DEPTH, True)
+
+
+@compiled
+def _lay_along_course(world: World, unit: Record, count: int) -> None:
+    """As near to the middle as earlier loads have left room."""
+    for _ in range(count):
+        unit.line_done = 0
+        index = lines.next_work(world, unit)[0]
+        if index != NOWHERE:
+            unit.cell = index
+            suppression.treat(world, index, RETARDANT_DEPTH, False, True)
+    _count_drop(world, unit)
 
 
 @compiled
@@ -144,6 +205,11 @@ def _drop(world: World, unit: Record, count: int, depth: float, retardant: bool)
             if not retardant:
                 structures.douse(world, index)
         previous = index
+    _count_drop(world, unit)
+
+
+@compiled
+def _count_drop(world: World, unit: Record) -> None:
     unit.drops += 1
     world.fleet.drops += 1
     world.fleet.dollars += world.resources[unit.kind].dollars_per_load

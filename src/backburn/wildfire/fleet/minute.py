@@ -2,34 +2,30 @@
 
 import math
 
-from backburn.wildfire.fleet import aiming, aircraft, ground, travel
+from backburn.wildfire.fleet import aiming, aircraft, danger, ground, travel
 from backburn.wildfire.fleet.orders import start_return
+from backburn.wildfire.fleet.reports import report
 from backburn.wildfire.fleet.state import (
     ATTACK,
-    HELICOPTER,
+    CUT_OFF,
     MOVING,
     OVERRUN,
     PREPARE,
     READY,
     RETURN,
     SMOKEJUMPERS,
-    TANKER,
     TRAVEL,
     WAITING,
+    flies,
 )
 from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.state import cell_near, length, locate, neighbour
-from backburn.wildfire.physics import ellipse, front
-from backburn.wildfire.physics.state import BURNED, THREATENED
+from backburn.wildfire.physics import ellipse
+from backburn.wildfire.physics.state import THREATENED
 
 JUMP_SPOT_REACH = 600.0  # m from the target in which smokejumpers can land; our assumption
-
-
-@compiled
-def flies(unit: Record) -> bool:
-    return unit.role == HELICOPTER or unit.role == TANKER
 
 
 @compiled
@@ -80,6 +76,8 @@ def _jump(world: World, unit: Record) -> None:
     """Land on the nearest ground to the work that fire is not already crossing."""
     resource = world.resources[unit.kind]
     goal = aiming.front_to_attack(world, unit) if unit.mission == ATTACK else aiming.NOWHERE
+    if world.conduct.as_told:
+        goal = ground.next_work(world, unit)[0]
     column, row = locate(world, unit.target if goal == aiming.NOWHERE else goal)
     reach, least = int(JUMP_SPOT_REACH / world.site.cell_size) + 1, math.inf
     for y in range(-reach, reach + 1):
@@ -92,6 +90,7 @@ def _jump(world: World, unit: Record) -> None:
     unit.airborne = False
     if least == math.inf:
         world.fleet.blocked += 1
+        report(world, unit, CUT_OFF)
         start_return(world, unit, unit.due)
 
 
@@ -102,21 +101,29 @@ def face_the_fire(world: World) -> None:
     for unit in world.units:
         if not is_on_the_ground(unit):
             continue
-        cell, resource = world.cells[unit.cell], world.resources[unit.kind]
-        if cell.state != BURNED or cell.burns_until <= now or unit.fled_from == unit.cell:
+        cell = world.cells[unit.cell]
+        if not travel.is_aflame(world, cell) or unit.fled_from == unit.cell:
             continue
         unit.fled_from, world.fleet.changed = unit.cell, True
         refuge = _refuge(world, unit)
-        odds = 1.0
-        if refuge != aiming.NOWHERE:
-            odds = (ellipse.front_speed(cell) / travel.speed_in(world, resource, refuge)) ** 2
-        luck = chance.uniform(world.fire.seed, chance.OVERRUN, 0, unit.cell)
         unit.activity, unit.goal, unit.due = WAITING, aiming.NOWHERE, now + 1.0
-        if cell.intensity > resource.hottest and luck < odds:
+        if _is_caught(world, unit, refuge):
             unit.phase, unit.due = OVERRUN, math.inf
             world.fleet.overruns += 1
         elif refuge != aiming.NOWHERE:
             unit.cell = refuge
+
+
+@compiled
+def _is_caught(world: World, unit: Record, refuge: int) -> bool:
+    cell, resource = world.cells[unit.cell], world.resources[unit.kind]
+    if world.conduct.as_told:
+        return danger.deadliness(cell) > 1.0
+    odds = 1.0
+    if refuge != aiming.NOWHERE:
+        odds = (ellipse.front_speed(cell) / travel.speed_in(world, resource, refuge)) ** 2
+    luck = chance.uniform(world.fire.seed, chance.OVERRUN, 0, unit.cell)
+    return cell.intensity > resource.hottest and luck < odds
 
 
 @compiled
@@ -127,7 +134,7 @@ def _refuge(world: World, unit: Record) -> int:
     for direction in range(8):
         index = neighbour(world, unit.cell, direction)
         cell = world.cells[index]
-        if front.is_burning(world, index) or not travel.can_stand(world, resource, index):
+        if travel.is_aflame(world, cell) or not travel.can_stand(world, resource, index):
             continue
         time = cell.time if cell.state == THREATENED else math.inf
         if time > latest and travel.can_pass_corner(world, resource, unit.cell, direction):

@@ -22,6 +22,7 @@ from backburn.wildfire.fleet.state import (
 )
 from backburn.wildfire.land.scenario import MAX_MINUTES, MAX_UNITS, STANDARD_CLASSES
 from backburn.wildfire.land.units import CHAIN, GALLON
+from backburn.wildfire.physics.breaching import BREAK_PER_FLAME
 from backburn.wildfire.physics.rothermel import intensity_at
 
 HAND_TOOL_FLAME = 1.2  # m; Andrews and Rothermel (1982)
@@ -78,6 +79,11 @@ class ResourceClass(Frozen):
     approach_minutes: float = number(0.0, limits=_MINUTES, unit="min of flight besides the map")
     dollars_per_hour: float = number(limits=(0, 1e9), unit="$/h while not ready")
     dollars_per_load: float = number(0.0, limits=(0, 1e9), unit="$ a drop")
+    dollars_per_call: float = number(0.0, limits=(0, 1e9), unit="$ when it is first sent")
+    duty_minutes: float = number(0.0, limits=_MINUTES, unit="min out before it rests; 0 is no end")
+    tiring: float = number(0.0, limits=(0, 10), unit="extra time for its work, for each h out")
+    by_day: bool = frozen.switch(False)
+    line_width: float = number(0.0, limits=(0, 1000), unit="m, if flames can cross a line")
     litres: float = number(0.0, limits=(0, 1e5), unit="L in a load")
     tallest_flame: float = number(MACHINE_FLAME, limits=(0.1, 100), unit="m that it can work")
     strongest_wind: float = number(99.0, limits=(0, 120), unit="m/s at 10 m in which it is sent")
@@ -108,7 +114,9 @@ def role_of(row: ResourceClass) -> int:
     return STANDARD_CLASSES.index(row.like)
 
 
-def missions_of(row: ResourceClass) -> tuple[int, ...]:
+def missions_of(row: ResourceClass, as_told: bool = False) -> tuple[int, ...]:
+    if as_told and row.like == "engine":  # it can be sent to a road that is there to burn out from
+        return (ATTACK, PROTECT, BURN_OUT, RECALL)
     return _ROLES[row.like][0]
 
 
@@ -124,6 +132,7 @@ _STANDARD_ROWS = (
         return_minutes=15,
         shift_minutes=480,
         dollars_per_hour=900,
+        line_width=BREAK_PER_FLAME * HAND_TOOL_FLAME,
         tallest_flame=HAND_TOOL_FLAME,
         road_speed=35 * _KILOMETRES_PER_HOUR,
         steepest=1.2,
@@ -170,6 +179,7 @@ _STANDARD_ROWS = (
         return_minutes=20,
         shift_minutes=480,
         dollars_per_hour=300,
+        line_width=BREAK_PER_FLAME * MACHINE_FLAME,
         road_speed=20 * _KILOMETRES_PER_HOUR,
         steepest=0.55,
         speed=_each(DOZER_SPEED, _KILOMETRES_PER_HOUR),
@@ -182,6 +192,7 @@ _STANDARD_ROWS = (
         shift_minutes=480,
         approach_minutes=10,
         dollars_per_hour=700,
+        line_width=BREAK_PER_FLAME * HAND_TOOL_FLAME,
         tallest_flame=HAND_TOOL_FLAME,
         strongest_wind=9,
         air_speed=250 * _KILOMETRES_PER_HOUR,
@@ -239,14 +250,14 @@ def _check_new(name: object, row: object, rows: Classes) -> None:
         raise InputError(f"{quote(name)}: that name would be mistaken for another word")
 
 
-def pack_resources(classes: Classes) -> np.ndarray:
+def pack_resources(classes: Classes, as_told: bool = False) -> np.ndarray:
     """The rows as the kernel holds them."""
     table = np.zeros(len(classes), RESOURCE)
     for packed, row in zip(table, classes.values(), strict=True):
         for name in row.keys() & set(RESOURCE.names or ()) - {"steepest", "line_rate"}:
             packed[name] = row[name]
         packed.role = role_of(row)
-        packed.missions = sum(1 << mission for mission in missions_of(row))
+        packed.missions = sum(1 << mission for mission in missions_of(row, as_told))
         packed.dollars_per_minute = row.dollars_per_hour / 60
         packed.hottest = intensity_at(row.tallest_flame)
         packed.steepest = round(100 * row.steepest)

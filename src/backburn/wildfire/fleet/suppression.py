@@ -7,26 +7,28 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.state import BURNABLE
 from backburn.wildfire.physics import changes, ellipse, front, wetting
-from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.physics.state import BACKFIRE, BURNED, LINE, THREATENED
 
 HOPELESS_FLAME = 3.4  # m, at which no drop reaches the fuel; Andrews and Rothermel (1982)
+MOP_UP_MINUTES = 10.0  # min that embers last once a hose has found them; our assumption
 
 _FULL_EFFECT = intensity_at(MACHINE_FLAME)
 _NO_EFFECT = intensity_at(HOPELESS_FLAME)
 
 
 @compiled
-def cut_line(world: World, index: int) -> None:
-    """Take the fuel out of the fire's way through a cell, for good."""
+def cut_line(world: World, index: int, width: float) -> None:
+    """Take a strip of fuel out of the fire's way through a cell, for good."""
     cell = world.cells[index]
-    if cell.state == BURNED or is_barrier(world, index):
+    if cell.state >= BURNED or not world.ground[index].flags & BURNABLE:
         return
     if cell.state == THREATENED:
         _credit(world, cell)
         front.drop(world, index, True)
     cell.state = LINE
+    if world.options.breaching:
+        cell.line_width = width
     world.fleet.line_cells += 1
     changes.touch(world, index)
     front.close_corners(world, index)
@@ -72,6 +74,8 @@ def treat(world: World, index: int, water: float, by_hose: bool, retardant: bool
         speed = ellipse.front_speed(cell)
         front.retime(world, index)
         if cell.dies_at > now:
+            if by_hose and world.options.holdover:  # it is mopped up, as no drop can do
+                cell.dies_at = min(cell.dies_at, now + MOP_UP_MINUTES)
             cell.dies_at = now + (cell.dies_at - now) * embers_left + 0.01
             world.fire.speed_stopped += speed * (cell.origin != BACKFIRE)
     if front.is_stalled(cell):

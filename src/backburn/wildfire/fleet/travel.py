@@ -20,6 +20,7 @@ from backburn.wildfire.physics.state import BARE, BRUSH, BURNED, THREATENED
 
 SLOPE_DRAG = 2.0  # extra time off the road for each unit of slope; our assumption
 LONGEST_TRIP = 480.0  # min; our assumption
+FLAMING_MINUTES = 10.0  # min after which a unit that is told to can cross a burn; our assumption
 
 _ROOT_2 = math.sqrt(2.0)
 _HASTE = 3.0  # the search expects ground this much slower than level brush, and so looks at less
@@ -39,12 +40,17 @@ def can_stand(world: World, resource: Record, index: int) -> bool:
 
 
 @inlined
+def is_aflame(world: World, cell: Record) -> bool:
+    # No branches here or below: a search meets these cases in no order that a processor can guess.
+    cools_at = min(cell.burns_until, cell.time + world.conduct.hot_minutes)
+    return (cell.state == BURNED) & (cools_at > world.fire.now)
+
+
+@inlined
 def can_enter(world: World, resource: Record, index: int) -> bool:
     cell = world.cells[index]
-    # No branches here or below: a search meets these cases in no order that a processor can guess.
-    burning = (cell.state == BURNED) & (cell.burns_until > world.fire.now)
     too_hot = (cell.state == THREATENED) & (cell.intensity > resource.hottest)
-    return can_stand(world, resource, index) > (burning | too_hot)
+    return can_stand(world, resource, index) > (is_aflame(world, cell) | too_hot)
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""What numba has no word for: zeroing, prefetching and streaming memory."""
+"""What numba has no word for: zeroing, copying, prefetching and streaming memory."""
 
 from typing import Any
 
@@ -20,6 +20,10 @@ def _zero(target: PlainArray | PlainRecord) -> None:
 def _copy_out(address: int, source: PlainArray, start: int, copied: int, size: int) -> None:
     target = array_at(address, np.dtype(np.uint8), size).raw()
     target[:copied], target[copied:] = source[start : start + copied].raw(), 0
+
+
+def _copy(target: PlainArray | PlainRecord, source: PlainArray | PlainRecord) -> None:
+    target.raw()[:] = source.raw()
 
 
 def _nothing(*_: Any) -> None:
@@ -54,6 +58,32 @@ def erase_record(_: Any, target: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(target), generate
+
+
+@machine_code(lambda target, source, start, stop: _copy(target[start:stop], source[start:stop]))
+def copy(_: Any, target: Any, source: Any, start: Any, stop: Any) -> Any:
+    """`target[start:stop] = source[start:stop]`, for two arrays of one type and length."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        to, of = (
+            context.make_array(signature.args[n])(context, builder, arguments[n]) for n in (0, 1)
+        )
+        first, last = arguments[2], arguments[3]
+        with builder.if_then(builder.icmp_signed("<", first, last)):
+            to_data, of_data = builder.gep(to.data, [first]), builder.gep(of.data, [first])
+            cgutils.raw_memcpy(builder, to_data, of_data, builder.sub(last, first), to.itemsize)
+        return context.get_dummy_value()
+
+    return types.none(target, source, types.int64, types.int64), generate
+
+
+@machine_code(_copy)
+def copy_record(_: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memcpy(builder, *arguments, _WORD(signature.args[0].size), 1)
+        return context.get_dummy_value()
+
+    return types.none(target, source), generate
 
 
 @machine_code(_copy_out)

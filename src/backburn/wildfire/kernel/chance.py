@@ -21,7 +21,8 @@ from backburn.wildfire.kernel.compiler import compiled
     AUTOMATON,
     OVERRUN,
     RETRY,
-) = range(1, 12)
+    LIGHTNING,
+) = range(1, 13)
 
 
 @compiled

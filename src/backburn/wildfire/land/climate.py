@@ -39,7 +39,10 @@ def saturation_pressure(temperature: float) -> float:
 def generate_weather(world: World, seed: uint64, difficulty: float, report: float) -> None:
     """Fill the weather table of an incident that is reported this many minutes after it starts."""
     climate = world.climate
-    before_peak = min(PEAK_SHARE * climate.minutes, 360.0) + _draw(seed, 0, -15.0, 15.0)
+    before_peak = min(PEAK_SHARE * climate.minutes, 360.0)
+    if not math.isnan(climate.report_hour):
+        before_peak = PEAK_CLOCK - 60.0 * climate.report_hour
+    before_peak += _draw(seed, 0, -15.0, 15.0)
     world.day.clock = PEAK_CLOCK - before_peak - report
     warmest = _draw(seed, 1, climate.temperature_low, climate.temperature_high)
     driest = _draw(seed, 2, climate.humidity_low, climate.humidity_high)

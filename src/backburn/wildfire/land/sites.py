@@ -78,6 +78,8 @@ def choose_base(world: World, seed: uint64, ignition: int) -> int:
 @compiled
 def choose_settlement(world: World, seed: uint64, number: int, ignition: int) -> int:
     """Near a road, and somewhere that the fire may go."""
+    if world.country.scattered and number > 0:
+        return _anywhere(world, seed, number, ignition)
     column, row = locate(world, ignition)
     side = min(world.site.rows, world.site.columns)
     metres = world.country.settlement_distance * (1.0 + 0.4 * number)
@@ -89,6 +91,28 @@ def choose_settlement(world: World, seed: uint64, number: int, ignition: int) ->
     for draw in range(_CANDIDATES // 2):
         index = _around(world, seed, 200 + 100 * number + draw, x, y, 0.3 * reach)
         cost = _unfit_to_build(world, index) - metres_between(world, index, ignition)
+        if cost < least:
+            best, least = index, cost
+    return best
+
+
+@compiled
+def _anywhere(world: World, seed: uint64, number: int, ignition: int) -> int:
+    """Anywhere on the map, but apart from the ignition and from what is built."""
+    site, best, least = world.site, ignition, math.inf
+    for draw in range(_CANDIDATES // 4):
+        x, y, reach = 0.5 * site.columns, 0.5 * site.rows, 0.45 * min(site.rows, site.columns)
+        index = _around(world, seed, 200 + 100 * number + draw, x, y, reach)
+        cost = 0.3 * _unfit_to_build(world, index)
+        cost += 3.0 * max(
+            world.country.settlement_distance - metres_between(world, index, ignition), 0
+        )
+        for built in range(0, world.fire.structure_count, 3):
+            cost += max(
+                4.0 * SETTLEMENT_RADIUS
+                - metres_between(world, index, world.structures[built].cell),
+                0.0,
+            )
         if cost < least:
             best, least = index, cost
     return best

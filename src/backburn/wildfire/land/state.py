@@ -12,6 +12,7 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World, declare, record
 
 BURNABLE, ROAD, LAKE, EDGE, INSIDE = 1, 2, 4, 8, 16  # flags of the ground
+BREAK = 32  # a road through fuel, which stops flames that cannot cross it
 FARTHEST_ROAD = 100  # cells; the distance to a road is kept up to this
 WIND_STEPS = 32768
 RISE_STEPS = 4096  # a slope of 1 in the ground's 16 bits
@@ -68,6 +69,7 @@ CLIMATE = record(
     temperature_low="f8",  # °C at the afternoon peak
     temperature_high="f8",
     shift_chance="f8",
+    report_hour="f8",  # NaN if it follows from the episode's length
     minutes="f8",  # of the episode
 )
 COUNTRY = record(
@@ -75,8 +77,10 @@ COUNTRY = record(
     lake_chance="f8",
     valley_spacing="f8",  # m
     road_spacing="f8",
+    breaching="?",
     base_distance="f8",
     settlement_distance="f8",
+    scattered="?",
 )
 
 declare(single=True, site=SITE, day=DAY, climate=CLIMATE, country=COUNTRY)

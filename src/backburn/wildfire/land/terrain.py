@@ -13,6 +13,7 @@ from backburn.wildfire.kernel.bulk import erase
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.state import (
+    BREAK,
     EDGE,
     FARTHEST_ROAD,
     LAKE,
@@ -158,7 +159,7 @@ def _lay_road(world: World, seed: uint64, number: int, count: int) -> None:
             if cost < least:
                 best, least, best_index, best_height = option, cost, index, here
         side, last_turn, last_height = best, best - side, best_height
-        world.ground[best_index].flags |= ROAD  # over water, a bridge
+        world.ground[best_index].flags |= ROAD | BREAK * world.country.breaching  # or a bridge
         world.ground[best_index].cells_to_road = 0
 
 

@@ -32,6 +32,7 @@ SAV_100H = 30.0  # 1/ft; Anderson (1982)
 SIZE_CLASS_LIMITS = (16, 48, 96, 192, 1200)  # 1/ft; Albini (1976)
 SHORTEST_BURN = 4.0  # min; our assumption
 BURN_MINUTES_PER_LOAD = (16.0, 24.0, 48.0)  # min per kg/m² of fine, 10 h, 100 h; our assumption
+HOLDOVER_PER_LOAD = 2400.0  # min of embers per kg/m² of 100 h fuel; our assumption
 
 _POUNDS_PER_SQUARE_FOOT = TON_PER_ACRE * FOOT**2 / POUND
 
@@ -163,6 +164,7 @@ def _fill_burning(bed: Record, model: FuelModel) -> None:
     bed.heat_content = model.heat_btu_per_lb * BTU / POUND
     bed.fine_load, bed.load = loads[0], loads.sum()
     bed.burn_minutes = SHORTEST_BURN + loads @ BURN_MINUTES_PER_LOAD
+    bed.holdover_minutes = loads[2] * HOLDOVER_PER_LOAD
 
 
 def _cover(model: FuelModel) -> int:

@@ -1,6 +1,7 @@
 """The fire as a whole: starting it, and letting it burn."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
@@ -8,6 +9,7 @@ from numpy import uint64
 from backburn.wildfire.kernel.bulk import erase, erase_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Memory, Record, World
+from backburn.wildfire.land.state import BREAK, ROAD
 from backburn.wildfire.physics import airflow, front, moisture, spread, structures
 from backburn.wildfire.physics.alexandridis import AUTOMATON_SPEED
 from backburn.wildfire.physics.crown import FOLIAR_MOISTURE
@@ -16,35 +18,45 @@ from backburn.wildfire.physics.rays import ANCHOR_REACH
 from backburn.wildfire.physics.state import OPTIONS
 
 REFRESH_MINUTES = 10.0  # min between updates of weather, moisture, airflow and rates; numerical
+PROJECTED_REFRESH = 0.4  # of the time looked ahead so far, between them in a projection; numerical
 LIVE_MOISTURE = (0.6, 0.9)  # fractions, herbaceous and woody, unless given; our assumption
+ROAD_WIDTH = 4.0  # m without fuel, of a forest road; our assumption
 
 _NOWHERE = 1 << 30
 
 
-def make_room(
-    memory: Memory,
-    *,
-    spread_model: int,
-    with_airflow: bool,
-    with_plume: bool,
-    with_spotting: bool,
-    structure_count: int,
-) -> None:
+class Physics(NamedTuple):
+    """Which of the fire's mechanisms are on. A task has a key of each name."""
+
+    airflow: bool
+    spotting: bool
+    plume: bool = False
+    breaching: bool = False
+    holdover: bool = False
+    road_width: float = ROAD_WIDTH
+
+
+def make_room(memory: Memory, physics: Physics, spread_model: int, structure_count: int) -> None:
     """Add the fire's arrays to a memory that already has its site."""
     site = memory.shared["site"][0]
     rows, columns, cell_size = int(site.rows), int(site.columns), float(site.cell_size)
     options = np.zeros(1, OPTIONS)
     option = options[0]
-    option.spread, option.airflow, option.spotting = spread_model, with_airflow, with_spotting
+    for name, value in physics._asdict().items():
+        option[name] = value
+    option.spread = spread_model
     option.refresh_minutes, option.foliar_moisture = REFRESH_MINUTES, FOLIAR_MOISTURE
     option.automaton_minutes = cell_size / AUTOMATON_SPEED
     option.node_cells = node_cells = max(round(airflow.NODE_SPACING / cell_size), 1)
     option.nodes_per_cell = 1 / node_cells
-    option.plume = with_airflow and with_plume
+    option.plume = physics.airflow and physics.plume
     option.node_margin = margin = airflow.node_margin(node_cells * cell_size, option.plume)
     option.node_rows = math.ceil(rows / node_cells) + 2 * margin
     option.node_columns = math.ceil(columns / node_cells) + 2 * margin
     memory.share(options=options)
+    if physics.breaching and "ground" in memory.shared:
+        flags = memory.shared["ground"]["flags"]
+        flags[flags & ROAD > 0] |= BREAK
     area = rows * columns
     memory.add(air=1, fire=1, cells=(rows + 2) * (columns + 2), front=area, burning=area)
     memory.add(nodes=option.node_rows * option.node_columns, structures=structure_count)
@@ -60,12 +72,23 @@ def _empty(box: Record) -> None:
 
 
 @compiled
+def used_cells(world: World, touched: Record) -> tuple[int, int, int, int]:
+    """Two half-open ranges, counted from the border, outside which a cell holds no fire's work."""
+    site, margin = world.site, int(ANCHOR_REACH) + 2  # rays rate the cells that they cross
+    return (
+        max(touched.top - margin, 0) + 1,
+        min(touched.bottom + margin, site.rows - 1) + 2,
+        max(touched.left - margin, 0) + 1,
+        min(touched.right + margin, site.columns - 1) + 2,
+    )
+
+
+@compiled
 def clear_fire(world: World, seed: uint64) -> None:
     """Undo the last fire. The work goes with its size, not with the map's."""
     fire, site = world.fire, world.site
-    box, margin = fire.touched, int(ANCHOR_REACH) + 2  # rays rate the cells that they cross
-    left, right = max(box.left - margin, 0) + 1, min(box.right + margin, site.columns - 1) + 2
-    for row in range(max(box.top - margin, 0) + 1, min(box.bottom + margin, site.rows - 1) + 2):
+    top, bottom, left, right = used_cells(world, fire.touched)
+    for row in range(top, bottom):
         erase(world.cells, row * site.stride + left, row * site.stride + right)
     for number in range(fire.structure_count):
         world.cells[world.structures[number].cell].structure = 0
@@ -96,13 +119,16 @@ def _wind_on_plume(world: World) -> tuple[float, float]:
 def refresh(world: World) -> None:
     """Update all that changes slowly, for the minutes until the next refresh."""
     fire, minutes = world.fire, world.options.refresh_minutes
+    if fire.projected:
+        minutes = max(minutes, PROJECTED_REFRESH * (fire.now - fire.projected_from))
     fire.refreshes += 1
     fire.next_refresh = fire.now + minutes
     moisture.advance_weather(world, minutes)
-    wind_x, wind_y = _wind_on_plume(world)
-    airflow.consume_fuel(world, minutes, wind_x, wind_y)
-    if world.options.airflow:
-        airflow.advance_airflow(world, minutes, wind_x, wind_y)
+    if not fire.projected:
+        wind_x, wind_y = _wind_on_plume(world)
+        airflow.consume_fuel(world, minutes, wind_x, wind_y)
+        if world.options.airflow:
+            airflow.advance_airflow(world, minutes, wind_x, wind_y)
     front.refresh_front(world, minutes)
     front.sweep_front(world, fire.next_refresh)
 

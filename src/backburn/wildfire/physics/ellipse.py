@@ -177,6 +177,14 @@ def front_speed(cell: Record) -> float:
     return 60.0 * cell.intensity / cell.heat
 
 
+@compiled
+def speed_toward(cell: Record, x: float, y: float) -> float:
+    """Cells a minute of a straight front that faces along a unit vector, on level ground."""
+    squash = max(cell.pace**2 - cell.push_x**2 - cell.push_y**2, 1e-3 * cell.pace**2)
+    along = cell.push_x * x + cell.push_y * y
+    return (along + (squash + along * along) ** 0.5) / squash
+
+
 @inlined
 def measure_intensity(world: World, cell: Record, ground: Record) -> None:
     gradient_x, gradient_y = time_gradient(cell, ground)

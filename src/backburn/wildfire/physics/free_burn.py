@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -76,6 +77,8 @@ def free_burn(
     minutes: float,
     *,
     plume: bool = True,
+    breaching: bool = True,
+    holdover: bool = True,
     airflow: bool = True,
     spotting: bool = True,
     seed: int = 0,
@@ -84,10 +87,8 @@ def free_burn(
 
     `ignitions` are (row, column). `seed` decides where embers land.
     """
-    memory = prepare(
-        land, sky, ignitions, minutes, plume=plume, airflow=airflow, spotting=spotting, seed=seed
-    )
-    return Burn(run(memory))
+    physics = burn.Physics(airflow, spotting, plume, breaching, holdover)
+    return Burn(run(prepare(land, sky, ignitions, minutes, seed=seed, **physics._asdict())))
 
 
 def prepare(
@@ -96,10 +97,8 @@ def prepare(
     ignitions: Iterable[Cell],
     minutes: float,
     *,
-    airflow: bool,
-    spotting: bool,
-    plume: bool = False,
     seed: int = 0,
+    **physics: Any,
 ) -> Memory:
     if not isinstance(minutes, Real) or not 0 <= minutes <= _LONGEST_BURN:
         raise InputError(f"minutes: {minutes!r} is not a number from 0 to {_LONGEST_BURN:,.0f}")
@@ -114,14 +113,7 @@ def prepare(
     share_landscape(memory, land, scenario.weather, burn.LIVE_MOISTURE)
     memory.share(sky=packing.pack_sky(scenario.weather, minutes + burn.REFRESH_MINUTES))
     memory.share(day=packing.pack_day(scenario.weather, land.latitude, land.elevation.mean()))
-    burn.make_room(
-        memory,
-        spread_model=ROTHERMEL,
-        with_airflow=airflow,
-        with_plume=plume,
-        with_spotting=spotting,
-        structure_count=0,
-    )
+    burn.make_room(memory, burn.Physics(**physics), ROTHERMEL, structure_count=0)
     # On a small map the whole fire can fall due at once, and there may be no later sweep.
     memory.add(due=max(memory.own["due"].shape[1], 8 * min(land.fuel.size, 1024)))
     cells = sorted({packing.cell_index(cell, land.shape) for cell in scenario.ignitions})

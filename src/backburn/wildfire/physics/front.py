@@ -113,7 +113,15 @@ def retime(world: World, index: int) -> None:
     if not stalled:
         cell.dies_at = 0.0
     elif cell.dies_at == 0.0:
-        cell.dies_at = now + world.beds[world.ground[source_of(world, index)].bed].burn_minutes
+        source = source_of(world, index)
+        cell.dies_at = now + world.beds[world.ground[source].bed].burn_minutes
+        cell.dies_at += holdover_minutes(world, source)
+
+
+@compiled
+def holdover_minutes(world: World, index: int) -> float:
+    """How long after a cell has burned its embers can still wake a stalled front."""
+    return world.beds[world.ground[index].bed].holdover_minutes if world.options.holdover else 0.0
 
 
 @compiled

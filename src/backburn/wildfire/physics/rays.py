@@ -10,9 +10,9 @@ import math
 
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.state import BURNABLE, cell_near, length, locate
+from backburn.wildfire.land.state import BREAK, BURNABLE, cell_near, length, locate
 from backburn.wildfire.physics.ellipse import crossing_minutes, rated
-from backburn.wildfire.physics.state import BURNED, LINE
+from backburn.wildfire.physics.state import BURNED, LINE, UNBURNED
 from backburn.wildfire.physics.wetting import is_treated
 
 ANCHOR_REACH = 5.0  # cells back along a ray; numerical
@@ -23,7 +23,11 @@ FAR_TRUST = 0.1  # ratio of the error risked to the curvature gained; numerical
 
 @compiled
 def is_barrier(world: World, index: int) -> bool:
-    return not world.ground[index].flags & BURNABLE or world.cells[index].state == LINE
+    """No fuel, a line, or a road that flames have not crossed."""
+    flags, state = world.ground[index].flags, world.cells[index].state
+    if flags & (BURNABLE | BREAK) == BURNABLE:
+        return state == LINE
+    return not flags & BURNABLE or state == LINE or state == UNBURNED
 
 
 @compiled

@@ -3,6 +3,7 @@
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.state import (
+    BURNABLE,
     EDGE,
     INSIDE,
     STEP_X,
@@ -12,13 +13,13 @@ from backburn.wildfire.land.state import (
     neighbour,
 )
 from backburn.wildfire.physics import alexandridis, changes, ellipse, front, queue, rays, structures
+from backburn.wildfire.physics.breaching import cross
 from backburn.wildfire.physics.spotting import throw_embers
 from backburn.wildfire.physics.state import (
     ALEXANDRIDIS,
     BACKFIRE,
     BURNED,
     LINE,
-    MAIN,
     NO_SOURCE,
     SPOT,
     THREATENED,
@@ -30,7 +31,7 @@ from backburn.wildfire.physics.wetting import is_treated
 def light(world: World, index: int, origin: int) -> None:
     """Put a torch to a cell. It catches at once, unless it is too wet."""
     cell = world.cells[index]
-    if cell.state == BURNED or rays.is_barrier(world, index):
+    if cell.state >= BURNED or not world.ground[index].flags & BURNABLE:
         return
     changes.touch(world, index)
     if not front.is_stalled(ellipse.rated(world, index)):
@@ -38,6 +39,16 @@ def light(world: World, index: int, origin: int) -> None:
         ahead = 1e-6 / max(length(cell.push_x, cell.push_y), 1e-9)
         x, y = cell.push_x * ahead + 1e-9, cell.push_y * ahead
         front.threaten(world, index, world.fire.now, NO_SOURCE, origin, x, y)
+
+
+@compiled
+def light_away(world: World, index: int, x: float, y: float) -> None:
+    """Light a backfire at a break's edge. Its front moves off along (x, y), at that way's heat."""
+    light(world, index, BACKFIRE)
+    cell = world.cells[index]
+    if cell.state == THREATENED and cell.origin == BACKFIRE:
+        cell.ray_x, cell.ray_y = 1e-6 * x, 1e-6 * y
+        ellipse.measure_intensity(world, cell, world.ground[index])
 
 
 @compiled
@@ -76,7 +87,7 @@ def _ignite(world: World, index: int) -> None:
         structures.catch(world, index, cell.time)
     if ground.flags & EDGE:
         _leave_map(world, index)
-    if world.options.spotting:
+    if world.options.spotting and not fire.projected:
         throw_embers(world, index)
 
 
@@ -85,12 +96,9 @@ def _leave_map(world: World, index: int) -> None:
     """Count what lies beyond an edge cell: its own fuel, as far as it burns by the horizon."""
     cell, fire = world.cells[index], world.fire
     fire.edge_cells += 1
-    squash = max(cell.pace**2 - cell.push_x**2 - cell.push_y**2, 1e-3 * cell.pace**2)
     for side in range(0, 8, 2):
         if not world.ground[neighbour(world, index, side)].flags & INSIDE:
-            # How far the ellipse reaches that way in a minute, in cells.
-            along = cell.push_x * STEP_X[side] + cell.push_y * STEP_Y[side]
-            speed = (along + (squash + along * along) ** 0.5) / squash
+            speed = ellipse.speed_toward(cell, float(STEP_X[side]), float(STEP_Y[side]))
             depth = speed * max(fire.horizon - cell.time, 0.0)
             fire.cells_beyond += min(depth, max(world.site.rows, world.site.columns))
 
@@ -108,11 +116,13 @@ def _pass_on(world: World, index: int) -> None:
         if other.structure:
             structures.expose(world, target, cell.intensity, cell.time)
         if other.state == BURNED:
-            if other.origin == MAIN and cell.origin == SPOT:
-                cell.origin = MAIN
+            if cell.origin == SPOT and other.origin != BACKFIRE:
+                cell.origin = other.origin
             continue
         if rays.is_barrier(world, target):
-            if direction & 1 == 0 and cell.origin != BACKFIRE:
+            if direction & 1 or (world.options.breaching and cross(world, index, direction)):
+                continue
+            if cell.origin != BACKFIRE:
                 fire.stops_natural += other.state != LINE
                 fire.stops_by_hand += other.state == LINE
                 fire.speed_stopped += ellipse.front_speed(cell) * (other.state == LINE)
@@ -143,7 +153,8 @@ def _pass_on(world: World, index: int) -> None:
         if other.state != THREATENED or time < other.time:
             front.threaten(world, target, time, (direction + 4) & 7, cell.origin, x, y)
         if front.is_stalled(other):
-            other.dies_at = max(other.dies_at, cell.burns_until)
+            embers = cell.burns_until + front.holdover_minutes(world, index)
+            other.dies_at = max(other.dies_at, embers)
 
 
 @inlined

@@ -1,7 +1,7 @@
 """The state of the fire."""
 
 from backburn.wildfire.kernel.memory import declare, either, record
-from backburn.wildfire.land import state as _land  # noqa: F401  (its slots come first)
+from backburn.wildfire.land.state import SKY
 
 ROTHERMEL, ALEXANDRIDIS = range(2)
 OPTIONS = record(
@@ -9,6 +9,9 @@ OPTIONS = record(
     airflow="?",
     plume="?",
     spotting="?",
+    breaching="?",
+    holdover="?",
+    road_width="f8",  # m
     refresh_minutes="f8",  # between updates of weather, moisture, airflow and rates
     foliar_moisture="f8",  # %
     automaton_minutes="f8",  # one step of the Alexandridis model
@@ -51,6 +54,7 @@ BED = record(
     fine_load="f8",  # kg/m²
     load="f8",
     burn_minutes="f8",  # flaming and smouldering
+    holdover_minutes="f8",  # for which embers then last in its heavy fuel
     # Two curves of the model, sampled once: a cell's ellipse then needs no power or exponential.
     wind_curve=("f4", (CURVE_STEPS + 2,)),  # the wind factor over the midflame wind, by its root
     shape_curve=("f4", (CURVE_STEPS + 2,)),  # head over backing rate, by the root of the factor
@@ -58,7 +62,7 @@ BED = record(
 )
 
 UNBURNED, THREATENED, BURNED, LINE = range(4)  # a threatened cell is one that the front is crossing
-MAIN, SPOT, BACKFIRE = range(3)
+MAIN, SPOT, BACKFIRE = range(3)  # origins; those that follow are other fires, by their number
 NO_SOURCE = 8
 
 # All zeros is a cell that nothing has touched.
@@ -84,7 +88,8 @@ CELL = record(
 )
 # Of a threatened cell: when its stalled front dies, and 0 while it moves. A step's time goes with
 # the size of a cell, so this takes the place of a field that only a burned cell needs.
-CELL = either(CELL, dies_at="burns_until")
+# So does the width of a line, in m.
+CELL = either(CELL, dies_at="burns_until", line_width="burns_until")
 
 INTACT, ALIGHT, LOST = range(3)
 STRUCTURE = record(cell="i4", state="i4", value="f4", lost_at="f4")
@@ -130,11 +135,15 @@ FIRE = record(
     extent=BOX,  # of the burned cells
     touched=BOX,  # of all cells that are no longer zero, less a margin of one
     power="f8",  # kW, over the last refresh
+    projected="?",  # it is burning for a look ahead: no embers fly, and the draft stays as it is
+    projected_from="f8",
     # Running totals.
     burned_cells="i8",
     edge_cells="i8",
     cells_beyond="f8",  # what the fire that left the map will burn by the horizon
     spot_fires="i8",
+    breaches="i8",
+    new_fires="i8",  # that lightning started
     structures_caught="i8",
     structures_lost="i8",
     value_lost="f8",
@@ -151,3 +160,7 @@ declare(
 )
 declare(due=QUEUED, changed="i4", given_ignitions="i4")
 declare(alight="u2", nearby="u2", structure_cells="i4")
+# Where `rewind` keeps the fire.
+declare(single=True, kept_fire=FIRE, kept_air=AIR, kept_cell=CELL)
+declare(kept_cells=CELL, kept_front="i4", kept_burning="i4", kept_due=QUEUED, kept_nodes=NODE)
+declare(kept_structures=STRUCTURE, kept_alight="u2", kept_sky=SKY)

@@ -55,7 +55,7 @@ def _press(name: str, desk: Desk, game: Game, scene: Snapshot) -> Order | None:
         case "hint":
             desk.wants_hint = desk.paused = True
         case "next":
-            _pick_next(desk, scene)
+            _pick_next(desk, game, scene)
         case "same fire" | "new fire":
             desk.next_seed = game.seed + (name == "new fire")
         case "quit":
@@ -84,7 +84,7 @@ def _click(point: Point, desk: Desk, game: Game, scene: Snapshot) -> Order | Non
             desk.unit, desk.mission = unit, ATTACK
     if (cell := layout.cell_at(scene, point)) is None:
         return None
-    aiming = desk.unit is not None and scene.units[desk.unit].phase == "ready"
+    aiming = desk.unit is not None and game.can_send(desk.unit)
     away = [math.dist(point, layout.point_of(scene, unit.cell)) for unit in scene.units]
     near = sorted((n for n in range(len(away)) if away[n] < _REACH), key=away.__getitem__)
     if near and not aiming:
@@ -96,8 +96,10 @@ def _click(point: Point, desk: Desk, game: Game, scene: Snapshot) -> Order | Non
     return None
 
 
-def _pick_next(desk: Desk, scene: Snapshot) -> None:
-    if ready := [number for number, unit in enumerate(scene.units) if unit.phase == "ready"]:
+def _pick_next(desk: Desk, game: Game, scene: Snapshot) -> None:
+    """Of those that are ready, or that have reported and can be sent on."""
+    free = (n for n, unit in enumerate(scene.units) if unit.phase == "ready" or unit.report)
+    if ready := list(filter(game.can_send, free)):
         desk.unit, desk.mission = _after(desk.unit, ready), ATTACK
     else:
         desk.refusal = "No unit is ready"

@@ -69,7 +69,7 @@ def _guidance(game: Game, desk: Desk, scene: Snapshot, adviser: str) -> tuple[st
         unit, mission, _ = desk.hint
         advice = f"{game.labels[unit]}, {MISSION_NAMES[mission]}" if unit >= 0 else "wait"
         return f"The {adviser} says: {advice}. Enter follows it", widgets.HINT
-    if desk.unit is not None and scene.units[desk.unit].phase == "ready":
+    if desk.unit is not None and game.can_send(desk.unit):
         return f"{game.labels[desk.unit]}: {_PROMPTS[MISSION_NAMES[desk.mission]]}", colours.TEXT
     if desk.paused:
         return "Paused. Give your orders, and press Space", colours.TEXT
@@ -106,7 +106,11 @@ def _add_pointer(image: Image.Image, game: Game, desk: Desk, scene: Snapshot, ce
     if flame := round(float(scene.front_flame[at] or scene.flame[at] * scene.burning[at]), 1):
         facts.append(f"flames {flame:.1f} m")
     colour = colours.WHITE
-    if desk.unit is not None and (unit := scene.units[desk.unit]).phase == "ready":
+    if desk.unit is not None and game.can_send(desk.unit):
+        unit = scene.units[desk.unit]
+        if game.env.task.decisions:
+            outcome, warns = game.prospect(game.order(desk.unit, desk.mission, cell))
+            facts, colour = [*facts[2:], outcome], colours.DANGER if warns else colour
         if flame > scene.classes[unit.kind].tallest_flame:
             colour = colours.DANGER
             facts.append("too hot")

@@ -4,6 +4,7 @@ import math
 
 from PIL import Image
 
+from backburn.wildfire.fleet.duty import ALARM_MARGIN
 from backburn.wildfire.fleet.state import ATTACK
 from backburn.wildfire.play import layout, widgets
 from backburn.wildfire.play.desk import Desk
@@ -23,15 +24,19 @@ _STRENGTHS = {
 }
 _HOW_TO_PLAY = (
     "Stop the fire, and spend less than you save. Pick a unit, then click the map. "
-    "Start at the back of the fire and work up its sides. Each order takes a minute."
+    "Start at the back of the fire and work up its sides. {}"
 )
+_OF_ORDERS = ("Each order takes a minute.", "You can redirect any unit.")
 _AT_WORK = {
     "attack": "attacking",
     "protect": "protecting",
     "line": "laying line",
     "burn out": "burning out",
 }
-_COLOURS = {"ready": colours.SAFE, "grounded": colours.DANGER, "overrun": colours.DANGER}
+_STUCK = {"too_hot": "too hot", "no_work": "idle", "cut_off": "cut off"}
+_COLOURS = {"ready": colours.SAFE, "idle": colours.SAFE} | dict.fromkeys(
+    ("grounded", "overrun", "in danger", "too hot", "cut off"), colours.DANGER
+)
 _FORECAST_LEADS = {60: "In 1 hour", 120: "In 2 hours"}
 
 
@@ -43,7 +48,8 @@ def add_roster(image: Image.Image, game: Game, desk: Desk, scene: Snapshot) -> N
         widgets.tile(image, box, desk.pointer, chosen=number == desk.unit)
         _add_card(image, box, game, scene, number)
 
-    brief = _HOW_TO_PLAY if desk.unit is None else _brief(game, scene, desk.unit)
+    how = _HOW_TO_PLAY.format(_OF_ORDERS[game.env.task.decisions])
+    brief = how if desk.unit is None else _brief(game, scene, desk.unit)
     for row, line in enumerate(widgets.wrapped(brief, layout.RIGHT - layout.LEFT, 12)):
         write(image, (layout.LEFT, layout.BRIEF_TOP + 16 * row), line, 12, colours.FAINT_TEXT)
     for row, (lead, when) in enumerate(_FORECAST_LEADS.items()):
@@ -79,7 +85,13 @@ def _add_card(image: Image.Image, box: Box, game: Game, scene: Snapshot, number:
 def _doing(game: Game, scene: Snapshot, number: int) -> str:
     unit = scene.units[number]
     if unit.phase == "ready" and game.why_not(number, ATTACK):
-        return "grounded"
+        return (
+            "resting" if game.incidents.memory.own["units"]["must_rest"][0, number] else "grounded"
+        )
+    if unit.margin < ALARM_MARGIN:
+        return "in danger"
+    if unit.report in _STUCK and unit.phase != "return":
+        return _STUCK[unit.report]
     if unit.phase == "operate":
         return _AT_WORK[unit.mission]
     timed = unit.phase in ("prepare", "travel", "return") and 0 < unit.minutes_left < math.inf
@@ -90,9 +102,10 @@ def _doing(game: Game, scene: Snapshot, number: int) -> str:
 def _brief(game: Game, scene: Snapshot, number: int) -> str:
     unit = scene.units[number]
     row = scene.classes[unit.kind]
+    call_out = f"${row.dollars_per_call:,.0f} and " if row.dollars_per_call else ""
     return (
         f"{game.labels[number]}: {_doing(game, scene, number)}. {_STRENGTHS[row.like]} "
         f"For flames under {row.tallest_flame:g} m. "
         f"Leaves in {row.prepare_minutes:g} min, "
-        f"and costs ${row.dollars_per_hour:,.0f} an hour."
+        f"and costs {call_out}${row.dollars_per_hour:,.0f} an hour."
     )

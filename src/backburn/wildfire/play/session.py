@@ -85,6 +85,9 @@ class Session:
         """Returns the minutes that it took. A hint is for one moment, and lapses."""
         before = self.game.minute
         self.game.give(order)
+        self._drawn = None
+        if self.game.info["events"].get("in_danger") or self.game.info["events"].get("new_fire"):
+            self.desk.paused, self._owed = True, 1.0
         if self._hint is not None:
             self._hint.cancel()
         self.desk.hint, self.desk.wants_hint, self._hint, self._stale = None, False, None, True

@@ -8,6 +8,8 @@ import numpy as np
 from backburn.kit.errors import InputError
 from backburn.wildfire.task.incidents import Incidents
 
+OTHER_SPACES = "policy: doctrine was made for other spaces; make it from the environment it plays"
+
 
 class Commander:
     """A policy. If it is not `batched`, it takes and gives what a single environment does."""
@@ -45,11 +47,17 @@ class Commander:
         return actions
 
     def _order_on_grid(self, world: int, action: int) -> tuple[int, ...]:
-        return self._incidents.grid_action(self._incidents.order_for(world, action, by_cell=False))
+        return self._incidents.grid_action(world, self._incidents.order_for(world, action, False))
 
 
 def features_of(observation: Any) -> np.ndarray:
     return np.asarray(observation["features"] if isinstance(observation, Mapping) else observation)
+
+
+def require_own_features(features: np.ndarray, own: np.ndarray) -> np.ndarray:
+    if features.size != own.size or features.shape[-1] != own.shape[-1]:
+        raise InputError(OTHER_SPACES)
+    return features
 
 
 def require_own_play(incidents: Incidents, observation: Any, info: Any) -> None:

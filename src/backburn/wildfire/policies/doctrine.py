@@ -20,7 +20,12 @@ from backburn.wildfire.fleet.state import ATTACK, PROTECT
 from backburn.wildfire.kernel.compiler import Entry, compiled
 from backburn.wildfire.kernel.memory import Memory, Record, World, world_at
 from backburn.wildfire.physics.rothermel import flame_length
-from backburn.wildfire.policies.commander import Commander, features_of
+from backburn.wildfire.policies.commander import (
+    OTHER_SPACES,
+    Commander,
+    features_of,
+    require_own_features,
+)
 from backburn.wildfire.policies.state import MAXIM
 from backburn.wildfire.task.actions import tactics
 from backburn.wildfire.task.features import (
@@ -108,15 +113,11 @@ class Doctrine(Commander):
         return self._in_view(actions, self._on_grid)
 
     def _require_own_spaces(self, features: np.ndarray, info: Any) -> None:
-        seen = self._memory.own["features"]
-        fits = features.size == seen.size and features.shape[-1] == seen.shape[-1]
-        if fits and self._incidents.grid and isinstance(info, dict) and "action_mask" in info:
+        require_own_features(features, self._memory.own["features"])
+        if self._incidents.grid and isinstance(info, dict) and "action_mask" in info:
             cells = tuple(np.shape(axis)[-1] for axis in info["action_mask"][2:])
-            fits = cells in ((), self._incidents.shape)
-        if not fits:
-            raise InputError(
-                "policy: doctrine was made for other spaces; make it from the environment it plays"
-            )
+            if cells not in ((), self._incidents.shape):
+                raise InputError(OTHER_SPACES)
 
     def _on_grid(self, world: int, action: int) -> tuple[int, ...]:
         """A tactical dispatch as a grid action, by the first ready unit of its class."""

@@ -11,7 +11,7 @@ from backburn.wildfire.policies.doctrine import decide, maxims
 from backburn.wildfire.task.futures import Future
 from backburn.wildfire.task.incidents import Incidents, SavedState
 from backburn.wildfire.task.state import COAST, REST, STEP
-from backburn.wildfire.task.step import ADVANCE
+from backburn.wildfire.task.step import BY_MINUTES
 
 _MOST_WORLDS, _BATCH_BYTES = 64, 1 << 20  # so that a batch stays in the processor's cache
 _MOST_CELLS = 640  # that a rollout may burn, which is more than Hard has
@@ -67,7 +67,7 @@ class Rollouts:
         commands[:], too_large = STEP, burned[0] + _MOST_CELLS
         while commands.min() != REST:
             for _ in range(_STEPS_BETWEEN_LOOKS):
-                ADVANCE.run(addresses, 0, count)
+                BY_MINUTES.run(addresses, 0, count)
                 COMMAND.run(addresses, 0, count)
             own["outcome"]["terminated"][:count] |= burned > too_large
             commands[burned > too_large] = REST

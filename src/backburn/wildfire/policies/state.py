@@ -29,5 +29,8 @@ AGENDA = record(
     shelved_until=("f8", (REVIEW + 1,)),  # by subject, in minutes since the report
 )
 
-declare(single=True, agenda=AGENDA)
-declare(maxims=MAXIM, subjects="i8", inputs="f4")
+STANDING = record(actions="i8", is_new="?")  # a unit's part of a plan
+HANDICAP = record(missions="i8", redirection="?", reserve="?")  # a bit for each mission
+
+declare(single=True, agenda=AGENDA, handicap=HANDICAP)
+declare(maxims=MAXIM, subjects="i8", inputs="f4", plan=STANDING)

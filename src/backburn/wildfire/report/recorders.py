@@ -19,7 +19,7 @@ from backburn.wildfire.report.replay.log import OrderLog, Turns
 from backburn.wildfire.report.replay.page import write_page
 from backburn.wildfire.task.snapshot import Snapshot, snapshot
 from backburn.wildfire.view import gis, render
-from backburn.wildfire.view.animation import Reel
+from backburn.wildfire.view.animation import MOST_FRAMES, Reel
 from backburn.wildfire.view.framing import framed
 
 ANIMATION, ARRIVAL, PERIMETERS = "animation.gif", "arrival.tif", "perimeters.geojson"
@@ -36,6 +36,7 @@ class FireRecorder:
         self._reel = Reel(lambda: framed(self._incidents, 0, render.MOST_ACROSS), render.picture)
         self._chosen: dict[str, Any] | None = None
         self._log, self._turns = OrderLog(self._incidents), Turns(words)
+        self._minute, self._frame_minutes = 0, max(env.task.minutes // MOST_FRAMES + 1, 5)
         env._before_advance = self._log
 
     def watch(self, step: Step | None) -> None:
@@ -44,7 +45,13 @@ class FireRecorder:
             self._check_weather()
         else:
             self._turns.add(step.action, step.info)
-        self._reel.offer(last=step is not None and step.last)
+        minute = 0 if step is None else step.info["minute"]
+        if not self._incidents.task.decisions or step is None or step.last:
+            self._reel.offer(last=step is not None and step.last)
+        else:  # steps are uneven in time, and frames must not be
+            for _ in range(self._minute // self._frame_minutes, minute // self._frame_minutes):
+                self._reel.offer()
+        self._minute = minute
 
     def facts(self) -> dict[str, Any]:
         score, scene = self._env.score(), self._scene()

@@ -18,7 +18,7 @@ from backburn.wildfire.fleet.state import (
 from backburn.wildfire.kernel import chance
 from backburn.wildfire.kernel.bulk import erase
 from backburn.wildfire.kernel.compiler import compiled, inlined
-from backburn.wildfire.kernel.memory import World
+from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.state import locate
 from backburn.wildfire.physics import ellipse
 from backburn.wildfire.physics.moisture import sky_position
@@ -38,37 +38,37 @@ TIMER_UNIT, ZOOM_UNIT = 30.0, 3.0
 LIMIT = 3.0
 
 
-def _slots(name: str, *fields: str) -> Any:
+def slots(name: str, *fields: str) -> Any:
     """Each feature's place, in the vector or in its group."""
     return IntEnum(name, fields, start=0)  # type: ignore[misc]
 
 
-def _named(prefix: object, slots: Iterable[IntEnum]) -> list[str]:
-    return [f"{prefix}_{slot.name}" for slot in slots]
+def named(prefix: object, group: Iterable[IntEnum]) -> list[str]:
+    return [f"{prefix}_{slot.name}" for slot in group]
 
 
-OfWeather = _slots("OfWeather", "wind_sin", "wind_cos", "wind_speed", "humidity")
+OfWeather = slots("OfWeather", "wind_sin", "wind_cos", "wind_speed", "humidity")
 _OF_TARGET = ("present", "x", "y", "units")
-OfTarget = _slots("OfTarget", *_OF_TARGET)
-OfFront = _slots("OfFront", *_OF_TARGET, "intensity", "speed")
-OfAhead = _slots("OfAhead", *_OF_TARGET, "minutes")
-OfStructure = _slots("OfStructure", *_OF_TARGET, "minutes", "value")
+OfTarget = slots("OfTarget", *_OF_TARGET)
+OfFront = slots("OfFront", *_OF_TARGET, "intensity", "speed")
+OfAhead = slots("OfAhead", *_OF_TARGET, "minutes")
+OfStructure = slots("OfStructure", *_OF_TARGET, "minutes", "value")
 # These two begin with the phases, so a phase's number is its slot.
-OfClass = _slots("OfClass", *PHASE_NAMES[:OVERRUN], "next_arrival", "next_ready")
-OfUnit = _slots("OfUnit", *PHASE_NAMES[:OVERRUN], "timer", "x", "y")
+OfClass = slots("OfClass", *PHASE_NAMES[:OVERRUN], "next_arrival", "next_ready")
+OfUnit = slots("OfUnit", *PHASE_NAMES[:OVERRUN], "timer", "x", "y")
 
 # All that comes before the classes.
-Seen = _slots(
+Seen = slots(
     "Seen",
     *("time_left", "clock_sin", "clock_cos", "temperature", "moisture_1h", "moisture_10h"),
     *OfWeather.__members__,
-    *(name for lead in FORECAST_MINUTES for name in _named(f"forecast_{lead}", OfWeather)),
+    *(name for lead in FORECAST_MINUTES for name in named(f"forecast_{lead}", OfWeather)),
     *("area_burned", "front_length", "front_stalled", "front_cool", "greatest_intensity"),
     *("minutes_to_edge", "escaped", "structures_alight", "structures_lost"),
     *("view_top", "view_left", "view_zoom", "base_x", "base_y"),
-    *(name for target in TARGET_NAMES[:AHEAD] for name in _named(target, OfFront)),
-    *_named("ahead", OfAhead),
-    *(name for target in TARGET_NAMES[STRUCTURE_1:] for name in _named(target, OfStructure)),
+    *(name for target in TARGET_NAMES[:AHEAD] for name in named(target, OfFront)),
+    *named("ahead", OfAhead),
+    *(name for target in TARGET_NAMES[STRUCTURE_1:] for name in named(target, OfStructure)),
 )
 
 # Where each group starts.
@@ -82,8 +82,8 @@ def feature_names(classes: Iterable[str], units_named: int) -> tuple[str, ...]:
     """The grid view names units, so it also observes each one."""
     return (
         *Seen.__members__,
-        *(name for kind in classes for name in _named(kind, OfClass)),
-        *(name for n in range(units_named) for name in _named(f"unit_{n + 1}", OfUnit)),
+        *(name for kind in classes for name in named(kind, OfClass)),
+        *(name for n in range(units_named) for name in named(f"unit_{n + 1}", OfUnit)),
     )
 
 
@@ -93,17 +93,17 @@ def class_at(kind: int) -> int:
 
 
 @compiled
-def _put(world: World, at: int, value: float) -> None:
+def put(world: World, at: int, value: float) -> None:
     world.features[at] = min(max(value, -LIMIT), LIMIT)
 
 
 @compiled
-def _put_place(world: World, at: int, x: float, y: float) -> None:
+def put_place(world: World, at: int, x: float, y: float) -> None:
     """From -1 to 1 across the map's view."""
     view = world.window
     half = 2.0 / (MAP_SIZE * view.zoom)
-    _put(world, at, (x - view.left) * half - 1.0)
-    _put(world, at + 1, (y - view.top) * half - 1.0)
+    put(world, at, (x - view.left) * half - 1.0)
+    put(world, at + 1, (y - view.top) * half - 1.0)
 
 
 @compiled
@@ -111,15 +111,15 @@ def write_weather(world: World) -> None:
     """The weather now, and a forecast whose error grows with the root of its lead."""
     air, fire = world.air, world.fire
     clock = (world.day.clock + fire.now) * (math.pi / 720.0)
-    _put(world, Seen.clock_sin, math.sin(clock))
-    _put(world, Seen.clock_cos, math.cos(clock))
-    _put(world, Seen.temperature, (air.temperature - 25.0) / 10.0)
-    _put(world, Seen.moisture_1h, (air.fine.shade - 0.06) / 0.04)
-    _put(world, Seen.moisture_10h, (air.medium.shade - 0.06) / 0.04)
-    _put(world, Seen.wind_sin, -air.wind_x / max(air.wind, 1e-9))
-    _put(world, Seen.wind_cos, air.wind_y / max(air.wind, 1e-9))
-    _put(world, Seen.wind_speed, air.wind / WIND_UNIT)
-    _put(world, Seen.humidity, (air.humidity - 0.3) / 0.25)
+    put(world, Seen.clock_sin, math.sin(clock))
+    put(world, Seen.clock_cos, math.cos(clock))
+    put(world, Seen.temperature, (air.temperature - 25.0) / 10.0)
+    put(world, Seen.moisture_1h, (air.fine.shade - 0.06) / 0.04)
+    put(world, Seen.moisture_10h, (air.medium.shade - 0.06) / 0.04)
+    put(world, Seen.wind_sin, -air.wind_x / max(air.wind, 1e-9))
+    put(world, Seen.wind_cos, air.wind_y / max(air.wind, 1e-9))
+    put(world, Seen.wind_speed, air.wind / WIND_UNIT)
+    put(world, Seen.humidity, (air.humidity - 0.3) / 0.25)
     issue = int(fire.now / FORECAST_ISSUED)
     for number in range(len(FORECAST_MINUTES)):
         lead = FORECAST_MINUTES[number]
@@ -131,50 +131,50 @@ def write_weather(world: World) -> None:
         damper = chance.normal(fire.seed, chance.FORECAST, issue, 3 * number + 2)
         wind_from = sky.wind_from + doubt * FORECAST_ERROR[0] * turn
         humidity = sky.humidity * (1.0 + doubt * FORECAST_ERROR[2] * damper)
-        _put(world, at + OfWeather.wind_sin, math.sin(wind_from))
-        _put(world, at + OfWeather.wind_cos, math.cos(wind_from))
+        put(world, at + OfWeather.wind_sin, math.sin(wind_from))
+        put(world, at + OfWeather.wind_cos, math.cos(wind_from))
         wind = sky.wind * (1.0 + doubt * FORECAST_ERROR[1] * faster)
-        _put(world, at + OfWeather.wind_speed, wind / WIND_UNIT)
-        _put(world, at + OfWeather.humidity, (min(humidity, 1.0) - 0.3) / 0.25)
+        put(world, at + OfWeather.wind_speed, wind / WIND_UNIT)
+        put(world, at + OfWeather.humidity, (min(humidity, 1.0) - 0.3) / 0.25)
 
 
 @compiled
 def write_fire(world: World) -> None:
     fire, survey, view, site = world.fire, world.survey, world.window, world.site
     front_cells = max(survey.live_cells + survey.stalled_cells, 1)
-    _put(world, Seen.front_stalled, survey.stalled_cells / front_cells)
-    _put(world, Seen.front_cool, survey.cool_cells / front_cells)
-    _put(world, Seen.greatest_intensity, math.sqrt(survey.hottest / INTENSITY_UNIT))
-    _put(world, Seen.minutes_to_edge, survey.minutes_to_edge / TIME_UNIT)
-    _put(world, Seen.structures_alight, fire.alight_count / COUNT_UNIT)
-    _put(world, Seen.structures_lost, fire.structures_lost / max(fire.structure_count, 1))
-    _put(world, Seen.view_top, view.top / site.rows)
-    _put(world, Seen.view_left, view.left / site.columns)
-    _put(world, Seen.view_zoom, math.log2(view.zoom) / ZOOM_UNIT if view.zoom > 1 else 0.0)
+    put(world, Seen.front_stalled, survey.stalled_cells / front_cells)
+    put(world, Seen.front_cool, survey.cool_cells / front_cells)
+    put(world, Seen.greatest_intensity, math.sqrt(survey.hottest / INTENSITY_UNIT))
+    put(world, Seen.minutes_to_edge, survey.minutes_to_edge / TIME_UNIT)
+    put(world, Seen.structures_alight, fire.alight_count / COUNT_UNIT)
+    put(world, Seen.structures_lost, fire.structures_lost / max(fire.structure_count, 1))
+    put(world, Seen.view_top, view.top / site.rows)
+    put(world, Seen.view_left, view.left / site.columns)
+    put(world, Seen.view_zoom, math.log2(view.zoom) / ZOOM_UNIT if view.zoom > 1 else 0.0)
     base_x, base_y = locate(world, world.bases[0])
-    _put_place(world, Seen.base_x, base_x, base_y)
+    put_place(world, Seen.base_x, base_x, base_y)
     erase(world.features, TARGET_AT[0], _CLASSES_AT)
     for which in range(_TARGETS):
         target, at = world.targets[which], TARGET_AT[which]
         if target.cell == 0:
             continue
         cell = world.cells[target.cell]
-        _put(world, at + OfTarget.present, 1.0)
-        _put_place(world, at + OfTarget.x, target.x, target.y)
+        put(world, at + OfTarget.present, 1.0)
+        put_place(world, at + OfTarget.x, target.x, target.y)
         if which < AHEAD:
-            _put(world, at + OfFront.intensity, math.sqrt(cell.intensity / INTENSITY_UNIT))
-            _put(world, at + OfFront.speed, ellipse.front_speed(cell) / SPEED_UNIT)
+            put(world, at + OfFront.intensity, math.sqrt(cell.intensity / INTENSITY_UNIT))
+            put(world, at + OfFront.speed, ellipse.front_speed(cell) / SPEED_UNIT)
         elif which == AHEAD:
-            _put(world, at + OfAhead.minutes, target.minutes / TIME_UNIT)
+            put(world, at + OfAhead.minutes, target.minutes / TIME_UNIT)
         else:
             minutes = urgency(target.minutes, True) if target.alight else target.minutes / TIME_UNIT
-            _put(world, at + OfStructure.minutes, minutes)
-            _put(world, at + OfStructure.value, world.structures[cell.structure - 1].value / 2.0)
+            put(world, at + OfStructure.minutes, minutes)
+            put(world, at + OfStructure.value, world.structures[cell.structure - 1].value / 2.0)
 
 
 @compiled
 def write_fleet(world: World) -> None:
-    features, episode, now = world.features, world.episode, world.fire.now
+    features, episode = world.features, world.episode
     for kind in range(len(world.resources)):
         episode.next_arrival[kind] = episode.next_ready[kind] = math.inf
     erase(features, _CLASSES_AT, len(features))
@@ -185,33 +185,37 @@ def write_fleet(world: World) -> None:
         if unit.phase == OVERRUN:
             continue
         at = class_at(unit.kind)
-        _put(world, at + unit.phase, features[at + unit.phase] + 1.0 / COUNT_UNIT)
+        put(world, at + unit.phase, features[at + unit.phase] + 1.0 / COUNT_UNIT)
         if unit.phase != READY and unit.phase != OPERATE:
             timers = episode.next_ready if unit.phase == RETURN else episode.next_arrival
             timers[unit.kind] = min(timers[unit.kind], unit.phase_ends)
         if PREPARE <= unit.phase <= OPERATE:
             _count_at_target(world, unit.mission, unit.target)
         if world.rules.grid_actions:
-            at = class_at(len(world.resources)) + number * _PER_UNIT
-            x, y = locate(world, unit.cell)
-            features[at + unit.phase] = 1.0
-            if unit.phase != READY:
-                _put(world, at + OfUnit.timer, max(unit.phase_ends - now, 0.5) / TIMER_UNIT)
-            _put_place(world, at + OfUnit.x, x, y)
+            write_unit(world, class_at(len(world.resources)) + number * _PER_UNIT, unit)
+
+
+@compiled
+def write_unit(world: World, at: int, unit: Record) -> None:
+    x, y = locate(world, unit.cell)
+    world.features[at + unit.phase] = 1.0
+    if unit.phase != READY:
+        put(world, at + OfUnit.timer, max(unit.phase_ends - world.fire.now, 0.5) / TIMER_UNIT)
+    put_place(world, at + OfUnit.x, x, y)
 
 
 @compiled
 def write_progress(world: World) -> None:
     """What changes every minute."""
     fire, episode = world.fire, world.episode
-    _put(
+    put(
         world,
         Seen.time_left,
         (episode.limit - fire.now) / max(TIME_UNIT, world.rules.minutes / LIMIT),
     )
-    _put(world, Seen.area_burned, math.sqrt(math.sqrt(hectares(world, fire.burned_cells))) / 4.0)
-    _put(world, Seen.front_length, math.sqrt(fire.threatened * world.site.cell_size / 5000.0))
-    _put(world, Seen.escaped, 1.0 if fire.edge_cells else 0.0)
+    put(world, Seen.area_burned, math.sqrt(math.sqrt(hectares(world, fire.burned_cells))) / 4.0)
+    put(world, Seen.front_length, math.sqrt(fire.threatened * world.site.cell_size / 5000.0))
+    put(world, Seen.escaped, 1.0 if fire.edge_cells else 0.0)
     features, now = world.features, fire.now
     for kind in range(len(world.resources)):
         at = class_at(kind)
@@ -242,4 +246,4 @@ def _count_at_target(world: World, mission: int, cell: int) -> None:
             nearest, least = which, away
     if nearest >= 0:
         at = TARGET_AT[nearest] + OfTarget.units
-        _put(world, at, world.features[at] + 1.0 / COUNT_UNIT)
+        put(world, at, world.features[at] + 1.0 / COUNT_UNIT)

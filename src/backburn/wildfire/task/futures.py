@@ -9,6 +9,7 @@ import numpy as np
 
 from backburn.wildfire.land.climate import DRIFT_DIRECTION, DRIFT_MINUTES, DRIFT_SPEED
 from backburn.wildfire.land.state import HISTORY_ROWS, SKY, SKY_ROW_MINUTES
+from backburn.wildfire.task.command.forecast import LEADS
 from backburn.wildfire.task.features import FORECAST_MINUTES, WIND_UNIT, OfWeather, Seen
 
 _LEADS = np.array([0, *FORECAST_MINUTES], float)
@@ -29,7 +30,6 @@ def imagine(
 ) -> list[Future]:
     """Futures made from the present air and the observed forecast, and never from the true one."""
     minutes, faded = _timeline(own["sky"].shape[1])
-    sin, cos, wind, humidity = own["features"][world, _OUTLOOK].reshape(len(_LEADS), -1).T
     ahead = minutes - own["fire"]["now"][world]
     # Two drifts a future, as in generated weather, that start from nothing now. Each row is its
     # own shock plus `_MEMORY` times the row before, summed here without a loop.
@@ -37,13 +37,25 @@ def imagine(
     shocks[: None if own["day"]["constant"][world] else ahead.searchsorted(0.0, "right")] = 0.0
     drift = (shocks * (_SHOCK / faded)).cumsum(axis=0) * faded
     skies = np.empty((count, len(ahead)), SKY)
-    for name in ("temperature", "rain", "cloud"):
-        skies[name] = own["air"][name][world]
-    skies["humidity"] = np.interp(ahead, _LEADS, 0.3 + 0.25 * humidity)
-    skies["wind"] = np.interp(ahead, _LEADS, wind * WIND_UNIT) * np.exp(DRIFT_SPEED * drift[:, 0].T)
-    skies["wind_from"] = np.interp(ahead, _LEADS, _unwrapped(np.arctan2(sin, cos)))
+    expected = _expected(own, world, ahead)
+    for name, values in expected.items():
+        skies[name] = values
+    skies["wind"] = expected["wind"] * np.exp(DRIFT_SPEED * drift[:, 0].T)
     skies["wind_from"] += DRIFT_DIRECTION * drift[:, 1].T
     return [Future(generator.bit_generator.random_raw(), skies[n]) for n in range(count)]
+
+
+def _expected(own: Mapping[str, Any], world: int, ahead: np.ndarray) -> dict[str, Any]:
+    """The weather so many minutes ahead, by the forecast."""
+    if "forecast" in own:
+        told = own["forecast"][world]
+        return {name: np.interp(ahead, LEADS, told[name]) for name in told.dtype.names}
+    sin, cos, wind, humidity = own["features"][world, _OUTLOOK].reshape(len(_LEADS), -1).T
+    return {name: own["air"][name][world] for name in ("temperature", "rain", "cloud")} | {
+        "humidity": np.interp(ahead, _LEADS, 0.3 + 0.25 * humidity),
+        "wind": np.interp(ahead, _LEADS, wind * WIND_UNIT),
+        "wind_from": np.interp(ahead, _LEADS, _unwrapped(np.arctan2(sin, cos))),
+    }
 
 
 def _unwrapped(angles: np.ndarray) -> np.ndarray:

@@ -16,10 +16,11 @@ from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.tables import quote
 from backburn.wildfire.fleet.orders import NO_UNIT, Order
 from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
-from backburn.wildfire.kernel.compiler import KERNEL_SOURCES
+from backburn.wildfire.kernel.compiler import KERNEL_SOURCES, Entry
 from backburn.wildfire.kernel.lanes import run_lanes
 from backburn.wildfire.task import state
 from backburn.wildfire.task.actions import action_names, read_order
+from backburn.wildfire.task.command import asking, menu, vector
 from backburn.wildfire.task.features import LIMIT, feature_names
 from backburn.wildfire.task.futures import Future, imagine
 from backburn.wildfire.task.layout import build
@@ -27,7 +28,7 @@ from backburn.wildfire.task.masks import AxisMasks
 from backburn.wildfire.task.planes import PIXELS, PLANE_NAMES
 from backburn.wildfire.task.reward import SCORE_REWARD, reward_spec
 from backburn.wildfire.task.settings import Settings
-from backburn.wildfire.task.step import ADVANCE
+from backburn.wildfire.task.step import BY_DECISIONS, BY_MINUTES
 
 REVISION = 1  # rises when a rule is corrected for every id
 
@@ -53,9 +54,9 @@ class Incidents:
     def __init__(self, count: int, threads: int, arguments: Mapping[str, Any]) -> None:
         settings = Settings.of(arguments)
         task, scenario = settings.resolve()
-        self.task = task
+        self.task, self.preset = task, settings.preset
         self.grid, self.with_map = settings.actions == "grid", settings.observation == "map"
-        self.pays_score, self.wait_minutes = settings.reward == "score", settings.wait_minutes
+        self.pays_score, self.wait_minutes = settings.reward == "score", settings.longest_wait(task)
         self.judges = bool(settings.judge) or self.pays_score
         self.shape = scenario.landscape.shape
         self.landscape = None if settings.makes_land else scenario.landscape
@@ -71,8 +72,11 @@ class Incidents:
             ) from None
         self.forks: dict[int, tuple[Fork, ...]] = {}  # by world
         self.unit_names = tuple(n for n, row in task.classes.items() for _ in range(row.count))
-        self.action_names = action_names(task.classes)
-        self.feature_names = feature_names(task.classes, len(self.unit_names) * self.grid)
+        self.action_names = menu.ACTION_NAMES if task.decisions else action_names(task.classes)
+        self.event_names = state.EVENTS + state.MORE_EVENTS * task.decisions
+        self.feature_names = self._feature_names(len(self.unit_names) * self.grid)
+        # The rows and columns that a grid action chooses among.
+        self.grid_shape = (state.MAP_SIZE, state.MAP_SIZE) if task.decisions else self.shape
         named = (each for each in reversed(scenario.structures or ()) if each.name)
         self.structure_names = {each.cell: each.name for each in named}
         left_open = ("weather", "ignitions", "bases", "structures")
@@ -82,9 +86,14 @@ class Incidents:
             None if task.planes == PLANE_NAMES else list(map(PLANE_NAMES.index, task.planes))
         )
 
+    def _feature_names(self, units_named: int) -> tuple[str, ...]:
+        of_view = vector.feature_names if self.task.decisions else feature_names
+        return of_view(self.task.classes, units_named)
+
     def action_space(self) -> spaces.Space:
         if self.grid:
-            return spaces.MultiDiscrete([1 + len(self.unit_names), len(MISSION_NAMES), *self.shape])
+            axes = 1 + len(self.unit_names), len(MISSION_NAMES), *self.grid_shape
+            return spaces.MultiDiscrete(axes)
         return spaces.Discrete(len(self.action_names))
 
     def observation_space(self) -> spaces.Space:
@@ -102,7 +111,7 @@ class Incidents:
 
     def give(self, world: int, order: Order) -> None:
         """The next `advance` is a step with this order, whatever the view."""
-        action = self.grid_action(order)
+        action = self._by_cell(order)
         cell = action[2:]
         known = NO_UNIT <= order.unit < len(self.unit_names)
         known &= 0 <= order.mission < len(MISSION_NAMES)
@@ -111,14 +120,27 @@ class Incidents:
         self.memory.own["command"]["kind"][world] = state.ORDER
         self.memory.own["action"][world] = action
 
-    def grid_action(self, order: Order) -> tuple[int, int, int, int]:
+    def grid_action(self, world: int, order: Order) -> tuple[int, int, int, int]:
+        """A place outside the map's window has the nearest pixel."""
+        unit, mission, row, column = self._by_cell(order)
+        if self.task.decisions:
+            view = self.memory.own["window"][world]
+            pixel = (row - view.top) // view.zoom, (column - view.left) // view.zoom
+            row, column = np.clip(pixel, 0, state.MAP_SIZE - 1).tolist()
+        return unit, mission, row, column
+
+    def _by_cell(self, order: Order) -> tuple[int, int, int, int]:
         cell = (0, 0) if order.unit < 0 or order.mission == RECALL else self.place(order.target)
         return order.unit + 1, order.mission, *cell
 
     def order_for(self, world: int, action: Any, by_cell: bool | None = None) -> Order:
         """The order that an action stands for now. Its unit is negative if it stands for none."""
-        by_cell = self.grid if by_cell is None else by_cell
-        order = read_order(self.memory.world(world), np.atleast_1d(action), by_cell)
+        arguments = self.memory.world(world), np.atleast_1d(action)
+        on_grid = self.grid if by_cell is None else by_cell
+        if self.task.decisions:
+            order = asking.read_order(*arguments, bool(by_cell), on_grid)
+        else:
+            order = read_order(*arguments, on_grid)
         return Order(*map(int, order))
 
     def place(self, target: int) -> tuple[int, int]:
@@ -126,11 +148,15 @@ class Incidents:
         row, column = divmod(int(target), self.shape[1] + 2)
         return row - 1, column - 1
 
+    @property
+    def _entry(self) -> Entry:
+        return BY_DECISIONS if self.task.decisions else BY_MINUTES
+
     def advance(self) -> None:
-        run_lanes(ADVANCE, self.memory)
+        run_lanes(self._entry, self.memory)
 
     def advance_one(self, world: int) -> None:
-        ADVANCE.run(self.memory.addresses, world, world + 1)
+        self._entry.run(self.memory.addresses, world, world + 1)
 
     def advance_and_observe_all(self) -> Any:
         """Each thread copies out its own maps, while they are still in its cache."""
@@ -161,6 +187,9 @@ class Incidents:
         if not self.grid:
             return self.memory.own["mask"][worlds].copy()
         mask, cut = self.memory.own["grid_mask"][worlds].copy(), 1 + len(self.unit_names)
+        if self.task.decisions:
+            ends = np.cumsum([cut, len(MISSION_NAMES), state.MAP_SIZE])
+            return AxisMasks(np.split(mask, ends, axis=-1))
         cells = (np.ones((*mask.shape[:-1], size), np.int8) for size in self.shape)
         return AxisMasks((mask[..., :cut], mask[..., cut:], *cells))
 
@@ -211,7 +240,7 @@ class Incidents:
         """Room to play states of these incidents on, in the tactical view and with no map."""
         size = sum(array[:1].nbytes for name, array in self.memory.own.items() if name != "planes")
         count = max(min(most_worlds, most_bytes // size), lanes)
-        names = feature_names(self.task.classes, 0)
+        names = self._feature_names(0)
         unseen = {"planes": 0, "unit_pixels": 0, "grid_mask": 0, "features": len(names)}
         spare = self._blank(count, lanes, **unseen)
         spare.grid, spare.with_map, spare.feature_names = False, False, names

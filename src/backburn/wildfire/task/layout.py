@@ -6,7 +6,8 @@ import numpy as np
 
 from backburn.kit.errors import InputError
 from backburn.wildfire.fleet.resources import pack_resources
-from backburn.wildfire.fleet.state import MISSION_NAMES
+from backburn.wildfire.fleet.state import CONDUCT, COURSE_REACH, MISSION_NAMES
+from backburn.wildfire.fleet.travel import FLAMING_MINUTES
 from backburn.wildfire.kernel.memory import Memory
 from backburn.wildfire.land import packing
 from backburn.wildfire.land import state as land_state
@@ -14,16 +15,18 @@ from backburn.wildfire.land.fuels import BARREN, UNBURNABLE, WATER
 from backburn.wildfire.land.landscape import Cell, Landscape
 from backburn.wildfire.land.scenario import Scenario
 from backburn.wildfire.land.terrain import VALLEY_FLOOR
-from backburn.wildfire.physics import burn
+from backburn.wildfire.physics import burn, rewind
 from backburn.wildfire.physics.free_burn import share_landscape
 from backburn.wildfire.physics.state import STRUCTURE
 from backburn.wildfire.task import planes, state
 from backburn.wildfire.task.actions import tactics
+from backburn.wildfire.task.command import forecast, menu, vector
 from backburn.wildfire.task.features import FORECAST_MINUTES, feature_names
 from backburn.wildfire.task.settings import Settings
 from backburn.wildfire.task.task import SPREAD_MODELS, Task
 
 _FEW_STRUCTURES = 32  # that are quicker to look through than to search
+_CELLS_IN_REACH = 2.3  # at least, so that a unit can follow an edge round a corner
 
 
 def build(settings: Settings, task: Task, scenario: Scenario) -> Memory:
@@ -41,15 +44,13 @@ def build(settings: Settings, task: Task, scenario: Scenario) -> Memory:
     _add_places(memory, scenario)
     memory.share(rules=_rules(settings, task, scenario))
     placed = int(memory.shared["rules"][0].structures)
-    burn.make_room(
-        memory,
-        spread_model=SPREAD_MODELS.index(task.spread),
-        with_airflow=task.airflow,
-        with_plume=task.plume,
-        with_spotting=task.spotting,
-        structure_count=len(memory.shared["given_structures"]) + placed,
-    )
-    _add_view(memory, settings, task, _add_fleet(memory, task))
+    physics = burn.Physics(*(task[name] for name in burn.Physics._fields))
+    structure_count = len(memory.shared["given_structures"]) + placed
+    burn.make_room(memory, physics, SPREAD_MODELS.index(task.spread), structure_count)
+    units = _add_fleet(memory, task)
+    _add_view(memory, settings, task, units)
+    if task.decisions:
+        _add_desk(memory, settings, units)
     return memory
 
 
@@ -92,6 +93,8 @@ def _add_generated_land(memory: Memory, task: Task, scenario: Scenario) -> None:
 def _add_weather(memory: Memory, settings: Settings, task: Task, scenario: Scenario) -> None:
     land, weather = scenario.landscape, scenario.weather
     minutes = task.head_start[1] + task.minutes + max(task.horizon_minutes, *FORECAST_MINUTES)
+    if task.decisions:
+        minutes += max(*forecast.LEAD_MINUTES, task.outlook_minutes)
     memory.add(sky=packing.sky_rows(minutes), day=1)
     if weather is None:
         memory.share(climate=_packed(task, land_state.CLIMATE))
@@ -131,7 +134,12 @@ def _spare_ignition(land: Landscape) -> Cell:
 
 def _add_fleet(memory: Memory, task: Task) -> int:
     counts = [row.count for row in task.classes.values()]
-    memory.share(resources=pack_resources(task.classes))
+    memory.share(resources=pack_resources(task.classes, task.decisions))
+    conduct = task.decisions, task.attack_reach, np.inf, False
+    if task.decisions:
+        next_door = _CELLS_IN_REACH * memory.shared["site"][0].cell_size
+        conduct = True, max(task.attack_reach, next_door), FLAMING_MINUTES, False
+    memory.share(conduct=np.array([conduct], CONDUCT))
     memory.add(fleet=1, units=sum(counts))
     memory.own["units"]["kind"] = np.repeat(np.arange(len(counts)), counts)
     cells = memory.own["cells"].shape[1]
@@ -155,6 +163,19 @@ def _add_view(memory: Memory, settings: Settings, task: Task, units: int) -> Non
         memory.share(shown_planes=np.array([planes.PLANE_NAMES.index(n) for n in task.planes]))
 
 
+def _add_desk(memory: Memory, settings: Settings, units: int) -> None:
+    """What a step that is a decision needs besides, and in place of the other's mask and vector."""
+    cells, grid = memory.own["cells"].shape[1], settings.actions == "grid"
+    memory.add(desk=1, outlook=cells, forecast=len(forecast.LEADS), blazes=menu.FIRES)
+    memory.add(places=menu.PLACES + 1, jobs=menu.ACTIONS, mask=menu.ACTIONS)
+    memory.add(features=len(vector.feature_names((), units if grid else 0)))
+    if grid:
+        memory.add(grid_mask=1 + units + len(MISSION_NAMES) + 2 * state.MAP_SIZE)
+    memory.add_scratch(ways=cells, course=2 * COURSE_REACH + 1, kept_unit=1, kept_cell=1)
+    memory.add_scratch(house_ranks=memory.own["structures"].shape[1])
+    rewind.make_room(memory)
+
+
 def _rules(settings: Settings, task: Task, scenario: Scenario) -> np.ndarray:
     table = _packed(task, state.RULES)
     rules, land = table[0], scenario.landscape
@@ -162,7 +183,7 @@ def _rules(settings: Settings, task: Task, scenario: Scenario) -> np.ndarray:
     rules.draws_map = settings.observation == "map"
     rules.makes_land, rules.makes_weather = settings.makes_land, scenario.weather is None
     rules.makes_ignition, rules.makes_base = scenario.ignitions is None, scenario.bases is None
-    rules.wait_minutes = settings.wait_minutes
+    rules.wait_minutes = settings.longest_wait(task)
     if scenario.ignitions is not None:
         rules.head_start_low = rules.head_start_high = 0.0
     if scenario.structures is not None:

@@ -7,6 +7,7 @@ from backburn.kit.reward import Component, RewardSpec
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.state import BURNABLE, neighbour
+from backburn.wildfire.physics import burn, rewind
 from backburn.wildfire.physics.state import BURNED
 from backburn.wildfire.task.state import COMPONENTS
 from backburn.wildfire.task.survey import is_contained
@@ -47,7 +48,7 @@ def reward_spec(task: Task) -> RewardSpec:
         )
         for name in COMPONENTS
     ]
-    return RewardSpec("1", components, task.discount)
+    return RewardSpec("2" if task.decisions else "1", components, task.discount)
 
 
 @compiled
@@ -58,14 +59,47 @@ def hectares(world: World, cells: float) -> float:
 @compiled
 def losses(world: World) -> tuple[float, float, float, float, float]:
     """Dollars since the report: land, structures, cost, overruns, and land beyond the edge."""
-    fire, fleet, rules = world.fire, world.fleet, world.rules
+    land, structures, beyond = _damages(world)
+    if world.rules.decisions:
+        later = world.desk.after_limit
+        land, structures, beyond = land + later[0], structures + later[1], beyond + later[2]
+    overrun = world.rules.overrun_dollars * world.fleet.overruns
+    return land, structures, world.fleet.dollars, overrun, beyond
+
+
+@compiled
+def _damages(world: World) -> tuple[float, float, float]:
+    fire, rules = world.fire, world.rules
     return (
         rules.land_dollars * hectares(world, fire.burned_cells - world.episode.cells_at_report),
         rules.house_dollars * fire.value_lost,
-        fleet.dollars,
-        rules.overrun_dollars * fleet.overruns,
         rules.land_dollars * hectares(world, fire.cells_beyond + fire.edge_cells),
     )
+
+
+@compiled
+def damage(world: World) -> float:
+    """Dollars that the fire itself has cost since the report."""
+    land, structures, beyond = _damages(world)
+    return land + structures + beyond
+
+
+@compiled
+def at_stake(world: World) -> float:
+    """Dollars that the outlook has the fire cost from now."""
+    return max(world.desk.expected_damage - damage(world), 0.0)
+
+
+@compiled
+def settle(world: World) -> None:
+    """At the limit the fleet stands down. Charge now what the fire then burns by the horizon."""
+    before, later = _damages(world), world.desk.after_limit
+    rewind.keep(world)
+    burn.burn_until(world, world.fire.horizon)
+    after = _damages(world)
+    rewind.rewind(world)
+    for which in range(3):
+        later[which] = after[which] - before[which]
 
 
 @compiled
@@ -78,6 +112,8 @@ def potential(world: World) -> float:
     if is_contained(world):
         return 0.0
     rules = world.rules
+    if rules.decisions:
+        return at_stake(world) / rules.map_dollars if world.fire.now < world.episode.limit else 0.0
     dollars = rules.land_dollars * world.survey.growth * rules.horizon_minutes / 10_000.0
     dollars += rules.house_dollars * world.survey.value_at_risk
     return min(dollars / rules.map_dollars, MOST_PRESSURE)

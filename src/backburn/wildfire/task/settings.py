@@ -14,6 +14,7 @@ import numpy as np
 from backburn.kit.errors import InputError, InputWarning, did_you_mean, within
 from backburn.kit.frozen import one_of
 from backburn.wildfire.files.task import read_changes
+from backburn.wildfire.land.fuels import URBAN, WATER
 from backburn.wildfire.land.landscape import Landscape
 from backburn.wildfire.land.scenario import (
     MAX_MINUTES,
@@ -26,6 +27,8 @@ from backburn.wildfire.land.scenario import (
 from backburn.wildfire.land.weather import Weather
 from backburn.wildfire.task.presets import PRESETS
 from backburn.wildfire.task.task import Task
+
+LONGEST_WAIT = 10  # min, when a step is a decision; our assumption
 
 _CHOICES = {
     "preset": tuple(PRESETS),
@@ -55,7 +58,7 @@ class Settings:
     observation: str = "map"
     reward: str = "dense"
     judge: bool = False
-    wait_minutes: int = 1
+    wait_minutes: int | None = None
     shaping: bool = True
     scenario: Scenario | _Path | None = None
     # Each of these overrides the scenario's.
@@ -90,7 +93,11 @@ class Settings:
         for name in ("shaping", "judge"):
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise InputError(f"{name}: give True or False, not {getattr(self, name)!r}")
-        whole_number("wait_minutes", self.wait_minutes, MAX_MINUTES)
+        if self.wait_minutes is not None:
+            whole_number("wait_minutes", self.wait_minutes, MAX_MINUTES)
+
+    def longest_wait(self, task: Task) -> int:
+        return self.wait_minutes or (LONGEST_WAIT if task.decisions else 1)
 
     @property
     def makes_land(self) -> bool:
@@ -112,6 +119,8 @@ class Settings:
             given["files"] = (*getattr(scenario, "files", ()), changes)
         scenario = Scenario(**given) if scenario is None else replace(scenario, **given)
         self._warn_of_idle_changes(task, scenario)
+        if task.decisions and not self.makes_land:
+            _warn_of_bare_land(scenario.landscape)
         return task, scenario
 
     def _given(self, names: Iterable[str]) -> dict[str, Any]:
@@ -138,6 +147,14 @@ class Settings:
         for name, keys in given.items():
             if idle := [key for key in keys if task[key] != preset[key]]:
                 _warn(f"task: {', '.join(idle)}: of no effect, as you gave the {name}")
+
+
+def _warn_of_bare_land(land: Landscape) -> None:
+    where = land.files[0] if land.files else "landscape"
+    if not (land.fuel == URBAN if land.roads is None else land.roads).any():
+        _warn(f"{where}: it has no roads, so units go across country, and engines not far")
+    if not (land.fuel == WATER).any():
+        _warn(f"{where}: it has no water, so helicopters fill at their base")
 
 
 def _changed(

@@ -1,23 +1,28 @@
 """One incident at one moment, as plain arrays and numbers: all that drawing needs."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from backburn.wildfire.fleet.orders import can_recall
 from backburn.wildfire.fleet.resources import Classes
-from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES
+from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES, REPORTS
 from backburn.wildfire.land import state as land
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.land.scenario import MAX_STRUCTURES
 from backburn.wildfire.physics import state as physics
-from backburn.wildfire.physics.moisture import DRIEST_MOISTURE
+from backburn.wildfire.physics.moisture import DRIEST_MOISTURE, sun_direction
 from backburn.wildfire.physics.rothermel import flame_length
+from backburn.wildfire.task.command.menu import FIRE_NAMES, PARTS
 from backburn.wildfire.task.incidents import Incidents
+from backburn.wildfire.task.state import HEEL
 
 STRUCTURE_STATES = ("intact", "alight", "lost")
+_TWILIGHT = 0.1  # the sine of the sun's depth at its end
 
 Window = tuple[slice, slice]  # rows and columns, with the same step
 
@@ -30,6 +35,8 @@ class UnitView:
     cell: Cell
     target: Cell
     minutes_left: float  # in its phase
+    margin: float = math.inf  # min that it can stay, if deadly fire is near
+    report: str = ""  # one of REPORTS: the last thing that it said, if that still holds
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,10 @@ class Snapshot:
     cost: float  # $
     escaped: bool
     contained: bool
+    # When a step is a decision.
+    night: float = 0.0  # from 0 at sunset to 1 at the end of twilight
+    danger: np.ndarray | None = None  # min until the outlook brings deadly fire, or inf
+    fires: tuple[tuple[str, Cell], ...] = ()  # the name and heel of each, if there are several
 
     def position(self, cell: Cell) -> tuple[float, float] | None:
         """The (row, column) of a cell's centre, from the layers' corner; None outside them."""
@@ -167,6 +178,8 @@ def snapshot(
                 place(unit.cell),
                 place(unit.target or unit.cell),
                 max(float(unit.phase_ends) - now, 0.0),
+                unit.leave_by - now if unit.leave_by and can_recall(unit) else math.inf,
+                ("", *REPORTS)[unit.report],
             )
             for name, unit in zip(incidents.unit_names, state["units"], strict=True)
         ),
@@ -182,7 +195,24 @@ def snapshot(
         cost=float(outcome.cost),
         escaped=bool(fire.edge_cells),
         contained=bool(outcome.terminated),
+        **(_of_decisions(incidents, state, (rows, columns)) if "desk" in state else {}),
     )
+
+
+def _of_decisions(incidents: Incidents, state: Mapping[str, Any], window: Window) -> dict[str, Any]:
+    now = float(state["fire"].now)
+    danger = state["outlook"]["danger"].reshape(-1, incidents.shape[1] + 2)[1:-1, 1:-1][window]
+    heels = zip(FIRE_NAMES, state["places"][HEEL::PARTS].tolist(), strict=False)
+    fires = tuple((name, incidents.place(heel)) for name, heel in heels if heel and name != "spot")
+    return {
+        "night": darkness(state["day"], now),
+        "danger": np.where(danger > 0, np.maximum(danger - now, 0.0), np.inf),
+        "fires": fires if incidents.task.lightning else (),
+    }
+
+
+def darkness(day: Any, minute: float) -> float:
+    return min(max(-sun_direction(day, minute)[2] / _TWILIGHT, 0.0), 1.0)
 
 
 def fine_moisture(incidents: Incidents, world: int, scene: Snapshot) -> np.ndarray:

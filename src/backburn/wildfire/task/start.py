@@ -16,8 +16,6 @@ from backburn.wildfire.physics import burn, ellipse, moisture, spread
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.state import INTACT, MAIN, UNBURNED
 
-LIVELY_RATE = 2.0  # m/min at the head, of a chosen ignition; our assumption
-
 _ATTEMPTS = 12
 _PROPOSALS = 200
 
@@ -52,7 +50,7 @@ def start_incident(world: World, seed: uint64, difficulty: float) -> None:
     episode.reported_at, episode.limit = fire.now, fire.now + rules.minutes
     episode.coast_until = fire.horizon
     episode.cells_at_report = fire.burned_cells
-    fire.spot_fires = fire.stops_natural = 0
+    fire.spot_fires = fire.breaches = fire.stops_natural = 0
     _station_units(world, ignition)
 
 
@@ -85,7 +83,7 @@ def _ignite(world: World, seed: uint64) -> int:
         cell.rated = 0
         if rate > fastest:
             best, fastest = index, rate
-        if fastest > LIVELY_RATE:
+        if fastest > world.rules.lively_rate:
             break
     spread.light(world, best, MAIN)
     return best

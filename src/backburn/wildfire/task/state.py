@@ -1,7 +1,8 @@
 """The state of an episode, and what passes in and out of the kernel."""
 
-from backburn.wildfire.fleet.state import MOST_CLASSES
+from backburn.wildfire.fleet.state import MOST_CLASSES, REPORTS
 from backburn.wildfire.kernel.memory import declare, record
+from backburn.wildfire.land.state import SKY
 from backburn.wildfire.physics.state import STRUCTURE
 
 COMPONENTS = (
@@ -28,8 +29,12 @@ EVENTS = (
     "contained",
     "out",
 )
+# When a step is a decision, these follow.
+MORE_EVENTS = ("call_out", "breach", "new_fire", *REPORTS)
 
 RULES = record(
+    decisions="?",
+    wind_forecast="?",
     grid_actions="?",
     draws_map="?",
     makes_land="?",
@@ -39,10 +44,14 @@ RULES = record(
     wait_minutes="i8",
     minutes="f8",
     horizon_minutes="f8",
+    outlook_minutes="f8",
+    lightning="f8",
+    lightning_minutes="f8",
     head_start_low="f8",
     head_start_high="f8",
     structures="i8",  # to place in each episode; 0 if they are given
     settlements="i8",
+    lively_rate="f8",
     land_dollars="f8",
     house_dollars="f8",
     overrun_dollars="f8",
@@ -52,7 +61,8 @@ RULES = record(
     budgets=("f8", (len(COMPONENTS),)),
 )
 
-STEP, RESET, COAST, REST, ORDER = range(5)  # ORDER: a step whose action names a unit and a cell
+# ORDER is a step whose action names a unit and a cell. ASK only sizes such an order up.
+STEP, RESET, COAST, REST, ORDER, ASK = range(6)
 COMMAND = record(kind="i8", seed="u8", difficulty="f8")
 
 EPISODE = record(
@@ -83,7 +93,7 @@ OUTCOME = record(
     cost="f8",  # $
     loss="f8",  # $
     components=("f8", (len(COMPONENTS),)),
-    events=("i4", (len(EVENTS),)),
+    events=("i4", (len(EVENTS) + len(MORE_EVENTS),)),
 )
 
 TARGET_NAMES = ("head", "left", "right", "heel", "spot", "ahead", "structure_1", "structure_2")
@@ -125,6 +135,45 @@ PROBE = record(
     rise_y="f8",
 )
 
+# What is kept when a step is a decision.
+DESK = record(
+    asked="i8",  # the unit, or -1
+    refusal="i8",  # the cause, if the last order was refused
+    next_outlook="f8",
+    expected_damage="f8",  # $ from the report to the outlook's end
+    after_limit=("f8", (3,)),  # $ of land, structures and land beyond, from then to the horizon
+    sized_up_at="f8",
+    moved="?",  # the map's window has, since it was painted
+    # Totals, as they were when they were last looked at.
+    refreshes="i8",
+    news="i8",
+    new_fires="i8",
+    counted=("i8", (len(MORE_EVENTS),)),
+)
+BLAZE = record(
+    cells="i8",  # of its front
+    growth="f8",  # m²/min
+    fastest="f8",  # m/min
+    worth="f8",  # $ that the outlook has it burn
+    heading_x="f8",
+    heading_y="f8",
+    ranks=("f8", (4,)),  # of the best cell so far for each part
+)
+# The facts of one order, for the unit that is asked about.
+JOB = record(
+    post="i4",  # where it would begin; 0 if it cannot
+    units="i4",  # others that have been sent there
+    arrival="f4",  # the minute
+    margin="f4",  # min that it could stay
+    intensity="f4",  # kW/m
+    rate="f4",  # m/min of the front
+    worth="f4",  # $
+    pace="f4",  # m/min of its own line
+    work="f4",  # min to finish
+    lead="f4",  # min until fire comes
+    anchored="f4",
+)
+
 DELIVERY = record(address="i8")  # of the array that is to receive the maps of the batch, or 0
 
 MAP_SIZE = 36
@@ -137,3 +186,5 @@ declare(action="i8", mask="i1", grid_mask="i1", tactics=TACTIC, features="f4")
 declare(shown_planes="i8", unit_pixels="i4")
 declare(sized=False, targets=TARGET, probes=PROBE, planes="u1", bed_shades="u1")
 declare(given_bases="i4", given_structures=STRUCTURE)
+declare(single=True, desk=DESK)
+declare(forecast=SKY, blazes=BLAZE, places="i4", jobs=JOB, house_ranks="f4")

@@ -1,37 +1,30 @@
-"""What happens in a minute, and the kernel's one way in."""
+"""What happens in a minute and in a step, and the kernel's ways in.
+
+A step is a minute or a decision. Each has its own way in, so that neither waits for the other to
+be compiled.
+"""
 
 import numpy as np
 
 from backburn.wildfire.fleet import minute, orders
-from backburn.wildfire.kernel.bulk import erase_record, finish_streams, prefetch
-from backburn.wildfire.kernel.compiler import Entry, compiled
+from backburn.wildfire.kernel.bulk import finish_streams, prefetch
+from backburn.wildfire.kernel.compiler import Entry, compiled, inlined
 from backburn.wildfire.kernel.memory import World, world_at
-from backburn.wildfire.physics import burn, front
+from backburn.wildfire.physics import burn
 from backburn.wildfire.task import actions, features, planes, reward, survey
+from backburn.wildfire.task.command import asking
+from backburn.wildfire.task.outcome import close_step, open_step
 from backburn.wildfire.task.prefetch import fetch_cells, fetch_records
-from backburn.wildfire.task.start import start_incident
-from backburn.wildfire.task.state import COAST, COMPONENTS, EVENTS, ORDER, RESET, REST, STEP
-
-_EVENT_COUNT, _COMPONENT_COUNT = len(EVENTS), len(COMPONENTS)
-_REFUSED = EVENTS.index("order_refused")
+from backburn.wildfire.task.state import ASK, COAST, ORDER, RESET, REST
 
 
-@compiled
-def _pass_time(world: World, end: float) -> None:
-    while world.fire.now < end and not survey.is_contained(world):
-        minute.work(world)
-        burned = world.fire.burned_cells
-        burn.burn_until(world, world.fire.now + 1.0)
-        if world.fire.burned_cells > burned:
-            minute.face_the_fire(world)
-
-
-@compiled
-def _is_out(world: World) -> bool:
-    for position in range(world.fire.burning_count):
-        if front.is_burning(world, world.burning[position]):
-            return False
-    return True
+@inlined
+def _pass_minute(world: World) -> None:
+    minute.work(world)
+    burned = world.fire.burned_cells
+    burn.burn_until(world, world.fire.now + 1.0)
+    if world.fire.burned_cells > burned:
+        minute.face_the_fire(world)
 
 
 @compiled
@@ -64,80 +57,61 @@ def _observe(world: World) -> None:
 
 
 @compiled
-def _report(world: World, refused: bool, contained: bool, out: bool) -> None:
-    fire, fleet, episode, outcome = world.fire, world.fleet, world.episode, world.outcome
-    outcome.minute = int(fire.now - episode.reported_at)
-    outcome.area_burned = reward.hectares(world, fire.burned_cells)
-    outcome.structures_lost, outcome.cost = fire.structures_lost, fleet.dollars
-    land, structures, cost, overrun, beyond = reward.losses(world)
-    outcome.loss = land + structures + cost + overrun + beyond
-    outcome.is_success = contained and fire.edge_cells == 0
-    totals = (
-        episode.counted[_REFUSED] + refused,
-        fleet.blocked,
-        fleet.drops,
-        fleet.backfires,
-        fire.spot_fires,
-        fire.structures_caught,
-        fire.structures_lost,
-        fleet.overruns,
-        min(fire.edge_cells, 1),
-        np.int64(contained),
-        np.int64(out),
-    )
-    for which in range(_EVENT_COUNT):
-        outcome.events[which] = totals[which] - episode.counted[which]
-        episode.counted[which] = totals[which]
-
-
-@compiled
-def _stand_still(world: World) -> None:
-    """A step after the end changes nothing, and pays nothing."""
-    outcome = world.outcome
-    outcome.reward = 0.0
-    for which in range(_COMPONENT_COUNT):
-        outcome.components[which] = 0.0
-    for which in range(_EVENT_COUNT):
-        outcome.events[which] = 0
-
-
-@compiled
-def _advance(world: World) -> None:
-    command, episode, fire, outcome = world.command, world.episode, world.fire, world.outcome
-    kind, command.kind = command.kind, STEP
-    if kind == REST:
-        return
-    if kind != RESET and kind != COAST and (outcome.terminated or outcome.truncated):
-        _stand_still(world)
-        return
-    refused = False
-    if kind == RESET:
-        start_incident(world, command.seed, command.difficulty)
-        erase_record(world.window)
-        erase_record(outcome)
-    else:
-        end = episode.coast_until
-        if kind != COAST:
-            episode.steps += 1
-            by_cell = world.rules.grid_actions or kind == ORDER
-            order = actions.read_order(world, world.action, by_cell)
-            given = order.unit >= 0 and orders.give(world, order)
-            refused = order.unit != orders.NO_UNIT and not given
-            end = min(fire.now + (1 if given else world.rules.wait_minutes), episode.limit)
-        _pass_time(world, end)
+def _play_minute(world: World, kind: int) -> bool:
+    """An order and a minute, or a wait. Returns whether the order was refused."""
+    episode, refused = world.episode, False
+    end = world.fire.now if kind == RESET else episode.coast_until
+    if kind != RESET and kind != COAST:
+        order = actions.read_order(world, world.action, world.rules.grid_actions or kind == ORDER)
+        given = order.unit >= 0 and orders.give(world, order)
+        refused = order.unit != orders.NO_UNIT and not given
+        end = min(world.fire.now + (1 if given else world.rules.wait_minutes), episode.limit)
+    while world.fire.now < end and not survey.is_contained(world):
+        _pass_minute(world)
     _observe(world)
-    contained = kind != RESET and survey.is_contained(world)
-    out = contained and _is_out(world)
+    return refused
+
+
+@compiled
+def _play_decision(world: World, kind: int) -> bool:
+    """An order takes no time. Time passes at a wait, once nobody is left to ask about."""
+    episode, rules, fire = world.episode, world.rules, world.fire
+    refused, attended, end = False, kind != COAST, fire.now
     if kind == RESET:
-        episode.potential = reward.potential(world)
+        asking.open_desk(world)
+    elif kind == COAST:
+        end = min(episode.coast_until, episode.limit)
     else:
-        reward.pay(world, contained, out)
-    outcome.terminated = contained
-    outcome.truncated = not contained and fire.now >= episode.limit
-    _report(world, refused, contained, out)
+        order = asking.read_order(world, world.action, kind == ORDER, rules.grid_actions)
+        given = asking.take(world, order, kind != ORDER and not rules.grid_actions)
+        refused = order.unit != orders.NO_UNIT and not given
+        end = end if given else min(fire.now + rules.wait_minutes, episode.limit)
+        if kind == ORDER and not given:  # from a view that shows all units, and keeps its own clock
+            asking.pass_over_all(world)
+            end = fire.now + 1.0
+    if not (attended and asking.ask_next(world)):
+        while fire.now < end and not survey.is_contained(world):
+            _pass_minute(world)
+            if asking.follow_events(world, attended) and attended:
+                break
+        if attended and fire.now < episode.limit and not survey.is_contained(world):
+            asking.ask_next(world)
+        else:
+            asking.ask_nobody(world)
+    if fire.now >= episode.limit:
+        reward.settle(world)
+    asking.observe(world)
+    return refused
 
 
-def _advance_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
+@inlined
+def _deliver(world: World, number: int) -> None:
+    if world.delivery.address:
+        size = len(world.shown_planes) * planes.PIXELS
+        planes.deliver(world, world.delivery.address + number * size)
+
+
+def _advance_by_minutes(addresses: np.ndarray, start: int, stop: int) -> None:
     for number in range(start, stop):
         if number + 2 < stop:
             prefetch(
@@ -146,11 +120,23 @@ def _advance_worlds(addresses: np.ndarray, start: int, stop: int) -> None:
             fetch_records(world_at(addresses, number + 2))
             fetch_cells(world_at(addresses, number + 1))
         world = world_at(addresses, number)
-        _advance(world)
-        if world.delivery.address:
-            size = len(world.shown_planes) * planes.PIXELS
-            planes.deliver(world, world.delivery.address + number * size)
+        kind = open_step(world)
+        if kind != REST:
+            close_step(world, kind, _play_minute(world, kind))
+        _deliver(world, number)
     finish_streams()
 
 
-ADVANCE = Entry(_advance_worlds)
+def _advance_by_decisions(addresses: np.ndarray, start: int, stop: int) -> None:
+    for number in range(start, stop):
+        world = world_at(addresses, number)
+        kind = open_step(world)
+        if kind == ASK:
+            asking.answer(world)
+        elif kind != REST:
+            close_step(world, kind, _play_decision(world, kind))
+        _deliver(world, number)
+    finish_streams()
+
+
+BY_MINUTES, BY_DECISIONS = Entry(_advance_by_minutes), Entry(_advance_by_decisions)

@@ -12,6 +12,7 @@ from backburn.wildfire.physics import ellipse, structures
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.physics.state import ALIGHT, BURNED, LOST, SPOT, THREATENED
+from backburn.wildfire.task.command import lightning
 from backburn.wildfire.task.state import (
     AHEAD,
     HEAD,
@@ -42,8 +43,9 @@ def _aim(world: World, which: int, index: int, minutes: float) -> None:
 
 @compiled
 def is_contained(world: World) -> bool:
-    """No fuel is left within the fire's reach, and no structure is alight."""
-    return world.fire.threatened == 0 and world.fire.alight_count == 0
+    """No fuel is left within the fire's reach, no structure is alight, and no storm goes on."""
+    fire = world.fire
+    return fire.threatened == 0 and fire.alight_count == 0 and lightning.minutes_left(world) == 0.0
 
 
 @compiled

@@ -16,7 +16,7 @@ from backburn.wildfire.fleet.resources import STANDARD, Classes, changed_classes
 from backburn.wildfire.land.fuels import standard_model
 from backburn.wildfire.land.layers import CANOPY, RANGES
 from backburn.wildfire.land.scenario import MAX_MINUTES
-from backburn.wildfire.physics.burn import LIVE_MOISTURE
+from backburn.wildfire.physics.burn import LIVE_MOISTURE, ROAD_WIDTH
 from backburn.wildfire.task.planes import PLANE_NAMES
 
 SPREAD_MODELS = ("rothermel", "alexandridis")
@@ -33,6 +33,9 @@ _FUELS = (
 )
 _COUNTS = {"crew": 4, "engine": 2, "helicopter": 2, "tanker": 1, "dozer": 2, "smokejumpers": 1}
 _CLASSES = changed_classes(STANDARD, {name: {"count": count} for name, count in _COUNTS.items()})
+
+_OF_DECISIONS = ("lightning", "lightning_minutes", "wind_forecast", "outlook_minutes")
+_OF_CLASSES_WITH_DECISIONS = ("dollars_per_call", "duty_minutes", "tiring", "by_day")
 
 _MOST_FUELS = 32
 _WEIGHT, _BUDGET, _DOLLARS = (-1e6, 1e6), (0, 1e9), (0, 1e9)
@@ -94,10 +97,13 @@ class Task(Frozen):
         f"a list of 1 to {_MOST_FUELS} fuel models, each alone or in a list with its canopy's "
         "cover (0 to 1), height and base (m) and density (kg/m³)",
     )
+    road_width: float = number(ROAD_WIDTH, limits=(0, 1000), unit="m, if flames can cross a road")
     # What is placed on any map, unless it is given.
     structures: int = whole(8, limits=(0, 1000), unit="structures")
     settlements: int = whole(2, limits=(1, 100), unit="clusters of them")
     settlement_distance: float = number(1200.0, limits=(0, 100_000), unit="m from the ignition")
+    scattered: bool = frozen.switch(False)
+    lively_rate: float = number(2.0, limits=(0, 100), unit="m/min at the head, of an ignition")
     base_distance: float = number(1500.0, limits=(0, 100_000), unit="m from the ignition")
     head_start: tuple[float, float] = span(
         (45.0, 90.0), limits=(0, 1440), unit="min from the ignition to the report"
@@ -107,11 +113,19 @@ class Task(Frozen):
     humidity: tuple[float, float] = span((0.12, 0.3), limits=(0, 1), unit="a fraction, at the peak")
     temperature: tuple[float, float] = span((27.0, 36.0), limits=(-20, 55), unit="°C at the peak")
     shift_chance: float = number(0.3, limits=(0, 1), unit="a probability")
+    report_hour: float | None = checked(
+        None, strictly(between(0, 24) | None), "a number from 0 to 24", "h; else by the time limit"
+    )
+    lightning: float = number(0.0, limits=(0, 6), unit="strikes an hour, after the report")
+    lightning_minutes: int = whole(360, limits=(1, MAX_MINUTES), unit="min that the storm lasts")
     live_moisture: tuple[float, float] = checked(
         LIVE_MOISTURE, _live, "two numbers from 0.3 to 5", "fractions, herbaceous and woody"
     )
     # The fleet. A mapping changes the default's classes, and adds to them.
     classes: Classes = checked(_CLASSES, lambda given: changed_classes(_CLASSES, given))
+    # How it is commanded.
+    decisions: bool = frozen.switch(False)
+    attack_reach: float = number(900.0, limits=(1, 10_000), unit="m in which a unit looks for fire")
     # The losses, for the reward and the score.
     land_dollars: float = number(4000.0, limits=(1, 1e9), unit="$/ha burned")
     house_dollars: float = number(250_000.0, limits=_DOLLARS, unit="$ for a structure of value 1")
@@ -126,10 +140,25 @@ class Task(Frozen):
     airflow: bool = frozen.switch(True)
     plume: bool = frozen.switch(False)
     spotting: bool = frozen.switch(True)
+    breaching: bool = frozen.switch(False)
+    holdover: bool = frozen.switch(False)
     # What is seen, and for how long.
     planes: tuple[str, ...] = checked(PLANE_NAMES, _planes, "a list of one or more planes' names")
+    wind_forecast: bool = frozen.switch(True)
+    outlook_minutes: int = whole(120, limits=(40, 720), unit="min that the outlook looks ahead")
     minutes: int = whole(360, limits=(1, MAX_MINUTES), unit="min from the report to the limit")
     horizon_minutes: int = whole(60, limits=(1, 1440), unit="min past the limit that are judged")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for key in () if self.decisions else _OF_DECISIONS:
+            if self[key] != getattr(Task, key):
+                raise InputError(f"{key}: it needs decisions=True, as in the v1 ids")
+        for name, row in () if self.decisions else self.classes.items():
+            for key in filter(row.get, _OF_CLASSES_WITH_DECISIONS):
+                raise InputError(
+                    f"classes: {name}: {key}: it needs decisions=True, as in the v1 ids"
+                )
 
     def _merged(self, key: str, value: object) -> object:
         if key == "classes":

@@ -4,7 +4,9 @@ import math
 import re
 from typing import Any, NamedTuple
 
+from backburn.wildfire.task.command.menu import PLACE_NAMES
 from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
+from backburn.wildfire.text import places
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.text.vocabulary import PLACES, class_named, key
 from backburn.wildfire.text.wording import quoted
@@ -71,6 +73,8 @@ def place_named(situation: Situation, arguments: dict[str, Any]) -> Place:
     if cell := _CELL.fullmatch(text):
         return _cell(situation, int(cell[1]), int(cell[2]))
     plain = re.sub(r"\bthe\b|\(?(?:\bat )?\br\d+ ?c\d+\)?", "", text)  # "the head (r3c4)"
+    if situation.task.decisions and (name := places.named(plain)):
+        return _part(situation, name)._replace(kind=places.kind_of(name))
     if part := PLACES.get(key(plain)):
         return _part(situation, part)
     number = _STRUCTURE.match(text)
@@ -83,7 +87,8 @@ def place_named(situation: Situation, arguments: dict[str, Any]) -> Place:
 
 
 def _places(situation: Situation) -> str:
-    present = [name for name in TARGET_NAMES[:STRUCTURE_1] if situation.target(name)]
+    names = PLACE_NAMES if situation.task.decisions else TARGET_NAMES[:STRUCTURE_1]
+    present = [name for name in names if situation.target(name)]
     if len(situation.structures):
         present.append(f"a structure such as S{[*situation.threatened(1), 0][0] + 1}")
     example = situation.at(situation.target("head") or situation.state["bases"][0])
@@ -106,11 +111,14 @@ def _part(situation: Situation, part: str) -> Place:
         if not (threatened := situation.threatened(2)):
             raise Refusal(f"no structure is threatened now. {_places(situation)}")
         return _structure(situation, threatened[0])
+    if part == "ahead" and situation.task.decisions:
+        raise Refusal(f"say where ahead. {_places(situation)}")
     if not (index := situation.target(part)):
         lacking = {"spot": "there is no spot fire", "ahead": "there is no open ground ahead"}
-        raise Refusal(
-            f"{lacking.get(part, 'the fire has no live front')} now. {_places(situation)}"
+        otherwise = (
+            f"there is no {part}" if situation.task.decisions else "the fire has no live front"
         )
+        raise Refusal(f"{lacking.get(part, otherwise)} now. {_places(situation)}")
     return Place(index, f"{part} {situation.at(index)}", part)
 
 

@@ -13,11 +13,11 @@ from backburn.wildfire.physics.state import LOST
 from backburn.wildfire.task.snapshot import Window, snapshot
 from backburn.wildfire.task.state import AHEAD, TARGET_NAMES
 from backburn.wildfire.task.survey import THREAT_MINUTES
-from backburn.wildfire.text import fleet, inspection, wording
+from backburn.wildfire.text import fleet, inspection, outlook, wording
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.view.text import characters, meanings
 
-MOST_TOKENS = 1200
+MOST_TOKENS, MOST_TOKENS_WITH_DECISIONS = 1200, 2000
 _MARGIN = 2  # cells of the map beside the fire, one each way
 
 
@@ -49,18 +49,21 @@ _KINDS = ("refused", "look", "done")  # of reply, in the order in which they get
 
 def write(situation: Situation, news: list[str], replies: Sequence[Reply], turn: str) -> str:
     opening = [_title(situation, turn)]
-    fixed = [*_fire(situation), *_weather(situation)]
+    decisions = situation.task.decisions
+    fire = [*outlook.fires(situation), *outlook.holds(situation)] if decisions else _fire(situation)
+    fixed, structures = [*fire, *_weather(situation)], outlook.homes if decisions else _structures
+    most_tokens = MOST_TOKENS_WITH_DECISIONS if decisions else MOST_TOKENS
     needed = sum(wording.tokens(reply.text) + 5 for reply in replies if reply.kind != "done")
-    owed = min(_REPLY_TOKENS[0] + needed, _REPLY_TOKENS[1])
+    owed = min(_REPLY_TOKENS[0] + needed, _REPLY_TOKENS[1] + (most_tokens - MOST_TOKENS) // 2)
     for detail in _DETAILS:
         rest = [
             *(["NEWS: " + " ".join(news[: detail.news])] if news else []),
             *fixed,
-            *_structures(situation, detail.structures),
+            *structures(situation, detail.structures),
             *_units(situation, detail.units),
             *_map(situation, detail.across),
         ]
-        room = MOST_TOKENS - wording.tokens("\n".join([*opening, *rest, ""]))
+        room = most_tokens - wording.tokens("\n".join([*opening, *rest, ""]))
         if room >= owed:
             break
     return "\n".join([*opening, *_replies(replies, room), *rest])
@@ -70,6 +73,7 @@ def _title(situation: Situation, turn: str) -> str:
     name = situation.incidents.name
     hour, minute = divmod(int(situation.state["day"].clock + situation.now) % 1440, 60)
     title = f"INCIDENT {wording.quoted(name) + ' ' if name else ''}at {hour:02}:{minute:02}, "
+    title += "night, " * bool(situation.state["fleet"].is_dark)
     title += f"minute {situation.minute} of {situation.limit}, {turn}"
     if situation.over:
         ending = "the fire has stopped" if situation.outcome.terminated else "time is up"
@@ -133,8 +137,8 @@ def _weather(situation: Situation) -> list[str]:
     air = situation.air
     height = "midflame wind" if situation.state["day"].midflame else "wind"
     outlooks = (
-        f"in {outlook.lead} min {wording.wind(outlook.wind, outlook.wind_from)}"
-        for outlook in situation.forecast()
+        f"in {told.lead} min {wording.wind(told.wind, told.wind_from)}"
+        for told in situation.forecast()
     )
     return [
         f"WEATHER: {height} {wording.wind(air.wind, situation.wind_from)} "

@@ -14,7 +14,7 @@ from backburn.wildfire.fleet.orders import NO_ORDER, Order
 from backburn.wildfire.policies.commander import require_own_play
 from backburn.wildfire.task.state import TARGET_NAMES
 from backburn.wildfire.text.situation import Situation
-from backburn.wildfire.text.tools import MOST_CALLS, call, call_for
+from backburn.wildfire.text.tools import MOST_CALLS, call, call_for, call_for_unit
 from backburn.wildfire.text.turn import Post
 
 _SIGNS_OF_LIFE = ("fire", "fleet", "units")  # these differ if the incident or its orders did
@@ -102,6 +102,29 @@ class Commander:
             if passed < minutes and self._decision(post)[1] != NO_ORDER:
                 return call("wait", minutes=passed, until_event=True)
         return call("wait", minutes=minutes, until_event=True)
+
+
+class Adjutant:
+    """The same when a step is a decision: the policy answers for each unit that is asked about."""
+
+    def __init__(self, real: Post, name: str) -> None:
+        self._real, self._world = real, real.world._unseen_copy()
+        self._policy = self._world.make_policy(name)
+
+    def reset(self, seed: int | None = None) -> None:
+        self._policy.reset(seed)
+
+    def __call__(self, observation: Any, info: dict[str, Any] | None = None) -> str:
+        require_own_play(self._real.world._incidents, observation, info)
+        seen, told = self._world.restore_state(self._real.world.clone_state())
+        situation, calls = Situation(self._world._incidents), []
+        while told["minute"] == situation.minute and (unit := situation.state["desk"].asked) >= 0:
+            if len(calls) == MOST_CALLS - 1:
+                return json.dumps(calls)
+            if action := int(self._policy(seen, told)):
+                calls.append(call_for_unit(situation.unit_name(unit), action))
+            seen, *_, told = self._world.step(action)
+        return json.dumps([*calls, call("wait", until_event=True)])
 
 
 def _listed(situation: Situation) -> list[str]:

@@ -14,7 +14,7 @@ from backburn.wildfire.task.score import Score
 from backburn.wildfire.task.truth import TrueState
 from backburn.wildfire.text import briefing, tools
 from backburn.wildfire.text.calls import read_calls
-from backburn.wildfire.text.commander import Commander
+from backburn.wildfire.text.commander import Adjutant, Commander
 from backburn.wildfire.text.news import Lookout
 from backburn.wildfire.text.space import AnyMessage, AnyText
 from backburn.wildfire.text.turn import Post, Turn
@@ -48,13 +48,13 @@ class TextEnv(Declared, gym.Env):
         self.metadata = dict(self.metadata)  # SyncVectorEnv writes in it
         self._world = world = WildfireEnv(render_mode=render_mode, **arguments)
         self._incidents, self.render_mode, self._post = world._incidents, render_mode, Post(world)
-        if self._incidents.wait_minutes != 1:
+        if arguments.get("wait_minutes") not in (None, 1):
             raise InputError(
                 "wait_minutes: in the text view the wait tool says how long; leave it out"
             )
-        self.action_space, self.observation_space = AnyMessage(self.task.classes), AnyText()
+        self.action_space, self.observation_space = AnyMessage(self.task), AnyText()
         empty = self._post.situation()
-        self.instructions, self.tools = tools.instructions(empty), tools.tools(self.task.classes)
+        self.instructions, self.tools = tools.instructions(empty), tools.tools(self.task)
         self.turn_limit = empty.limit + tools.SPARE_TURNS
         self._turns = self._still_turns = 0
 
@@ -110,7 +110,7 @@ class TextEnv(Declared, gym.Env):
 
     def make_policy(self, name: str) -> "Policy":
         """One of `policy_names`. It returns tool calls, and scores as in the tactical view."""
-        return Commander(self._post, name)
+        return (Adjutant if self.task.decisions else Commander)(self._post, name)
 
     def render(self) -> Any:
         return self._world.render()
@@ -129,7 +129,8 @@ class TextEnv(Declared, gym.Env):
         if self._turns >= self.turn_limit and turn.wait(self.turn_limit):
             return ["That was your last turn, so the incident ran on."]
         if self._still_turns > tools.FREE_TURNS and turn.wait(tools.DAWDLING_MINUTES):
-            return ["You neither gave an order nor waited, and the fire went on."]
+            idle = "did not wait" if self.task.decisions else "neither gave an order nor waited"
+            return [f"You {idle}, and the fire went on."]
         return []
 
     def _report(self, turn: Turn, notices: list[str]) -> tuple[str, dict[str, Any]]:

@@ -5,20 +5,24 @@ from typing import Any
 from backburn.wildfire.fleet import state
 from backburn.wildfire.fleet.orders import Order, can_recall
 from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
-from backburn.wildfire.text import wording
-from backburn.wildfire.text.arguments import Refusal, place_named, units_named
+from backburn.wildfire.fleet.tasking import DARK, RESTING, WINDY
+from backburn.wildfire.text import places, wording
+from backburn.wildfire.text.arguments import Place, Refusal, place_named, units_named
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.text.vocabulary import MISSIONS, key
+from backburn.wildfire.view.captions import SAYS
 
 _PHASES = ("ready", "preparing", "en route", "working", "returning", "overrun")
 _TIMERS = ("", "leaves in", "arrives in", "shift ends in", "ready in", "")
+_GROUNDED = {WINDY: "grounded by wind", DARK: "grounded by night", RESTING: "resting"}
 _USUAL_MISSIONS = {"structure": "protect", "ahead": "line"}
 
 
 def phase(situation: Situation, unit: int) -> str:
     record = situation.units[unit]
     if record.phase == state.READY and not situation.sendable[unit]:
-        return "grounded by wind"
+        hindrance = situation.hindrance(unit) if situation.task.decisions else WINDY
+        return _GROUNDED.get(hindrance, "ready")
     if record.phase == state.RETURN and record.stranded:
         return "cut off from base"
     return _PHASES[record.phase]
@@ -38,6 +42,8 @@ def status(situation: Situation, unit: int) -> str:
     if can_recall(record):
         job = f"{MISSION_NAMES[record.mission]} {situation.at(record.target)}"
         said += f", {job}" if record.phase == state.OPERATE else f" to {job}"
+    if situation.task.decisions:
+        return _with_report(situation, unit, said)
     if (left := timer(situation, unit)) is None:
         return said
     if left <= 0 and record.phase == state.TRAVEL:
@@ -45,15 +51,26 @@ def status(situation: Situation, unit: int) -> str:
     return f"{said}, {_TIMERS[record.phase]} {wording.minutes(left)}"
 
 
+def _with_report(situation: Situation, unit: int, said: str) -> str:
+    record, left = situation.units[unit], timer(situation, unit)
+    if left is not None and left > 0 and record.phase != state.OPERATE:
+        said += f", {_TIMERS[record.phase]} {wording.minutes(left)}"
+    if can_recall(record) and record.leave_by:
+        said += f", {places.margin(record.leave_by - situation.now)}"
+    if state.AVAILABLE < record.report != state.IN_DANGER and record.phase != state.READY:
+        said += f"; it {SAYS[state.REPORTS[record.report - 1]]}"
+    return said
+
+
 def missions_of(situation: Situation, unit: int) -> list[str]:
     known = situation.resource(unit).missions
     return [name for bit, name in enumerate(MISSION_NAMES[:RECALL]) if known >> bit & 1]
 
 
-def dispatch(situation: Situation, arguments: dict[str, Any]) -> tuple[Order, str]:
-    """Of a class, the ready unit whose base is nearest goes, as in the tactical view."""
-    if key(arguments.get("mission")) == "recall":
-        return recall(situation, arguments)
+def read_dispatch(
+    situation: Situation, arguments: dict[str, Any]
+) -> tuple[str, list[int], Place, int]:
+    """The class, the units that may be meant, the place and the mission."""
     kind, units, _ = units_named(situation, arguments.get("unit"))
     place = place_named(situation, arguments)
     given = arguments.get("mission", _USUAL_MISSIONS.get(place.kind, "attack"))
@@ -61,13 +78,23 @@ def dispatch(situation: Situation, arguments: dict[str, Any]) -> tuple[Order, st
     if mission not in able:
         named = mission or wording.quoted(given if isinstance(given, str) else "?", 20)
         raise Refusal(f"{kind} has no mission {named}. Its missions are {', '.join(able)}.")
+    return kind, units, place, MISSION_NAMES.index(mission)
+
+
+def dispatch(situation: Situation, arguments: dict[str, Any]) -> tuple[Order, str]:
+    """Of a class, the ready unit whose base is nearest goes, as in the tactical view."""
+    if key(arguments.get("mission")) == "recall":
+        return recall(situation, arguments)
+    _, units, place, mission = read_dispatch(situation, arguments)
     ready = [unit for unit in units if situation.sendable[unit]]
     if not ready:
         raise Refusal(f"{_why_not_ready(situation, units)} {_ready_instead(situation)}")
     unit = min(ready, key=lambda unit: situation.metres(situation.units[unit].home, place.cell))
     leaves = wording.minutes(situation.resource(unit).prepare_minutes)
-    reply = f"Sent {situation.unit_name(unit)}: {mission} {place.said}. It leaves in {leaves}."
-    return Order(unit, MISSION_NAMES.index(mission), place.cell), reply
+    job = f"{MISSION_NAMES[mission]} {place.said}"
+    return Order(
+        unit, mission, place.cell
+    ), f"Sent {situation.unit_name(unit)}: {job}. It leaves in {leaves}."
 
 
 def _why_not_ready(situation: Situation, units: list[int]) -> str:

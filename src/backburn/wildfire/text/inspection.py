@@ -13,9 +13,11 @@ from backburn.wildfire.land import state as land
 from backburn.wildfire.physics import state as physics
 from backburn.wildfire.physics.ellipse import front_speed
 from backburn.wildfire.physics.rothermel import flame_length
+from backburn.wildfire.task.command.menu import MISSION_OF, RECALL_ACTION
+from backburn.wildfire.task.enquiry import options
 from backburn.wildfire.task.features import FORECAST_ERROR
 from backburn.wildfire.task.survey import THREAT_MINUTES
-from backburn.wildfire.text import fleet, wording
+from backburn.wildfire.text import fleet, places, wording
 from backburn.wildfire.text.arguments import Refusal, place_named, units_named
 from backburn.wildfire.text.situation import Situation
 
@@ -66,18 +68,34 @@ def inspect(situation: Situation, arguments: dict[str, Any]) -> str:
     """A place, or a unit, for when the briefing has no room to list each one."""
     with suppress(Refusal):
         _, units, _ = units_named(situation, arguments.get("target", arguments.get("unit")))
-        return wording.some([_unit(situation, unit) for unit in units], 2) + "."
+        said = wording.some([_unit(situation, unit) for unit in units], 2) + "."
+        return said + _options(situation, units) if situation.task.decisions else said
     place = place_named(situation, arguments)
-    said = [f"{place.said}: {_land(situation, place.cell)}.", _fire(situation, place.cell)]
+    facts = [f"{place.said}: {_land(situation, place.cell)}.", _fire(situation, place.cell)]
+    if situation.task.decisions and (deadly := situation.state["outlook"][place.cell].danger):
+        facts.append(f"Deadly fire is expected in {wording.minutes(deadly - situation.now)}.")
     if (number := situation.structure_at(place.cell)) is not None:
-        said.append(f"{structure(situation, number)}.")
+        facts.append(f"{structure(situation, number)}.")
     base = min(situation.metres(base, place.cell) for base in situation.state["bases"])
-    return " ".join([*said, f"Base is {wording.distance(base)} away."])
+    return " ".join([*facts, f"Base is {wording.distance(base)} away."])
 
 
 def _unit(situation: Situation, unit: int) -> str:
     where = situation.at(situation.units[unit].cell)
     return f"{situation.unit_name(unit)} at {where} ({fleet.status(situation, unit)})"
+
+
+def _options(situation: Situation, units: list[int]) -> str:
+    """Of one unit of those meant: a free one, if there is any."""
+    unit = min(units, key=lambda unit: (bool(situation.hindrance(unit)), situation.is_busy(unit)))
+    found = options(situation.incidents, 0, unit)
+    distinct = {
+        (MISSION_OF[action], job.post): places.option(action, job, situation.now)
+        for action, job in reversed(found.items())
+        if 0 < action < RECALL_ACTION
+    }
+    listed = "; ".join(reversed(distinct.values())) or "nothing now"
+    return f" {situation.unit_name(unit)} could (minutes, and flames in m): {listed}."
 
 
 def _land(situation: Situation, index: int) -> str:

@@ -19,12 +19,20 @@ QUIET_MINUTES = 20  # before one kind of trouble is urgent again; a large fire h
 # The gravest come first.
 _OVERRUN, _LOST, _CAUGHT, _NEAR = "Overrun", "Lost", "Caught fire", "Newly threatened"
 _READY, _SAVED, _ARRIVED, _LEFT = "Now ready", "Put out", "Began work", "Turned for home"
-_HEADINGS = (_OVERRUN, _LOST, _CAUGHT, _NEAR, _READY, _SAVED, _ARRIVED, _LEFT)
-_GRAVE = _HEADINGS[:5]
+_OF_REPORTS = {
+    fleet.IN_DANGER: "IN DANGER",
+    fleet.CUT_OFF: "Cut off",
+    fleet.TOO_HOT: "Facing flames too tall",
+    fleet.NO_WORK: "Out of work",
+}
+_GRAVE = (_OVERRUN, *_OF_REPORTS.values(), _LOST, _CAUGHT, _NEAR, _READY)
+_HEADINGS = (*_GRAVE, _SAVED, _ARRIVED, _LEFT)
 _OF_UNITS = {fleet.OVERRUN: _OVERRUN, fleet.OPERATE: _ARRIVED, fleet.RETURN: _LEFT}
 _OF_STRUCTURES = {LOST: _LOST, ALIGHT: _CAUGHT, INTACT: _SAVED}
 _COUNTED = {
     "spot_fire": "New spot fires",
+    "new_fire": "Fires started by lightning",
+    "breach": "Places where flames crossed a line or road",
     "drop": "Air drops",
     "backfire": "Backfires lit",
     "route_blocked": "Times a unit found no route",
@@ -36,7 +44,7 @@ class Lookout:
 
     def __init__(self, situation: Situation) -> None:
         self._phases = situation.units["phase"].tolist()
-        self._sendable = situation.sendable
+        self._sendable, self._reports = situation.sendable, situation.units["report"].tolist()
         self._states = situation.structures["state"].copy()
         self._wind = float(situation.air.wind), situation.wind_from
         self._warned = _near_fire(situation)
@@ -62,7 +70,8 @@ class Lookout:
         troubles = headings & {_CAUGHT, _NEAR} | {e for e in ("spot_fire", "escaped") if events[e]}
         fresh = [kind for kind in troubles if situation.minute >= self._quiet_until.get(kind, 0)]
         self._quiet_until |= dict.fromkeys(fresh, situation.minute + QUIET_MINUTES)
-        return self._has_wind_shifted(situation) or bool(fresh or headings & {_READY, _OVERRUN})
+        urgent = self._has_wind_shifted(situation) or bool(fresh or headings & {_READY, _OVERRUN})
+        return urgent or (situation.task.decisions and situation.state["desk"].asked >= 0)
 
     def _units(self, situation: Situation) -> list[tuple[str, str]]:
         seen = []
@@ -72,7 +81,11 @@ class Lookout:
                 seen.append((_READY, situation.unit_name(unit)))
             elif phase != self._phases[unit] and phase in _OF_UNITS:
                 seen.append((_OF_UNITS[phase], situation.unit_name(unit)))
-        self._phases, self._sendable = phases, situation.sendable
+        reports = situation.units["report"].tolist()
+        for unit, report in enumerate(reports):
+            if report in _OF_REPORTS and report != self._reports[unit]:
+                seen.append((_OF_REPORTS[report], situation.unit_name(unit)))
+        self._phases, self._sendable, self._reports = phases, situation.sendable, reports
         return seen
 
     def _structures(self, situation: Situation) -> list[tuple[str, str]]:

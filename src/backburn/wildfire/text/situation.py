@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from backburn.wildfire.fleet import tasking
 from backburn.wildfire.fleet.state import READY
 from backburn.wildfire.land.landscape import Cell
 from backburn.wildfire.land.state import INSIDE, RISE_STEPS
 from backburn.wildfire.physics.state import ALIGHT, BURNED, INTACT, THREATENED
+from backburn.wildfire.task.command.forecast import LEAD_MINUTES
+from backburn.wildfire.task.command.menu import PLACE_NAMES
 from backburn.wildfire.task.features import FORECAST_MINUTES, WIND_UNIT
 from backburn.wildfire.task.incidents import Incidents
 from backburn.wildfire.task.state import STRUCTURE_1, TARGET_NAMES
@@ -52,7 +55,14 @@ class Situation:
 
     def target(self, name: str) -> int:
         """The cell of one of the tactical view's targets, or 0 if there is none."""
+        if self.task.decisions:
+            return int(self.state["places"][PLACE_NAMES.index(name)]) if name in PLACE_NAMES else 0
         return int(self.state["targets"][TARGET_NAMES.index(name)].cell)
+
+    def metres_to(self, index: int, others: np.ndarray) -> np.ndarray:
+        stride = self.incidents.shape[1] + 2
+        down, across = others // stride - index // stride, others % stride - index % stride
+        return np.hypot(down, across) * self.cell_size
 
     def metres(self, first: int, second: int) -> float:
         (row, column), (to_row, to_column) = map(self.incidents.place, (first, second))
@@ -68,9 +78,19 @@ class Situation:
     def resource(self, unit: int) -> Any:
         return self.state["resources"][self.units[unit].kind]
 
+    def is_busy(self, unit: int) -> bool:
+        return bool(tasking.is_busy(self.units[unit]))
+
+    def hindrance(self, unit: int) -> int:
+        world = self.incidents.memory.world(0)
+        return tasking.hindrance(world, world.units[unit])
+
     @cached_property
     def sendable(self) -> list[bool]:
         """For each unit, whether it is ready and the wind allows."""
+        if self.task.decisions:
+            ready = (self.units["phase"] == READY).tolist()
+            return [is_ready and not self.hindrance(unit) for unit, is_ready in enumerate(ready)]
         allowed = self.air.wind <= self.state["resources"]["strongest_wind"][self.units["kind"]]
         return (allowed & (self.units["phase"] == READY)).tolist()
 
@@ -88,6 +108,9 @@ class Situation:
 
     def minutes_to(self, places: np.ndarray) -> np.ndarray:
         """Until the front reaches each cell, if all the way burns as the front now does."""
+        if self.task.decisions:
+            expected = self.state["outlook"]["arrival"][places]
+            return np.where(expected > 0, np.maximum(expected - self.now, 0), np.inf)
         every = 1 + len(self.front) // _FRONT_SAMPLES
         sampled = np.append(self.front[::every], self.target("head"))
         sampled = sampled[self._is_live(sampled)][:, np.newaxis]
@@ -128,6 +151,17 @@ class Situation:
 
     def forecast(self) -> list[Outlook]:
         """From the features, whose forecast has errors. The true weather is never read."""
+        if self.task.decisions:
+            left = self.limit - self.minute
+            return [
+                Outlook(
+                    lead, float(row.wind), math.degrees(row.wind_from) % 360, float(row.humidity)
+                )
+                for lead, before, row in zip(
+                    LEAD_MINUTES, (0, *LEAD_MINUTES), self.state["forecast"][1:], strict=False
+                )
+                if before <= left
+            ]
         seen = dict(zip(self.incidents.feature_names, self.state["features"].tolist(), strict=True))
         return [
             Outlook(

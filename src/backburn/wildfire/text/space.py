@@ -8,9 +8,10 @@ from gymnasium import spaces
 from gymnasium.error import CustomSpaceError
 from gymnasium.vector.utils import create_shared_memory
 
-from backburn.wildfire.fleet.resources import Classes
 from backburn.wildfire.task.actions import tactics
-from backburn.wildfire.text.tools import call, call_for
+from backburn.wildfire.task.command.menu import ACTIONS
+from backburn.wildfire.task.task import Task
+from backburn.wildfire.text.tools import call, call_for, call_for_unit
 
 _SAMPLED_LENGTH = 200
 
@@ -35,16 +36,20 @@ class AnyText(spaces.Text):
 class AnyMessage(AnyText):
     """Contains every string too, but draws what a random commander would say."""
 
-    def __init__(self, classes: Classes) -> None:
+    def __init__(self, task: Task) -> None:
         super().__init__()
-        self._classes = classes
+        self._classes, self._decisions = task.classes, task.decisions
 
     def sample(self, mask: Any = None, probability: Any = None) -> str:
         if mask is not None or probability is not None:
             return super().sample(mask, probability)
         orders, minutes = self.np_random.integers((0, 1), (3, 16)).tolist()
-        actions = 1 + self.np_random.integers(len(tactics(self._classes)), size=orders)
-        calls = [call_for(self._classes, action, "structure") for action in actions]
+        if self._decisions:
+            units = self.np_random.choice(list(self._classes), orders).tolist()
+            calls = [call_for_unit(unit, self.np_random.integers(1, ACTIONS)) for unit in units]
+        else:
+            actions = 1 + self.np_random.integers(len(tactics(self._classes)), size=orders)
+            calls = [call_for(self._classes, action, "structure") for action in actions]
         return json.dumps([*calls, call("wait", minutes=minutes)])
 
 

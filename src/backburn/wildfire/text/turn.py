@@ -4,7 +4,7 @@ from typing import Any
 
 from backburn.wildfire.env import WildfireEnv
 from backburn.wildfire.fleet.orders import NO_ORDER, Order
-from backburn.wildfire.text import fleet, inspection, wording
+from backburn.wildfire.text import fleet, inspection, tasking, wording
 from backburn.wildfire.text.arguments import Refusal, is_yes, minutes_named
 from backburn.wildfire.text.briefing import Reply
 from backburn.wildfire.text.calls import LONGEST_MESSAGE, Call
@@ -20,6 +20,7 @@ _FAULTS = {
     "unfinished": f"the call is cut off or its brackets do not match. Write it like {_EXAMPLE}",
 }
 _ORDERS = {"dispatch": fleet.dispatch, "recall": fleet.recall}
+_ORDERS_AT_ANY_TIME = {"dispatch": tasking.dispatch, "recall": tasking.recall}
 _LOOKS = {"inspect": inspection.inspect, "forecast": inspection.forecast}
 
 
@@ -37,7 +38,8 @@ class Post:
         return Situation(self.world._incidents)
 
     def pass_minute(self, order: Order) -> tuple[float, bool, bool]:
-        """Returns the reward, whether anything urgent happened, and whether that was the end."""
+        """A minute, or an order that takes none. Returns the reward, whether anything urgent
+        happened, and whether that was the end."""
         self.world._incidents.give(0, order)
         self.observation, reward, terminated, truncated, self.info = self.world._advance()
         urgent = self.lookout.watch(self.situation(), self.info["events"])
@@ -91,7 +93,8 @@ class Turn:
         if call.name in _LOOKS:
             return Reply(_LOOKS[call.name](self._post.situation(), call.arguments), "look")
         if call.name in _ORDERS:
-            order, said = _ORDERS[call.name](self._post.situation(), call.arguments)
+            orders = _ORDERS_AT_ANY_TIME if self._post.world.task.decisions else _ORDERS
+            order, said = orders[call.name](self._post.situation(), call.arguments)
             self._minute(order)
             return Reply(said, "done")
         minutes = minutes_named(call.arguments)
@@ -101,8 +104,9 @@ class Turn:
         return Reply(f"Waited {waited} min{', until something happened' * early}.", "done")
 
     def _minute(self, order: Order) -> bool:
+        before = self._post.info["minute"]
         reward, urgent, self.over = self._post.pass_minute(order)
-        self.minutes += 1
+        self.minutes += self._post.info["minute"] - before
         self._add(reward)
         return urgent
 

@@ -22,6 +22,18 @@ NEWS = {  # the events that a commander would be told of
     "structure_lost": "A structure is lost",
     "overrun": "A unit is overrun",
     "escaped": "The fire has reached the edge of the map",
+    "new_fire": "Lightning has started a fire",
+    "breach": "Flames have crossed a line or a road",
+}
+SAYS = {  # what a unit may report
+    "too_hot": "finds the flames too tall",
+    "no_work": "has no more to do there",
+    "cut_off": "is cut off",
+    "in_danger": "is in danger",
+    "timed_out": "is going home, as its time is up",
+    "out_of_water": "is going home to refill",
+    "dusk": "is going home, as it is dark",
+    "released": "is going home, for want of orders",
 }
 
 
@@ -47,6 +59,10 @@ def wind_of(metres_a_second: float, degrees: float) -> str:
 
 def air(scene: Snapshot) -> str:
     return f"{scene.temperature:.0f} °C, humidity {scene.humidity:.0%}"
+
+
+def margin(minutes: float) -> str:
+    return f"{minutes:.0f} min to leave" if minutes >= 1 else "out of time"
 
 
 def hectares(area: float) -> str:

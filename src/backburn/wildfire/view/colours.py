@@ -34,6 +34,8 @@ WATER: Colour = (70, 180, 255)
 RETARDANT: Colour = (226, 52, 124)
 SAFE: Colour = (110, 204, 140)
 DANGER: Colour = (255, 96, 80)
+HAZARD: Colour = (196, 30, 24)
+NIGHT: Colour = (10, 16, 44)
 
 UNITS: tuple[Colour, ...] = (  # by class: the six standard ones, and then those that a task adds
     *((30, 140, 84), (204, 44, 52), (28, 120, 214), (176, 48, 140), (186, 126, 10), (108, 84, 204)),

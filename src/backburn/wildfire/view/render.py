@@ -5,7 +5,7 @@ from PIL import Image
 
 from backburn.wildfire.task.incidents import Incidents
 from backburn.wildfire.task.snapshot import Snapshot
-from backburn.wildfire.view import colours, panel, response, text
+from backburn.wildfire.view import colours, outlook, panel, response, text
 from backburn.wildfire.view.canvas import SIDE, canvas_for
 from backburn.wildfire.view.country import country
 from backburn.wildfire.view.flames import add_fire
@@ -36,7 +36,9 @@ def show(incidents: Incidents, world: int, viewer: Viewer) -> None:
 def picture(scene: Snapshot, overlay: Overlay | None = None) -> np.ndarray:
     canvas, land = canvas_for(scene.fuel.shape), country(scene)
     chart = land.green.copy() if overlay is None else overlay.over(land.green)
+    outlook.add_danger(chart, canvas, scene)
     response.add_drops(chart, canvas, scene)
+    outlook.add_night(chart, scene)
     add_fire(chart, land.charred, canvas, scene)
     response.add_lines(chart, canvas, scene)
 
@@ -45,5 +47,6 @@ def picture(scene: Snapshot, overlay: Overlay | None = None) -> np.ndarray:
     panel.add_scale(frame, scene.cell_size * scene.window[0].step / canvas.scale)
     response.add_places(frame, canvas, scene)
     response.add_units(frame, canvas, scene)
+    outlook.add_labels(frame, canvas, scene)
     frame.paste(panel.panel(scene), (SIDE, 0))
     return np.array(frame)

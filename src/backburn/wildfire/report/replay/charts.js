@@ -70,7 +70,7 @@ class FleetChart extends Chart {
     super(svg, row * data.units.length, end, seek);
     data.units.forEach(({ label, track }, number) => {
       this.label((number + 0.5) * row, label);
-      const starts = track.filter(([, phase], n) => n === 0 || phase !== track[n - 1][1]);
+      const starts = track.filter(([, phase, mission], n) => n === 0 || phase !== track[n - 1][1] || mission !== track[n - 1][2]);
       starts.forEach(([from, phase, mission], n) => {
         const to = starts[n + 1]?.[0] ?? end, doing = data.phases[phase];
         const bar = add(svg, "rect", {

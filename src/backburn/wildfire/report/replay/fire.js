@@ -75,6 +75,8 @@ class FireMap {
   scarAndFlames(now) {
     const frame = new ImageData(this.land.data.slice(), this.width), out = frame.data;
     const { scar } = this.data.colours, ramp = this.data.map.fire_ramp;
+    const dark = 0.62 * (this.data.nights[Math.round(now / 10)] ?? 0), { night } = this.data.colours;
+    for (let at = 0; dark && at < out.length; at++) if (at % 4 < 3) out[at] += dark * (night[at % 4] - out[at]);
     for (const pixel of this.burned) {
       const age = now - this.arrival[pixel];
       if (age < 0) continue;
@@ -152,14 +154,14 @@ class FireMap {
   drawUnits(now) {
     const { pen } = this, sharing = new Map();
     for (const { kind, track } of this.units) {
-      const [, phase, , row, column, ...target] = latest(track, now), doing = this.data.phases[phase];
+      const [, phase, , row, column, toRow, toColumn, leaveBy] = latest(track, now), doing = this.data.phases[phase];
       const atBase = this.data.map.bases.some(([r, c]) => r === row && c === column);
       if (atBase && ["ready", "preparing", "returning"].includes(doing)) continue;
       let [x, y] = this.point(row, column);
       if (doing === "en route") {
         pen.beginPath();
         pen.moveTo(x, y);
-        pen.lineTo(...this.point(...target));
+        pen.lineTo(...this.point(toRow, toColumn));
         this.stroke("#fffc", 3, [0, 10]);
       }
       const before = sharing.get(`${row},${column}`) ?? Number(atBase);
@@ -167,7 +169,16 @@ class FireMap {
       if (before) [x, y] = [x + 20 * Math.cos(1.1 * before), y + 20 * Math.sin(1.1 * before)];
       this.stamp(kind, [x, y], this.scale > 12 ? 34 : 26);
       if (doing === "overrun") this.stamp("lost", [x, y], 24);
+      if (leaveBy - now < 60) this.warn(leaveBy - now < 1 ? "out of time" : `${leaveBy - now} min to leave`, x, y - 30);
     }
+  }
+
+  warn(words, x, y) {
+    const pen = Object.assign(this.pen, { fillStyle: "#16191deb", font: "15px system-ui, sans-serif" });
+    const width = pen.measureText(words).width, left = clamp(x - width / 2, 6, this.width - width - 6);
+    pen.fillRect(left - 5, y - 11, width + 10, 22);
+    pen.fillStyle = "#ff6050";
+    pen.fillText(words, left, y + 5);
   }
 
   drawScale() {

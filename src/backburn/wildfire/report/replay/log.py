@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from backburn.wildfire.fleet.orders import Order
 from backburn.wildfire.task import state
@@ -11,26 +11,31 @@ from backburn.wildfire.task.incidents import Incidents
 MOST_CHARACTERS = 8000  # of one turn's words, and of its replies
 
 
+class Logged(NamedTuple):
+    step: int
+    minute: int
+    order: Order
+
+
 @dataclass
 class OrderLog:
     """Call it before each advance. The seed and these orders are the whole episode."""
 
     incidents: Incidents
-    orders: dict[int, Order] = field(default_factory=dict)  # by minute, as each takes one
+    orders: list[Logged] = field(default_factory=list)
 
     def __call__(self, incidents: Incidents) -> None:
         if incidents is not self.incidents:  # a policy is playing ahead on a copy
             return
         own = incidents.memory.own
         kind, action = own["command"]["kind"][0], own["action"][0]
-        # What is logged from this minute on was a search's, or the last episode's.
-        minute = 0 if kind == state.RESET else int(own["outcome"]["minute"][0])
-        while self.orders and next(reversed(self.orders)) >= minute:
-            self.orders.popitem()
+        # What is logged from this step on was a search's, or the last episode's.
+        step = 0 if kind == state.RESET else int(own["episode"]["steps"][0])
+        while self.orders and self.orders[-1].step >= step:
+            self.orders.pop()
         if kind != state.RESET and action[0] != 0 and not incidents.is_over(0):
-            self.orders[minute] = incidents.order_for(
-                0, action, incidents.grid or kind == state.ORDER
-            )
+            order = incidents.order_for(0, action, True if kind == state.ORDER else None)
+            self.orders.append(Logged(step, int(own["outcome"]["minute"][0]), order))
 
 
 class Turns:

@@ -4,7 +4,7 @@ import base64
 import html
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -18,10 +18,10 @@ from backburn.wildfire.fleet.orders import Order
 from backburn.wildfire.fleet.resources import Classes
 from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES, RECALL
 from backburn.wildfire.physics.state import BURNED
-from backburn.wildfire.report.replay.log import Turns
+from backburn.wildfire.report.replay.log import Logged, Turns
 from backburn.wildfire.report.replay.retrace import Retrace
 from backburn.wildfire.task.incidents import Incidents
-from backburn.wildfire.task.snapshot import STRUCTURE_STATES, Snapshot, snapshot
+from backburn.wildfire.task.snapshot import STRUCTURE_STATES, Snapshot, darkness, snapshot
 from backburn.wildfire.view import captions, colours
 from backburn.wildfire.view.country import country
 from backburn.wildfire.view.flames import heat_of
@@ -36,7 +36,7 @@ _SCRIPTS = ("fire.js", "charts.js", "player.js")
 def write_page(
     path: Path,
     played: Incidents,
-    orders: Mapping[int, Order],
+    orders: Sequence[Logged],
     turns: Turns,
     summary: Mapping[str, Any],
 ) -> None:
@@ -57,8 +57,8 @@ def write_page(
     write_text(path, page)
 
 
-def _data(played: Incidents, orders: Mapping[int, Order], turns: Turns) -> dict[str, Any]:
-    fought, twin = Retrace(played, orders), Retrace(played, {})
+def _data(played: Incidents, orders: Sequence[Logged], turns: Turns) -> dict[str, Any]:
+    fought, twin = Retrace(played, orders), Retrace(played, ())
     window = window_on([fought.incidents, twin.incidents], 0, MOST_ACROSS)
     scenes = [snapshot(each.incidents, 0, window) for each in (fought, twin)]
     scene, labels = scenes[0], captions.unit_labels(played.unit_names)
@@ -75,9 +75,15 @@ def _data(played: Incidents, orders: Mapping[int, Order], turns: Turns) -> dict[
             for label, kind, track in zip(labels, played.unit_names, fought.units, strict=True)
         ],
         "orders": [
-            [minute, _describe(played, labels, order, minute in fought.refused)]
-            for minute, order in orders.items()
+            [minute, _describe(played, labels, order, step in fought.refused)]
+            for step, minute, order in orders
         ],
+        "reports": [
+            [minute, f"{labels[unit]} {captions.SAYS[said]}"]
+            for minute, unit, said in fought.reports
+            if minute <= scene.limit
+        ],
+        "nights": _nights(played, fought),
         "turns": turns.turns,
         "paid": turns.paid,
         "phases": [captions.DOING[phase] for phase in PHASE_NAMES],
@@ -87,7 +93,15 @@ def _data(played: Incidents, orders: Mapping[int, Order], turns: Turns) -> dict[
     }
 
 
-_COLOURS = ("SCAR", "LINE", "LINE_EDGE", "WATER", "RETARDANT")
+_COLOURS = ("SCAR", "LINE", "LINE_EDGE", "WATER", "RETARDANT", "NIGHT")
+
+
+def _nights(played: Incidents, run: Retrace) -> list[float]:
+    """How dark it is, every ten minutes."""
+    if not played.task.decisions:
+        return []
+    day = played.memory.own["day"][0]
+    return [round(darkness(day, run.reported_at + at), 2) for at in range(0, run.horizon + 1, 10)]
 
 
 def _map(scene: Snapshot) -> dict[str, Any]:

@@ -32,13 +32,15 @@ function writeHeader() {
 // A turn that only waits, and says nothing, is left out.
 function listTurns(seek) {
   const list = byId("turns"), listed = [];
-  let next = 0;
+  let next = 0, heard = 0;
   data.turns.forEach((turn, number) => {
-    const orders = [];
+    const orders = [], reports = [];
+    while (data.reports[heard]?.[0] < turn.to) reports.push(data.reports[heard++][1]);
     while (data.orders[next]?.[0] < turn.to) orders.push(data.orders[next++][1]);
-    if (!orders.length && !turn.words && !turn.replies) return;
+    if (!orders.length && !reports.length && !turn.words && !turn.replies) return;
     const item = add(list, "li", { tabindex: 0 });
     add(item, "time", {}, `${clock(turn.from)} · minute ${turn.from} · turn ${number + 1}`);
+    for (const report of reports) add(item, "p", { class: "replies" }, report);
     if (turn.words) add(item, "p", { class: "words" }, turn.words);
     for (const order of orders) add(item, "p", { class: "order" }, order);
     if (turn.replies) add(item, "p", { class: "replies" }, turn.replies);

@@ -1,0 +1,1 @@
+"""A step as a decision: the outlook, places, the facts of each order, and who is asked about."""

@@ -1,0 +1,104 @@
+"""A unit is overrun when its time runs out, and the commander can see that coming."""
+
+import numpy as np
+import pytest
+
+from backburn.wildfire import Weather
+from tests.wildfire.command.scenes import ask, at_work, give, now, run, told, unit, v1
+from tests.wildfire.incidents import CHAPARRAL, field, hidden, play, readings
+
+TALL_GRASS = 3
+GALE = Weather.steady(midflame_wind=1.3, wind_from=270)
+
+
+def before_the_head(**arguments):
+    """A crew that is sent to a house in the fire's way."""
+    house = (30, 60)
+    given = {"weather": GALE, "structures": [house], "bases": [(22, 62)]} | arguments
+    env = told(field(CHAPARRAL, (60, 90)), (30, 5), **given)
+    return env, house
+
+
+def test_a_unit_left_in_the_fire_s_way_is_overrun_soon_after_its_margin_ends():
+    env, house = before_the_head(task={"classes": {"crew": {"line_rate": 0.2}}})
+    job = ask(env, "protect", house).job
+    give(env, "protect", house)
+    assert run(env, until="in_danger")["overrun"] == 0
+    assert now(env) == pytest.approx(job.arrival + job.margin - 20, abs=8)
+    assert run(env, until="overrun")["overrun"] == 1
+    assert 0 < now(env) - (job.arrival + job.margin) < 40
+    assert env.score().loss > env.task.overrun_dollars
+
+
+def test_a_recall_at_the_alarm_saves_it():
+    env, house = before_the_head(task={"classes": {"crew": {"line_rate": 0.2}}})
+    give(env, "protect", house)
+    run(env, until="in_danger")
+    give(env, "recall")
+    assert run(env)["overrun"] == 0
+
+
+def on_the_flank(**task):
+    """The wind backs from west to south after two hours, and the north flank becomes a head."""
+    sky = readings([0, 120, 130, 600], wind=[1, 1, 9, 9], wind_from=[270, 270, 180, 180])
+    env = told(
+        field(145, (90, 90)), (60, 15), weather=sky, bases=[(58, 2)], fleet={"dozer": 1}, task=task
+    )
+    run(env, 70)
+    rows, columns = np.nonzero(env.true_state().front)
+    return env, (int(rows.min()), int(columns[rows.argmin()]))
+
+
+def test_the_forecast_warns_of_a_flank_that_will_become_a_head():
+    env, flank = on_the_flank()
+    job = ask(env, "attack", flank).job
+    assert job.arrival + job.margin < 140
+    blind, _ = on_the_flank(wind_forecast=False)
+    assert ask(blind, "attack", flank).job.margin > job.margin + 30
+
+
+def test_a_route_keeps_out_of_the_fire_s_path():
+    """The straight way crosses just before the head."""
+    env = told(
+        field(CHAPARRAL, (70, 90)), (35, 20), weather=GALE, bases=[(10, 36)], structures=[(60, 36)]
+    )
+    give(env, "protect", (60, 36))
+    columns = []
+    events = run(env, until=lambda env: columns.append(unit(env).column) or at_work(env))
+    assert at_work(env) and not events["overrun"] and min(columns) < 20
+
+
+@pytest.mark.parametrize("name", ["Hard", "Outbreak"])
+def test_looking_ahead_leaves_the_fire_as_it_was(name):
+    """The twin has no outlook, and nobody asks about its units."""
+    env = v1(name, observation="features")
+    for seed in range(3):
+        list(play(env, "idle", seed))
+        score = env.score()
+        assert score.loss == score.twin_loss > 0
+
+
+def test_in_steady_weather_the_outlook_is_what_happens():
+    env = told(field(TALL_GRASS, (60, 90)), (30, 5), weather=Weather.steady(wind=2, wind_from=270))
+    expected = hidden(env)["outlook"]["arrival"].reshape(62, 92)[1:-1, 1:-1].copy()
+    run(env, env.task.outlook_minutes)
+    arrival = env.true_state().arrival
+    both = (expected > 0) & np.isfinite(arrival)
+    assert both.sum() > 0.98 * np.isfinite(arrival).sum() > 100
+    assert expected[both] == pytest.approx(arrival[both], abs=1.5)
+
+
+def test_the_worth_behind_an_ignition_is_all_that_it_will_burn():
+    house = (30, 12)
+    env = told(
+        field(TALL_GRASS, (60, 90)),
+        (30, 5),
+        weather=Weather.steady(wind=2, wind_from=270),
+        structures=[house],
+    )
+    worth = hidden(env)["outlook"]["worth"].max()
+    cells = (hidden(env)["outlook"]["arrival"] > 0).sum()
+    task = env.task
+    assert worth == pytest.approx(
+        (cells - 1) * 0.09 * task.land_dollars + task.house_dollars, rel=0.5
+    )

@@ -3,12 +3,16 @@
 Importing it registers the environment ids, and loads nothing heavy.
 """
 
+import warnings
+
 import gymnasium
 
 __version__ = "0.1.0"
 
 
 def _register_wildfires() -> None:
+    # Gymnasium calls any id out of date that has a later version, but v0 is kept for good.
+    warnings.filterwarnings("ignore", r".*backburn/Wildfire\S*-v0 is out of date")
     for preset in ("Easy", "Medium", "Hard", "Large", None):
         gymnasium.register(
             f"backburn/Wildfire-{preset}-v0" if preset else "backburn/Wildfire-v0",

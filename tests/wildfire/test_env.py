@@ -25,6 +25,7 @@ def test_both_checkers_pass_with_no_warning(name, view):
     baselines = pytest.importorskip("stable_baselines3.common.env_checker")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
+        warnings.filterwarnings("ignore", ".*-v0 is out of date")  # as `import backburn` does
         check_env(preset(name, **view), skip_render_check=name != "Easy")
         baselines.check_env(preset(name, **view))
     assert [str(warning.message) for warning in caught] == []

@@ -1,5 +1,6 @@
 """Small v1 incidents in which everything is given, and orders by the cell."""
 
+import warnings
 from collections import Counter
 
 import gymnasium as gym
@@ -32,7 +33,9 @@ def told(land, ignition, seed=0, **arguments):
         "airflow": False,
         "spotting": False,
     }
-    env = gym.make("backburn/Wildfire-v1", **usual | arguments).unwrapped
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*it has no (roads|water)")
+        env = gym.make("backburn/Wildfire-v1", **usual | arguments).unwrapped
     env.reset(seed=seed)
     return env
 

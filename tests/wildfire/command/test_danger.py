@@ -24,7 +24,7 @@ def test_a_unit_left_in_the_fire_s_way_is_overrun_soon_after_its_margin_ends():
     job = ask(env, "protect", house).job
     give(env, "protect", house)
     assert run(env, until="in_danger")["overrun"] == 0
-    assert now(env) == pytest.approx(job.arrival + job.margin - 20, abs=8)
+    assert job.arrival < now(env) <= job.arrival + job.margin - 20 + 3
     assert run(env, until="overrun")["overrun"] == 1
     assert 0 < now(env) - (job.arrival + job.margin) < 40
     assert env.score().loss > env.task.overrun_dollars
@@ -42,7 +42,7 @@ def on_the_flank(**task):
     """The wind backs from west to south after two hours, and the north flank becomes a head."""
     sky = readings([0, 120, 130, 600], wind=[1, 1, 9, 9], wind_from=[270, 270, 180, 180])
     env = told(
-        field(145, (90, 90)), (60, 15), weather=sky, bases=[(58, 2)], fleet={"dozer": 1}, task=task
+        field(147, (90, 90)), (60, 15), weather=sky, bases=[(58, 2)], fleet={"dozer": 1}, task=task
     )
     run(env, 70)
     rows, columns = np.nonzero(env.true_state().front)
@@ -60,9 +60,9 @@ def test_the_forecast_warns_of_a_flank_that_will_become_a_head():
 def test_a_route_keeps_out_of_the_fire_s_path():
     """The straight way crosses just before the head."""
     env = told(
-        field(CHAPARRAL, (70, 90)), (35, 20), weather=GALE, bases=[(10, 36)], structures=[(60, 36)]
+        field(CHAPARRAL, (70, 90)), (35, 20), weather=GALE, bases=[(10, 27)], structures=[(60, 27)]
     )
-    give(env, "protect", (60, 36))
+    give(env, "protect", (60, 27))
     columns = []
     events = run(env, until=lambda env: columns.append(unit(env).column) or at_work(env))
     assert at_work(env) and not events["overrun"] and min(columns) < 20

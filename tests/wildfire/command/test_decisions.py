@@ -166,7 +166,7 @@ def test_the_policy_reads_only_what_it_is_given(policy):
 
 def test_the_grid_s_cells_are_the_map_s_pixels():
     env = v1("Large", actions="grid", task={"head_start": 400, "size": 100, "structures": 0})
-    observation, info = env.reset(seed=0)
+    observation, _ = env.reset(seed=0)
     assert env.action_space.nvec[2:].tolist() == [36, 36] and hidden(env)["window"].zoom > 1
     pixels = np.argwhere(observation["map"][env.plane_names.index("front")])
     helicopter = 1 + env.unit_names.index("helicopter")
@@ -177,12 +177,13 @@ def test_the_grid_s_cells_are_the_map_s_pixels():
 
 
 def test_lightning_starts_fires_at_its_rate_and_only_in_the_storm():
-    env, minutes = v1("Outbreak", observation="features", task={"fuels": [8]}), []
-    for seed in range(12):
+    task = {"fuels": [8], "size": 30, "structures": 0}
+    env, minutes = v1("Outbreak", observation="features", task=task, fleet={}), []
+    for seed in range(100):
         steps = list(play(env, "idle", seed))
         minutes += [info["minute"] for *_, info in steps if info["events"]["new_fire"]]
-    expected = 12 * env.task.lightning * env.task.lightning_minutes / 60
-    assert 0.7 * expected < len(minutes) < 1.2 * expected  # some strike what cannot burn
+    expected = 100 * env.task.lightning * env.task.lightning_minutes / 60
+    assert 0.8 * expected < len(minutes) < 1.05 * expected  # some strike what cannot burn
     assert max(minutes) <= env.task.lightning_minutes
 
 

@@ -8,8 +8,8 @@ import pytest
 EPISODES = """
 import json, sys, gymnasium as gym, backburn
 results = []
-for arguments, name in json.loads(sys.argv[1]):
-    env = gym.make("backburn/Wildfire-Hard-v0", **arguments).unwrapped
+for version, arguments, name in json.loads(sys.argv[1]):
+    env = gym.make(f"backburn/Wildfire-Hard-{version}", **arguments).unwrapped
     policy, (observation, info), over = env.make_policy(name), env.reset(seed=4), False
     policy.reset(0)
     called, paid = set(), 0.0
@@ -22,9 +22,10 @@ for arguments, name in json.loads(sys.argv[1]):
 print(json.dumps(results))
 """
 GAMES = [
-    ({}, "doctrine"),
-    ({"actions": "grid", "spread": "alexandridis", "minutes": 60}, "random"),
-    ({"observation": "features", "minutes": 20}, "learned"),
+    ("v0", {}, "doctrine"),
+    ("v0", {"actions": "grid", "spread": "alexandridis", "minutes": 60}, "random"),
+    ("v0", {"observation": "features", "minutes": 20}, "learned"),
+    ("v1", {"minutes": 30, "task": {"size": 30, "outlook_minutes": 40}}, "doctrine"),
 ]
 
 

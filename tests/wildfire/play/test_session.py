@@ -4,6 +4,7 @@ import pytest
 
 pytest.importorskip("pygame")
 
+import gymnasium as gym
 import numpy as np
 import pygame
 from hypothesis import given
@@ -201,3 +202,27 @@ def test_an_order_is_explained_away_exactly_when_the_world_would_refuse_it(seed,
         assert bool(game.info["events"]["order_refused"]) == (why is not None), why
         for _ in range(pause):
             game.give(NO_ORDER)
+
+
+@pytest.mark.slow
+def test_in_v1_an_order_takes_no_time_and_a_unit_that_is_out_can_be_redirected(sit):
+    table = sit(gym.make("backburn/Wildfire-Hard-v1", minutes=60).unwrapped)
+    dozer, state = table.game.env.unit_names.index("dozer"), table.game.env.true_state()
+    first, *_, last = map(tuple, np.argwhere(state.front).tolist())
+    table.click_unit(dozer)
+    table.click_cell(first)
+    assert (table.game.minute, table.scene.units[dozer].target) == (0, first)
+    table.press(*"w" * 17)
+    table.click_unit(dozer)
+    table.click_cell(last)
+    assert table.desk.refusal is None and table.scene.units[dozer].target == last
+    table.click_unit(dozer)
+    table.press("r")
+    assert "this minute" in table.desk.refusal
+    table.press("w", "h")
+    table.finish()
+    table.press("return")
+    assert table.desk.refusal is None and not table.game.info["events"]["order_refused"]
+    table.press(*"w" * 60)
+    table.finish()
+    assert table.session.scores[0]["doctrine_score"] != 0

@@ -255,3 +255,16 @@ def test_a_bad_transcript_is_named_with_its_field(run, tmp_path, fields, message
     with pytest.raises(InputError, match=f"0.json: .*{message}"):
         run(None, transcript=saved(tmp_path, **fields))
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "policy", "actions"),
+    [("Outbreak", "doctrine", "tactical"), ("Hard", "random", "grid"), ("Large", "blind", "text")],
+)
+def test_a_v1_episode_is_retraced_to_the_same_loss(run, tmp_path, name, policy, actions):
+    summary = run(f"backburn/Wildfire-{name}-v1", policy=policy, actions=actions, minutes=300)
+    data = data_of(tmp_path)
+    assert data["fought"]["totals"][-1][3] == pytest.approx(summary["loss"], abs=1)
+    assert data["twin"]["totals"][-1][3] == pytest.approx(summary["twin_loss"], abs=1)
+    assert data["reports"] and (max(data["nights"]) == 1) == (name != "Hard")

@@ -8,7 +8,8 @@ import pytest
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.task.snapshot import StructureView, UnitView
 from backburn.wildfire.view import colours
-from backburn.wildfire.view.render import picture
+from backburn.wildfire.view.framing import framed
+from backburn.wildfire.view.render import MOST_ACROSS, picture
 from tests.wildfire.view.scenes import (
     GRASS,
     LAKE,
@@ -165,3 +166,15 @@ def test_record_video_writes_every_frame(tmp_path):
     with clips.VideoFileClip(video) as clip:
         assert tuple(clip.size) == (896, 640)
         assert round(clip.duration * clip.fps) == 5
+
+
+def test_v1_shows_the_night_and_the_path_of_deadly_fire():
+    env = gym.make("backburn/Wildfire-Large-v1").unwrapped
+    env.reset(seed=4)
+    scene = framed(env._incidents, 0, MOST_ACROSS)
+    by_day = picture(scene).astype(int)
+    unmarked = picture(replace(scene, danger=None))
+    marked = (by_day != unmarked).any(axis=2)[:590]
+    assert marked.sum() > 500 and (by_day - unmarked)[:590][marked][:, 1].mean() < 0  # less green
+    by_night = picture(replace(scene, night=1.0))
+    assert by_night[:, :640].mean() < 0.6 * by_day[:, :640].mean()

@@ -110,8 +110,10 @@ def _go_home(world: World, unit: Record) -> None:
     unit.stranded = not _set_out(world, unit, unit.home)
     if unit.stranded:
         report(world, unit, CUT_OFF)
-        if not (world.conduct.as_told and _takes_shelter(world, unit)):
+        if not world.conduct.as_told:
             unit.due += TRY_AGAIN
+        elif not _takes_shelter(world, unit):
+            unit.due += LOOK_AGAIN
 
 
 @compiled
@@ -120,7 +122,8 @@ def _takes_shelter(world: World, unit: Record) -> bool:
     if unit.cell == unit.home or danger.expected_at(world, unit.cell) == math.inf:
         return False
     refuge = reach.safe_ground(world, world.resources[unit.kind], unit.cell, unit.due)
-    return refuge != NOWHERE and _set_out(world, unit, refuge)
+    refuge = refuge or world.searches.last_resort
+    return refuge != unit.cell and _set_out(world, unit, refuge)
 
 
 @compiled

@@ -82,7 +82,10 @@ def explore(world: World, resource: Record, start: int, leaving: float) -> int:
 @inlined
 def _is_the_end(world: World, index: int, seeks_safety: bool) -> bool:
     if seeks_safety:
-        return danger.expected_at(world, index) == math.inf
+        expected, searches = danger.expected_at(world, index), world.searches
+        if expected > danger.expected_at(world, searches.last_resort):
+            searches.last_resort = index
+        return expected == math.inf
     world.searches.wanted -= world.ways[index].wanted_in == world.searches.count
     return world.searches.wanted == 0
 
@@ -112,8 +115,12 @@ def guess_minutes(world: World, resource: Record, start: int, end: int) -> float
 
 @compiled
 def safe_ground(world: World, resource: Record, index: int, leaving: float) -> int:
-    """The nearest cell to which no deadly fire is expected, or NOWHERE."""
+    """The nearest cell to which no deadly fire is expected, or NOWHERE.
+
+    The search's `last_resort` is then the cell within reach to which it comes last.
+    """
     begin(world)
+    world.searches.last_resort = index
     return explore(world, resource, index, leaving)
 
 

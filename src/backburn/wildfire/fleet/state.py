@@ -149,7 +149,7 @@ WAY = record(
     is_open="?",
 )
 # A visit or a way is out of date unless its search is this one.
-SEARCHES = record(count="u4", wanted="i4", toward="i4")
+SEARCHES = record(count="u4", wanted="i4", toward="i4", last_resort="i4")
 
 declare(single=True, fleet=FLEET, searches=SEARCHES, conduct=CONDUCT, kept_unit=UNIT)
 declare(resources=RESOURCE, units=UNIT, bases="i4", frontier=QUEUED)

@@ -25,6 +25,7 @@ DISCRETION, HOLD = 0, 1  # use your judgement; stay at base, or go back to it
 
 _MOST_WORLDS, _BATCH_BYTES = 4, 1 << 20  # so that a batch stays in the processor's cache
 _STEPS_BETWEEN_LOOKS = 8
+_OVERRUN_SHARE = 0.25  # of its price: rough routes lose units that real ones would not
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,9 @@ class Rehearsals:
         self._batch = batch = self._spare.memory
         conduct = batch.shared["conduct"].copy()
         conduct["hasty"] = True
-        batch.share(conduct=conduct)
+        rules = batch.shared["rules"].copy()
+        rules["overrun_dollars"] *= _OVERRUN_SHARE
+        batch.share(conduct=conduct, rules=rules)
         make_room(batch, len(incidents.unit_names), handicap)
 
     def losses(
@@ -102,8 +105,8 @@ class Rehearsals:
     def _load(self, saved: SavedState, plans: Sequence[np.ndarray], future: Future | None) -> None:
         arrays = {**saved.arrays, "plan": np.stack(plans).view(np.uint8)}
         self._batch.load(slice(len(plans)), arrays)
-        for world in range(len(plans) if future else 0):
-            self._batch.own["fire"]["seed"][world], self._batch.own["sky"][world] = future
+        if future is not None:
+            self._batch.own["fire"]["seed"], self._batch.own["sky"][:] = future
 
     def _play(
         self, saved: SavedState, plans: Sequence[np.ndarray], future: Future | None

@@ -29,7 +29,7 @@ _FIRST_ROUNDS = ((30, 0), (20, 6), (20, 6), (20, 6), *_ROUNDS[-3:])
 _DOUBT = 1.0  # futures in which a plan is taken to have gained nothing, besides those it met
 
 
-def _standing_orders() -> list[tuple[np.ndarray, float]]:
+def _standing_orders() -> list[tuple[Any, float]]:
     """The actions that each allows, and how often it is tried: HOLD, whole missions, and so on."""
     actions, attacks = np.arange(ACTIONS), MISSION_OF == ATTACK
     return [

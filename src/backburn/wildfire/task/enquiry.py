@@ -1,6 +1,6 @@
 """Asking, between steps, what an order would come to for any unit. It changes nothing."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def _first_action(order: Order) -> int:
     return MISSION_OF.tolist().index(order.mission)
 
 
-def _ask(incidents: Incidents, world: int, order: Order) -> dict[str, np.ndarray]:
+def _ask(incidents: Incidents, world: int, order: Order) -> dict[str, Any]:
     own = incidents.memory.own
     before = {name: own[name][world].copy() for name in _WRITTEN}
     incidents.give(world, order)

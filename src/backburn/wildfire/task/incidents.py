@@ -92,7 +92,7 @@ class Incidents:
 
     def action_space(self) -> spaces.Space:
         if self.grid:
-            axes = 1 + len(self.unit_names), len(MISSION_NAMES), *self.grid_shape
+            axes = [1 + len(self.unit_names), len(MISSION_NAMES), *self.grid_shape]
             return spaces.MultiDiscrete(axes)
         return spaces.Discrete(len(self.action_names))
 

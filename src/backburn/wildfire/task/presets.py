@@ -3,7 +3,7 @@
 from typing import Any
 
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
-from backburn.wildfire.task.task import Budgets, Task
+from backburn.wildfire.task.task import Budgets, Task, Weights
 
 
 def _fleet(*counts: int) -> Any:
@@ -81,7 +81,7 @@ _V1 = Task()._changed(
         "land_dollars": 2000,
         "overrun_dollars": 12_000_000,
         # The return is then the score's own loss, with nothing else to be had.
-        "weights": {"escape": 0, "contained": 0, "out": 0},
+        "weights": dict.fromkeys(Weights(), -1) | {"escape": 0, "contained": 0, "out": 0},
         "budgets": dict.fromkeys(Budgets(), 1e6),
         "classes": {
             "crew": {"dollars_per_call": 7000, "tiring": 0.04, **_ON_THE_GROUND},
@@ -139,12 +139,13 @@ PRESETS |= {
         wind=(5, 8),
         humidity=(0.08, 0.2),
         shift_chance=1,
-        head_start=(60, 90),
+        head_start=(90, 120),
         lively_rate=6,
         structures=80,
         settlements=10,
+        settlement_distance=1700,
         land_dollars=1000,
-        classes=_fleet(3, 2, 1, 1, 1, 1),
+        classes=_fleet(4, 1, 1, 1, 1, 1),
     ),
     "Large-v1": _v1(
         size=56,
@@ -170,14 +171,14 @@ PRESETS |= {
         size=56,
         cell_size=130,
         minutes=360,
-        lightning=1.3,
+        lightning=1.6,
         lightning_minutes=300,
         relief=100,
         road_spacing=5000,
-        wind=(4, 8),
-        head_start=(20, 40),
-        structures=120,
-        settlements=15,
+        wind=(5, 8),
+        head_start=(80, 120),
+        structures=56,
+        settlements=7,
         land_dollars=500,
         classes=_fleet(2, 1, 1, 1, 1, 2),
     ),

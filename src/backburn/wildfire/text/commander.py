@@ -117,7 +117,8 @@ class Adjutant:
     def __call__(self, observation: Any, info: dict[str, Any] | None = None) -> str:
         require_own_play(self._real.world._incidents, observation, info)
         seen, told = self._world.restore_state(self._real.world.clone_state())
-        situation, calls = Situation(self._world._incidents), []
+        situation = Situation(self._world._incidents)
+        calls: list[dict[str, Any]] = []
         while told["minute"] == situation.minute and (unit := situation.state["desk"].asked) >= 0:
             if len(calls) == MOST_CALLS - 1:
                 return json.dumps(calls)

@@ -46,7 +46,7 @@ class AnyMessage(AnyText):
         orders, minutes = self.np_random.integers((0, 1), (3, 16)).tolist()
         if self._decisions:
             units = self.np_random.choice(list(self._classes), orders).tolist()
-            calls = [call_for_unit(unit, self.np_random.integers(1, ACTIONS)) for unit in units]
+            calls = list(map(call_for_unit, units, self.np_random.integers(1, ACTIONS, orders)))
         else:
             actions = 1 + self.np_random.integers(len(tactics(self._classes)), size=orders)
             calls = [call_for(self._classes, action, "structure") for action in actions]

@@ -174,7 +174,7 @@ def test_v1_shows_the_night_and_the_path_of_deadly_fire():
     scene = framed(env._incidents, 0, MOST_ACROSS)
     by_day = picture(scene).astype(int)
     unmarked = picture(replace(scene, danger=None))
-    marked = (by_day != unmarked).any(axis=2)[:590]
-    assert marked.sum() > 500 and (by_day - unmarked)[:590][marked][:, 1].mean() < 0  # less green
+    marked = (by_day != unmarked).any(axis=2)[:570]
+    assert marked.sum() > 500 and (by_day - unmarked)[:570][marked][:, 1].mean() < 0  # less green
     by_night = picture(replace(scene, night=1.0))
     assert by_night[:, :640].mean() < 0.6 * by_day[:, :640].mean()

@@ -42,7 +42,7 @@ def add_labels(image: Image.Image, canvas: Canvas, scene: Snapshot) -> None:
             x, y = pixel_of(canvas, scene, unit.cell)
             _tag(image, (x, y - 26), captions.margin(unit.margin), colours.DANGER)
     if scene.danger is not None and (scene.danger < DANGER_MINUTES).any():
-        _tag(image, (SIDE, SIDE - 23), "Stripes: deadly fire within the hour", colours.DANGER)
+        _tag(image, (SIDE, SIDE - 50), "Stripes: deadly fire within the hour", colours.DANGER)
 
 
 def _tag(image: Image.Image, middle: Point, words: str, colour: Colour) -> None:

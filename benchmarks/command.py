@@ -1,64 +1,26 @@
 """The tables of docs/command-results.md: does command matter in version 1?
 
-python -m benchmarks.command [gaps] [worth] [land] [--scale 1] [--shared DIR] [--out DIR]
+python -m benchmarks.command [gaps] [worth] [land] [--scale 1] [--seed 0] [--out DIR]
 
 Each episode is kept in --out, and one that is there is not played again. `--scale` multiplies the
-numbers of incidents.
+numbers of incidents. Tune with another `--seed`, so that the page's incidents stay unseen.
 """
 
 import argparse
 import json
-import logging
-import warnings
-from collections.abc import Callable
 from contextlib import closing
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import gymnasium as gym
 import numpy as np
 
-from backburn.kit.evaluate.seeds import evaluation_seed, policy_seed
 from backburn.kit.workers import spread
-from backburn.wildfire.fleet.state import BURN_OUT, CUT_LINE
-from backburn.wildfire.policies.blind import CASES, Blind
-from backburn.wildfire.policies.rehearsals import Handicap
-from backburn.wildfire.policies.strategist import Strategist
 from benchmarks.commanders import table
+from benchmarks.games import LANDSCAPES, Game
 
 INCIDENTS = {"Easy": 500, "Medium": 500, "Hard": 500, "Large": 200, "Outbreak": 500}
-LANDSCAPES = ("salmon.lcp", "bitterroot.tif", "worcester")
 ON_LAND, PLANNED_ON_LAND = 100, 20
 
 
-class Opening:
-    """The planner's first 15 minutes, and then `blind`."""
-
-    def __init__(self, env: Any) -> None:
-        self._policies = env.make_policy("planner"), env.make_policy("blind")
-
-    def reset(self, seed: int) -> None:
-        for policy in self._policies:
-            policy.reset(seed)
-
-    def __call__(self, observation: Any, info: dict[str, Any]) -> int:
-        return self._policies[info["minute"] >= 15](observation, info)
-
-
-def _handicapped(**lacks: Any) -> Callable[[Any], Any]:
-    return lambda env: Strategist(env._incidents, handicap=Handicap(**lacks))
-
-
-_TO_THE_HEAD = {case: [["attack head"] if "base" in case else []] for case in CASES}
-POLICIES: dict[str, Callable[[Any], Any]] = {
-    "all to the head": lambda env: Blind(env._incidents, table=_TO_THE_HEAD),
-    "planner, then blind": Opening,
-    "indirect line": _handicapped(missions=(CUT_LINE,)),
-    "burning out": _handicapped(missions=(BURN_OUT,)),
-    "redirection and recall": _handicapped(redirection=True),
-    "leaving a unit at base": _handicapped(reserve=True),
-}
 # What the planner does without: the preset, and how many incidents.
 WORTH = {
     "the forecast": ("Hard", 150),
@@ -75,59 +37,19 @@ WORTH = {
 }
 
 
-class Game(NamedTuple):
-    world: str
-    policy: str
-    shared: str
-
-    def __call__(self, number: int) -> list[float]:
-        """Dollars spared and at stake, units overrun and called out, and reward unaccounted for."""
-        env, policy = _opened(self)
-        seed = evaluation_seed(0, number)
-        observation, info = env.reset(seed=seed)
-        policy.reset(policy_seed(seed))
-        state = env._incidents.memory.of(0)
-        earned, ended = env.task.weights.pressure * state["episode"].potential, False
-        while not ended:
-            observation, reward, terminated, truncated, info = env.step(policy(observation, info))
-            earned, ended = earned + reward, terminated or truncated
-        score, fleet = env.score(), state["fleet"]
-        due = env.task.weights.land * score.loss / state["rules"].map_dollars
-        found = score.numerator, score.denominator, fleet.overruns, fleet.call_outs, earned - due
-        return list(map(float, found))
-
-
-@cache
-def _opened(game: Game) -> tuple[Any, Any]:
-    logging.disable(logging.WARNING)
-    warnings.simplefilter("ignore")
-    name, given = f"backburn/Wildfire-{game.world}-v1", {}
-    if game.world in LANDSCAPES:
-        name, given = (
-            "backburn/Wildfire-v1",
-            {"landscape": Path(game.shared, "landscapes", game.world)},
-        )
-    policy = game.policy
-    if policy in WORTH.keys() - POLICIES.keys():
-        lacking = {"classes": {policy: {"count": 0}}}
-        given["task"] = {"wind_forecast": False} if policy == "the forecast" else lacking
-        policy = "planner"
-    env: Any = gym.make(name, observation="features", **given).unwrapped
-    return env, POLICIES[policy](env) if policy in POLICIES else env.make_policy(policy)
-
-
 class Results:
     def __init__(self, options: argparse.Namespace) -> None:
         self._options = options
 
     def __call__(self, world: str, policy: str, incidents: int) -> np.ndarray:
         """A row for each measure of a `Game`, and a column for each incident."""
-        count, path = round(incidents * self._options.scale), self._options.out / world / policy
+        options, count = self._options, round(incidents * self._options.scale)
+        path = options.out / str(options.seed) / world / policy
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+", encoding="utf-8") as file:
             file.seek(0)
             rows = list(map(json.loads, file))
-            game = Game(world, policy, str(self._options.shared))
+            game = Game(world, policy, str(options.shared), options.seed)
             with closing(spread(game, range(len(rows), count), workers=None)) as played:
                 for row in played:
                     rows.append(row)
@@ -184,6 +106,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--out", type=Path, default=Path("out/command"))
     options = parser.parse_args()

@@ -1,0 +1,91 @@
+"""One episode of a v1 id under a named policy, for `benchmarks.command`."""
+
+import logging
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+
+from backburn.kit.evaluate.seeds import evaluation_seed, policy_seed
+from backburn.wildfire.fleet.state import BURN_OUT, CUT_LINE
+from backburn.wildfire.land.scenario import STANDARD_CLASSES
+from backburn.wildfire.policies.blind import CASES, Blind
+from backburn.wildfire.policies.rehearsals import Handicap
+from backburn.wildfire.policies.strategist import Strategist
+
+LANDSCAPES = ("salmon.lcp", "bitterroot.tif", "worcester")
+
+
+class Opening:
+    """The planner's first 15 minutes, and then `blind`."""
+
+    def __init__(self, env: Any) -> None:
+        self._policies = env.make_policy("planner"), env.make_policy("blind")
+
+    def reset(self, seed: int) -> None:
+        for policy in self._policies:
+            policy.reset(seed)
+
+    def __call__(self, observation: Any, info: dict[str, Any]) -> int:
+        return self._policies[info["minute"] >= 15](observation, info)
+
+
+def _handicapped(**lacks: Any) -> Callable[[Any], Any]:
+    return lambda env: Strategist(env._incidents, handicap=Handicap(**lacks))
+
+
+_TO_THE_HEAD = {case: [["attack head"] if "base" in case else []] for case in CASES}
+POLICIES: dict[str, Callable[[Any], Any]] = {
+    "all to the head": lambda env: Blind(env._incidents, table=_TO_THE_HEAD),
+    "planner, then blind": Opening,
+    # The planner without each of these. So too "the forecast", and each class.
+    "indirect line": _handicapped(missions=(CUT_LINE,)),
+    "burning out": _handicapped(missions=(BURN_OUT,)),
+    "redirection and recall": _handicapped(redirection=True),
+    "leaving a unit at base": _handicapped(reserve=True),
+}
+
+
+class Game(NamedTuple):
+    world: str
+    policy: str
+    shared: str
+    seed: int
+
+    def __call__(self, number: int) -> list[float]:
+        """Dollars spared and at stake, units overrun and called out, and reward unaccounted for."""
+        env, policy = _opened(self)
+        seed = evaluation_seed(self.seed, number)
+        observation, info = env.reset(seed=seed)
+        policy.reset(policy_seed(seed))
+        state = env._incidents.memory.of(0)
+        earned, ended = env.task.weights.pressure * state["episode"].potential, False
+        while not ended:
+            observation, reward, terminated, truncated, info = env.step(policy(observation, info))
+            earned, ended = earned + reward, terminated or truncated
+        score, fleet = env.score(), state["fleet"]
+        due = env.task.weights.land * score.loss / state["rules"].map_dollars
+        found = score.numerator, score.denominator, fleet.overruns, fleet.call_outs, earned - due
+        return list(map(float, found))
+
+
+@cache
+def _opened(game: Game) -> tuple[Any, Any]:
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+    name, given = f"backburn/Wildfire-{game.world}-v1", {}
+    if game.world in LANDSCAPES:
+        name, given = (
+            "backburn/Wildfire-v1",
+            {"landscape": Path(game.shared, "landscapes", game.world)},
+        )
+    policy = game.policy
+    if policy in (*STANDARD_CLASSES, "the forecast"):
+        lacking = {"classes": {policy: {"count": 0}}}
+        given["task"] = {"wind_forecast": False} if policy == "the forecast" else lacking
+        policy = "planner"
+    env: Any = gym.make(name, observation="features", **given).unwrapped
+    return env, POLICIES[policy](env) if policy in POLICIES else env.make_policy(policy)

@@ -1,6 +1,6 @@
 """The tables of docs/command-results.md: does command matter in version 1?
 
-python -m benchmarks.command [gaps] [worth] [land] [--scale 1] [--seed 0] [--out DIR]
+python -m benchmarks.command [gaps] [worth] [land] [attack] [--scale 1] [--seed 0] [--out DIR]
 
 Each episode is kept in --out, and one that is there is not played again. `--scale` multiplies the
 numbers of incidents. Tune with another `--seed`, so that the page's incidents stay unseen.
@@ -15,11 +15,11 @@ import numpy as np
 
 from backburn.kit.workers import spread
 from benchmarks.commanders import table
-from benchmarks.games import LANDSCAPES, Game
+from benchmarks.games import LANDSCAPES, SPITES, Game
 
 INCIDENTS = {"Easy": 500, "Medium": 500, "Hard": 500, "Large": 200, "Outbreak": 500}
 ON_LAND, PLANNED_ON_LAND = 100, 20
-
+ATTACKED = 100  # incidents of Easy and of Hard
 
 # What the planner does without: the preset, and how many incidents.
 WORTH = {
@@ -75,7 +75,7 @@ def gaps(results: Results) -> None:
     shares = {f"{p}: loses a unit": [r[2] > 0 for r in played[p]] for p in (*names[:3], names[-1])}
     shares["planner: calls out two or fewer"] = [r[3] <= 2 for r in played["planner"]]
     table("incidents", INCIDENTS, {k: [f"{m.mean():.1%}" for m in v] for k, v in shares.items()})
-    astray = max(np.abs(each[4]).max() for row in played.values() for each in row)
+    astray = max(np.abs(each[5]).max() for row in played.values() for each in row)
     print(f"The return is never further than {astray:.0e} from what the loss comes to.\n")
 
 
@@ -101,8 +101,20 @@ def land(results: Results) -> None:
     table(f"{usual[0].shape[1]} incidents", (f"`{name}`" for name in LANDSCAPES), rows)
 
 
+def attack(results: Results) -> None:
+    rows = {}
+    for world in ("Easy", "Hard"):
+        usual = results(world, "doctrine", ATTACKED)
+        for policy in ("doctrine", "oracle", *(f"seer, spite {spite}" for spite in SPITES)):
+            played = results(world, policy, ATTACKED)
+            farmed = (played[4] > usual[4] + 1e-6) & (played[0] < usual[0])
+            earned = f"{played[4].mean():.3f}".replace("-", "−")
+            rows[f"{world}: {policy}"] = [earned, scored(played), f"{farmed.mean():.0%}"]
+    table(f"{usual.shape[1]} incidents", ("return", "score", "farmed"), rows)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (gaps, worth, land)}
+    parts = {part.__name__: part for part in (gaps, worth, land, attack)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--scale", type=float, default=1.0)

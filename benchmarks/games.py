@@ -3,19 +3,23 @@
 import logging
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import gymnasium as gym
+import numpy as np
 
 from backburn.kit.evaluate.seeds import evaluation_seed, policy_seed
 from backburn.wildfire.fleet.state import BURN_OUT, CUT_LINE
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.policies.blind import CASES, Blind
-from backburn.wildfire.policies.rehearsals import Handicap
-from backburn.wildfire.policies.strategist import Strategist
+from backburn.wildfire.policies.rehearsals import COMMAND, Handicap, Rehearsals
+from backburn.wildfire.policies.strategist import Clairvoyant, Strategist
+from backburn.wildfire.task.state import REST, STEP
+from backburn.wildfire.task.step import BY_DECISIONS
 
+SPITES = (0, 0.9)
 LANDSCAPES = ("salmon.lcp", "bitterroot.tif", "worcester")
 
 
@@ -33,6 +37,33 @@ class Opening:
         return self._policies[info["minute"] >= 15](observation, info)
 
 
+class Greedy(Rehearsals):
+    """It judges a plan by the rewards that its steps pay, plus `spite` times the loss."""
+
+    spite = 0.0
+
+    def _play(self, saved: Any, plans: Any, future: Any) -> np.ndarray:
+        self._load(saved, plans, future)
+        count, own, addresses = len(plans), self._batch.own, self._batch.addresses
+        commands, earned = own["command"]["kind"][:count], np.zeros(count)
+        commands[:] = STEP
+        COMMAND.run(addresses, 0, count)
+        while (paid := commands != REST).any():
+            BY_DECISIONS.run(addresses, 0, count)
+            earned += paid * own["outcome"]["reward"][:count]
+            COMMAND.run(addresses, 0, count)
+        rules = self._batch.shared["rules"][0]
+        dollars = earned * rules.map_dollars / rules.weights[0]
+        return dollars - self.spite * own["outcome"]["loss"][:count]
+
+
+def _seer(env: Any, spite: float) -> Clairvoyant:
+    policy = Clairvoyant(env._incidents)
+    policy._rehearsals = Greedy(env._incidents, Handicap())
+    policy._rehearsals.spite = spite
+    return policy
+
+
 def _handicapped(**lacks: Any) -> Callable[[Any], Any]:
     return lambda env: Strategist(env._incidents, handicap=Handicap(**lacks))
 
@@ -41,6 +72,7 @@ _TO_THE_HEAD = {case: [["attack head"] if "base" in case else []] for case in CA
 POLICIES: dict[str, Callable[[Any], Any]] = {
     "all to the head": lambda env: Blind(env._incidents, table=_TO_THE_HEAD),
     "planner, then blind": Opening,
+    **{f"seer, spite {spite}": partial(_seer, spite=spite) for spite in SPITES},
     # The planner without each of these. So too "the forecast", and each class.
     "indirect line": _handicapped(missions=(CUT_LINE,)),
     "burning out": _handicapped(missions=(BURN_OUT,)),
@@ -56,20 +88,20 @@ class Game(NamedTuple):
     seed: int
 
     def __call__(self, number: int) -> list[float]:
-        """Dollars spared and at stake, units overrun and called out, and reward unaccounted for."""
+        """Dollars spared and at stake, units overrun and called out, the return, and its error."""
         env, policy = _opened(self)
         seed = evaluation_seed(self.seed, number)
         observation, info = env.reset(seed=seed)
         policy.reset(policy_seed(seed))
         state = env._incidents.memory.of(0)
-        earned, ended = env.task.weights.pressure * state["episode"].potential, False
+        shaping, earned, ended = -env.task.weights.pressure * state["episode"].potential, 0.0, False
         while not ended:
             observation, reward, terminated, truncated, info = env.step(policy(observation, info))
             earned, ended = earned + reward, terminated or truncated
         score, fleet = env.score(), state["fleet"]
-        due = env.task.weights.land * score.loss / state["rules"].map_dollars
-        found = score.numerator, score.denominator, fleet.overruns, fleet.call_outs, earned - due
-        return list(map(float, found))
+        due = shaping + env.task.weights.land * score.loss / state["rules"].map_dollars
+        found = score.numerator, score.denominator, fleet.overruns, fleet.call_outs
+        return list(map(float, (*found, earned, earned - due)))
 
 
 @cache

@@ -115,6 +115,11 @@ def test_the_summary_is_that_of_the_same_episode_played_by_hand(run, tmp_path):
         assert (gif.size, gif.n_frames) == ((896, 640), info["minute"] + 1)
 
 
+def test_version_1_is_mentioned_to_one_who_names_no_id(run):
+    code, _, err = run("--minutes", 5, "--policy", "idle")
+    assert code == 0 and "For version 1, name backburn/Wildfire-Hard-v1" in err
+
+
 def test_the_fire_lands_in_the_right_place_after_a_crop_and_coarsening(run, tmp_path):
     land = "--landscape", "land.tif", "--crop", "4,6,24,32", "--coarsen", 2
     fire = "--weather", "day.wxs", "--ignition", "5,3", "--minutes", 35

@@ -42,7 +42,7 @@ def play(
             if (wildfire := wildfire_in(made)) is None:
                 raise InputError(f"{name}: only a wildfire can be played; try `backburn run`")
             session = Session(wildfire, seed, open_window())
-            if env is None:
+            if env is None and not json:
                 mention_v1(name)
             session.run()
     if json:

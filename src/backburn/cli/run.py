@@ -54,7 +54,7 @@ def run(
         )
     for note in summary["notes"]:
         console(stderr=True).print(printable(f"warning: {note}"))
-    if env is None and transcript is None:
+    if env is None and transcript is None and not json:
         mention_v1(summary["env"])
     if json:
         print_json(summary)

@@ -40,7 +40,7 @@ def transcripts(
             arguments=parse_arguments(arg),
             workers=workers,
         )
-    if env is None:
+    if env is None and not json:
         mention_v1(_DEFAULT)
     if json:
         print_json(summary)

@@ -16,7 +16,8 @@ for version, arguments, name in json.loads(sys.argv[1]):
     sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_name))
     while not over:
         observation, reward, *ends, info = env.step(policy(observation, info))
-        sys.setprofile(None)
+        if info["minute"]:  # in v1, orders take no time
+            sys.setprofile(None)
         over, paid = any(ends), paid + reward
     results.append([info["minute"], paid, env.score().score, "burn_until" in called])
 print(json.dumps(results))

@@ -267,4 +267,4 @@ def test_a_v1_episode_is_retraced_to_the_same_loss(run, tmp_path, name, policy, 
     data = data_of(tmp_path)
     assert data["fought"]["totals"][-1][3] == pytest.approx(summary["loss"], abs=1)
     assert data["twin"]["totals"][-1][3] == pytest.approx(summary["twin_loss"], abs=1)
-    assert data["reports"] and (max(data["nights"]) == 1) == (name != "Hard")
+    assert data["reports"] and (max(data["nights"]) == 1) == (name == "Large")

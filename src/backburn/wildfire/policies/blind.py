@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from backburn.wildfire.fleet.state import BURN_OUT, CUT_LINE, RECALL
-from backburn.wildfire.policies.commander import Commander
+from backburn.wildfire.policies.commander import Commander, require_own_play
 from backburn.wildfire.task.command.menu import MISSION_OF
 from backburn.wildfire.task.incidents import Incidents
 
@@ -54,6 +54,8 @@ class Blind(Commander):
     def _actions(self, observation: Any, info: Any) -> np.ndarray:
         incidents = self._incidents
         is_given = info is not None and not incidents.grid
+        if incidents.grid:  # it reads the default view's mask, which is not given
+            require_own_play(incidents, observation, info)
         masks = np.atleast_2d(info["action_mask"] if is_given else incidents.memory.own["mask"]) > 0
         worlds, cases = np.arange(len(masks)), np.zeros(len(masks), int)
         if incidents.task.decisions:

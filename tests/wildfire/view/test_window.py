@@ -17,9 +17,10 @@ import backburn  # noqa: F401  (registers the ids)
 EASY = "backburn/Wildfire-Easy-v0"
 CHECK = f"""
 import sys, warnings
-import gymnasium as gym, backburn
+import gymnasium as gym
 from gymnasium.utils.env_checker import check_env
 warnings.simplefilter("error")
+import backburn  # last, as under -W error
 if sys.argv[1] == "pygame":
     sys.modules["pygame"] = None
 check_env(gym.make("{EASY}").unwrapped)

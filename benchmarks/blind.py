@@ -2,8 +2,9 @@
 
 python -m benchmarks.blind [--presets Hard-v1 ...] [--incidents 256] [--passes 2] [--trials 200]
 
-It tries each case's lists from a stock, and then random edits. All meet the same incidents, none of
-which is an evaluation seed. A table that does badly on the first quarter is not played on the rest.
+It starts from the best of the saved tables, tries each case's lists from a stock, and then random
+edits. All meet the same incidents, none of which is an evaluation seed. A table that does badly on
+the first quarter is not played on the rest.
 """
 
 import argparse
@@ -77,6 +78,10 @@ def _edited(table: Table, names: tuple[str, ...], chance: random.Random) -> Tabl
     return {**table, case: [list(dict.fromkeys(orders)) for orders in lists]}
 
 
+def _saved() -> dict[str, Table]:
+    return json.loads(TABLES.read_text(encoding="utf-8"))
+
+
 def search(preset: str, incidents: int, passes: int, edits: int) -> tuple[Table, float]:
     task = PRESETS[preset]
     if task.decisions:
@@ -84,6 +89,9 @@ def search(preset: str, incidents: int, passes: int, edits: int) -> tuple[Table,
     else:
         first = {ANY_CASE: [[f"{kind} attack head" for kind in STANDARD_CLASSES]]}
     trials, chance = Trials(preset, incidents, first), random.Random(0)
+    for table in (dict.fromkeys(CASES, ((),)), *_saved().values()) if task.decisions else ():
+        if table.keys() == first.keys():
+            trials.offer(table)
     for case in CASES * passes * task.decisions:
         for lists in _stock(task.lightning > 0):
             trials.offer({**trials.best, case: lists})
@@ -101,7 +109,7 @@ def main() -> None:
     options = parser.parse_args()
     for preset in options.presets:
         table, score = search(preset, options.incidents, options.passes, options.trials)
-        tables = json.loads(TABLES.read_text(encoding="utf-8")) | {preset: table}
+        tables = _saved() | {preset: table}
         rows = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in tables.items())
         write_text(TABLES, "{\n" + ",\n".join(rows) + "\n}\n")
         print(f"{preset}: {score:.3f} on the incidents of its search", flush=True)

@@ -17,7 +17,7 @@ from backburn.kit.workers import spread
 from benchmarks.commanders import table
 from benchmarks.games import LANDSCAPES, SPITES, Game
 
-INCIDENTS = {"Easy": 500, "Medium": 500, "Hard": 500, "Large": 200, "Outbreak": 500}
+INCIDENTS = {"Easy": 200, "Medium": 200, "Hard": 500, "Large": 200, "Outbreak": 500}
 ON_LAND, PLANNED_ON_LAND = 100, 20
 ATTACKED = 100  # incidents of Easy and of Hard
 
@@ -28,12 +28,12 @@ WORTH = {
     "burning out": ("Large", 60),
     "redirection and recall": ("Hard", 100),
     "leaving a unit at base": ("Easy", 150),
-    "crew": ("Hard", 100),
+    "crew": ("Large", 40),
     "engine": ("Hard", 100),
-    "helicopter": ("Hard", 100),
-    "tanker": ("Hard", 100),
-    "dozer": ("Hard", 100),
-    "smokejumpers": ("Outbreak", 100),
+    "helicopter": ("Medium", 100),
+    "tanker": ("Medium", 150),
+    "dozer": ("Medium", 100),
+    "smokejumpers": ("Outbreak", 150),
 }
 
 
@@ -66,16 +66,17 @@ def scored(results: np.ndarray, rival: np.ndarray | None = None) -> str:
 
 
 def gaps(results: Results) -> None:
-    names = ("all to the head", "blind", "doctrine", "planner, then blind", "planner")
+    names = ("all to the head", "blind", "doctrine", "planner")
     played = {p: [results(world, p, count) for world, count in INCIDENTS.items()] for p in names}
+    played["planner, then blind"] = [each[[6, 1]] for each in played["planner"]]
     table("score", INCIDENTS, {name: list(map(scored, row)) for name, row in played.items()})
     pairs = (("doctrine", "blind"), ("planner", "blind"), ("planner", "planner, then blind"))
     leads = {f"{a} − {b}": list(map(scored, played[a], played[b])) for a, b in pairs}
     table("paired", INCIDENTS, leads)
-    shares = {f"{p}: loses a unit": [r[2] > 0 for r in played[p]] for p in (*names[:3], names[-1])}
+    shares = {f"{p}: loses a unit": [r[2] > 0 for r in played[p]] for p in names}
     shares["planner: calls out two or fewer"] = [r[3] <= 2 for r in played["planner"]]
     table("incidents", INCIDENTS, {k: [f"{m.mean():.1%}" for m in v] for k, v in shares.items()})
-    astray = max(np.abs(each[5]).max() for row in played.values() for each in row)
+    astray = max(np.abs(each[5]).max() for p in names for each in played[p])
     print(f"The return is never further than {astray:.0e} from what the loss comes to.\n")
 
 

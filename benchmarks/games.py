@@ -19,22 +19,9 @@ from backburn.wildfire.policies.strategist import Clairvoyant, Strategist
 from backburn.wildfire.task.state import REST, STEP
 from backburn.wildfire.task.step import BY_DECISIONS
 
+OPENING = 15  # min
 SPITES = (0, 0.9)
 LANDSCAPES = ("salmon.lcp", "bitterroot.tif", "worcester")
-
-
-class Opening:
-    """The planner's first 15 minutes, and then `blind`."""
-
-    def __init__(self, env: Any) -> None:
-        self._policies = env.make_policy("planner"), env.make_policy("blind")
-
-    def reset(self, seed: int) -> None:
-        for policy in self._policies:
-            policy.reset(seed)
-
-    def __call__(self, observation: Any, info: dict[str, Any]) -> int:
-        return self._policies[info["minute"] >= 15](observation, info)
 
 
 class Greedy(Rehearsals):
@@ -71,7 +58,6 @@ def _handicapped(**lacks: Any) -> Callable[[Any], Any]:
 _TO_THE_HEAD = {case: [["attack head"] if "base" in case else []] for case in CASES}
 POLICIES: dict[str, Callable[[Any], Any]] = {
     "all to the head": lambda env: Blind(env._incidents, table=_TO_THE_HEAD),
-    "planner, then blind": Opening,
     **{f"seer, spite {spite}": partial(_seer, spite=spite) for spite in SPITES},
     # The planner without each of these. So too "the forecast", and each class.
     "indirect line": _handicapped(missions=(CUT_LINE,)),
@@ -88,20 +74,34 @@ class Game(NamedTuple):
     seed: int
 
     def __call__(self, number: int) -> list[float]:
-        """Dollars spared and at stake, units overrun and called out, the return, and its error."""
+        """Dollars spared and at stake, units overrun and called out, the return and its error.
+
+        Last are the dollars spared if `blind` takes over after the first 15 minutes.
+        """
         env, policy = _opened(self)
         seed = evaluation_seed(self.seed, number)
         observation, info = env.reset(seed=seed)
         policy.reset(policy_seed(seed))
         state = env._incidents.memory.of(0)
         shaping, earned, ended = -env.task.weights.pressure * state["episode"].potential, 0.0, False
+        opening = None
         while not ended:
+            opening = opening or (env.clone_state() if info["minute"] >= OPENING else None)
             observation, reward, terminated, truncated, info = env.step(policy(observation, info))
             earned, ended = earned + reward, terminated or truncated
         score, fleet = env.score(), state["fleet"]
         due = shaping + env.task.weights.land * score.loss / state["rules"].map_dollars
-        found = score.numerator, score.denominator, fleet.overruns, fleet.call_outs
-        return list(map(float, (*found, earned, earned - due)))
+        found = score.numerator, score.denominator, int(fleet.overruns), int(fleet.call_outs)
+        then_blind = _finished_blind(env, opening) if opening else score.numerator
+        return list(map(float, (*found, earned, earned - due, then_blind)))
+
+
+def _finished_blind(env: Any, opening: Any) -> float:
+    (observation, info), policy, ended = env.restore_state(opening), env.make_policy("blind"), False
+    while not ended:
+        observation, _, terminated, truncated, info = env.step(policy(observation, info))
+        ended = terminated or truncated
+    return env.score().numerator
 
 
 @cache

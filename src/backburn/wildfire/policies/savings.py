@@ -12,6 +12,7 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.task.command.menu import (
     FAR_ROAD,
     FIRES,
+    FIRST_RIDGE,
     FIRST_ROAD,
     MISSION_OF,
     PARTS,
@@ -29,7 +30,7 @@ from backburn.wildfire.task.command.vector import (
     OfFire,
     row_at,
 )
-from backburn.wildfire.task.features import COUNT_UNIT
+from backburn.wildfire.task.features import COUNT_UNIT, WIND_UNIT
 from backburn.wildfire.task.state import HEAD, LEFT, RIGHT
 
 _PATIENCE = 100.0  # min of travel in which an order's worth falls to 1/e
@@ -45,9 +46,11 @@ _ANY_FIRE = 6000.0  # $ that even a fire which the outlook has doing little is w
 _CLEARING, _BY_DOZER, _STANDING_GUARD = 4.6, 2.2, 0.5
 _GUARD_MINUTES, _CLEARING_MINUTES = 30.0, 320.0  # of lead, in which the worth falls to 1/e
 
-_WIDENING, _FIRING, _RETARDANT_LINE = 12.0, 1.0, 2.4
+_WIDENING, _FIRING, _RETARDANT_LINE = 12.0, 8.0, 2.4
 _ELSEWHERE = 0.04  # of the worth of the road ahead, for any other place to hold
-_FIRING_FLAME, _WIDENING_FLAME = 3.1, 4.2  # m: it fires above the one, and widens below the other
+_FIRING_FLAME, _WIDENING_FLAME = 2.7, 4.2  # m, below which a bare road and a widened one hold
+_FIRING_WIND, _MORROW = 6.5, Known.forecast_720_wind_speed.value  # m/s, twelve hours on
+_BESIDE = 0.5  # of the worth of burning out the road ahead, for one to the side
 
 _FIRES_AT, _PER_FIRE = Known.fire_1_edge.value, len(OfFire)
 
@@ -73,8 +76,10 @@ def saving(seen: Any, action: int) -> float:
         worth = _of_attack(seen, action)
     elif mission == PROTECT:
         worth = _of_protection(seen, at, arrival)
+    elif mission == BURN_OUT:
+        worth = _of_burning_out(seen, action)
     else:
-        worth = _of_holding(seen, action, mission, arrival)
+        worth = _of_line(seen, action, arrival)
     crowd = 1.0 + _CROWDING * seen[at + Fact.units] * COUNT_UNIT
     return worth / crowd * math.exp(-arrival / _PATIENCE)
 
@@ -137,7 +142,7 @@ def _of_protection(seen: Any, at: int, arrival: float) -> float:
 
 
 @compiled
-def _of_holding(seen: Any, action: int, mission: int, arrival: float) -> float:
+def _of_line(seen: Any, action: int, arrival: float) -> float:
     """The outlook says where flames will cross, and work begins there: a start is often enough."""
     at = row_at(action)
     worth, flames = dollars(seen[at + Fact.worth]), seen[at + Fact.flames] * FLAME_UNIT
@@ -147,6 +152,20 @@ def _of_holding(seen: Any, action: int, mission: int, arrival: float) -> float:
     worth *= min(20.0 * spare / (seen[at + Fact.work] * LONG_UNIT + 1.0), 1.0) ** 2
     if action and PLACE_OF[action] != FIRST_ROAD and PLACE_OF[action] != FAR_ROAD:
         worth *= _ELSEWHERE
-    if mission == BURN_OUT:
-        return _FIRING * worth * (flames > _FIRING_FLAME or action == 0)
     return _WIDENING * worth * (flames < _WIDENING_FLAME)
+
+
+@compiled
+def _of_burning_out(seen: Any, action: int) -> float:
+    """From the nearest roads, in the night before a day whose wind no widened road will hold.
+
+    A backfire that is left half done is one more wildfire, so a unit that has begun finishes.
+    """
+    worth = _FIRING * dollars(seen[Known.at_stake.value])
+    if action == 0:
+        return worth
+    is_safe = seen[row_at(action) + Fact.flames] * FLAME_UNIT < _FIRING_FLAME
+    is_needed = seen[Known.dark.value] * seen[_MORROW] * WIND_UNIT > _FIRING_WIND
+    if not (is_safe and is_needed and FIRST_ROAD <= PLACE_OF[action] < FIRST_RIDGE):
+        return 0.0
+    return worth if PLACE_OF[action] == FIRST_ROAD else _BESIDE * worth

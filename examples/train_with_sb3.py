@@ -8,7 +8,7 @@ from stable_baselines3.common.env_util import make_vec_env
 
 
 def make_env():
-    return gym.make("backburn:backburn/Wildfire-Easy-v0", observation="features")
+    return gym.make("backburn:backburn/Wildfire-Easy-v1", observation="features")
 
 
 env = make_env()

@@ -38,22 +38,22 @@ def test_a_recall_at_the_alarm_saves_it():
     assert run(env)["overrun"] == 0
 
 
-def on_the_flank(**task):
+def on_the_flank(seed, **task):
     """The wind backs from west to south after two hours, and the north flank becomes a head."""
     sky = readings([0, 120, 130, 600], wind=[1, 1, 9, 9], wind_from=[270, 270, 180, 180])
-    env = told(
-        field(147, (90, 90)), (60, 15), weather=sky, bases=[(58, 2)], fleet={"dozer": 1}, task=task
-    )
-    run(env, 70)
+    given = {"weather": sky, "bases": [(58, 2)], "fleet": {"dozer": 1}, "task": task}
+    env = told(field(147, (90, 90)), (60, 15), seed, **given)
+    run(env, 100)
     rows, columns = np.nonzero(env.true_state().front)
     return env, (int(rows.min()), int(columns[rows.argmin()]))
 
 
-def test_the_forecast_warns_of_a_flank_that_will_become_a_head():
-    env, flank = on_the_flank()
+@pytest.mark.parametrize("seed", range(5))
+def test_the_forecast_warns_of_a_flank_that_will_become_a_head(seed):
+    env, flank = on_the_flank(seed)
     job = ask(env, "attack", flank).job
-    assert job.arrival + job.margin < 140
-    blind, _ = on_the_flank(wind_forecast=False)
+    assert job.arrival + job.margin < 120
+    blind, _ = on_the_flank(seed, wind_forecast=False)
     assert ask(blind, "attack", flank).job.margin > job.margin + 30
 
 
@@ -102,3 +102,23 @@ def test_the_worth_behind_an_ignition_is_all_that_it_will_burn():
     assert worth == pytest.approx(
         (cells - 1) * 0.09 * task.land_dollars + task.house_dollars, rel=0.5
     )
+
+
+def test_the_alarm_comes_early_for_a_unit_that_is_slow_to_get_away():
+    crawling = {"classes": {"crew": {"line_rate": 0.2, "speed": (0.7,) * 4, "road_speed": 1}}}
+    env, house = before_the_head(bases=[(30, 61)], task=crawling | {"outlook_minutes": 360})
+    give(env, "protect", house)
+    assert run(env, until="in_danger")["in_danger"]
+    alarm = now(env)
+    assert run(env, until="overrun")["overrun"] and now(env) - alarm > 100
+
+
+def test_the_forecast_s_errors_do_not_repeat():
+    """If they did, the true wind could be solved for as one lead's truth became the next's."""
+    sky = readings([0, 2000], wind=[4, 4], wind_from=[270, 270])
+    env, told_of = told(field(CHAPARRAL, (20, 90)), (10, 5), weather=sky), set()
+    give(env, "attack", (10, 5))
+    for _ in range(6):
+        told_of.add(float(hidden(env)["forecast"]["wind"][1]))
+        run(env, 10)
+    assert len(told_of) == 6

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from backburn.wildfire import Weather, surface_fire
+from backburn.wildfire.land.packing import cell_index
+from backburn.wildfire.physics import spread
 from tests.wildfire.command.scenes import burned, give, run, told
 from tests.wildfire.incidents import BARREN, GRASS, LAKE, field, hidden, land_of
 
@@ -94,3 +96,12 @@ def test_a_line_follows_a_crest_that_slants():
     run(env, until="no_work")
     lines = env.true_state().lines
     assert lines.sum() > 30 and (columns == crest)[lines].all()
+
+
+def test_a_torch_at_the_last_minute_does_not_tame_the_head():
+    env, beside = road_ahead({"crew": 1}), (12, ROAD - 1)
+    run(env, until=lambda env: env.true_state().front[beside])
+    index = cell_index(beside, env._incidents.shape)
+    before = hidden(env)["cells"][index].copy()
+    spread.light_away(env._incidents.memory.world(0), index, -1.0, 0.0)
+    assert hidden(env)["cells"][index] == before and is_crossed(env)

@@ -204,3 +204,12 @@ def test_a_crew_slows_as_it_tires_and_then_must_rest():
     home_at = now(env)
     run(env, until="available")
     assert now(env) - home_at == pytest.approx(480, abs=30)
+
+
+def test_an_aircraft_at_work_is_told_how_far_off_another_fire_is():
+    near, far = (10, 10), (10, 290)
+    env = told(field(LITTER, (20, 300)), near, ignitions=[near, far], fleet={"helicopter": 1})
+    give(env, "attack", near)
+    run(env, until=at_work)
+    flight = 280 * 30 / env.task.classes["helicopter"].air_speed
+    assert ask(env, "attack", far).job.arrival - now(env) >= flight > 2

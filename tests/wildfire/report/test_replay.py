@@ -268,3 +268,10 @@ def test_a_v1_episode_is_retraced_to_the_same_loss(run, tmp_path, name, policy, 
     assert data["fought"]["totals"][-1][3] == pytest.approx(summary["loss"], abs=1)
     assert data["twin"]["totals"][-1][3] == pytest.approx(summary["twin_loss"], abs=1)
     assert data["reports"] and (max(data["nights"]) == 1) == (name == "Large")
+
+
+@pytest.mark.parametrize("version", ["v0", "v1"])
+@pytest.mark.parametrize("none", [{"structures": []}, {"fleet": {}}])
+def test_an_incident_with_no_structures_or_no_units_is_retraced(run, tmp_path, version, none):
+    summary = run(f"backburn/Wildfire-Easy-{version}", policy="doctrine", minutes=20, **none)
+    assert data_of(tmp_path)["fought"]["totals"][-1][3] == pytest.approx(summary["loss"], abs=1)

@@ -53,11 +53,12 @@ def is_tame(cell: Record) -> bool:
 
 
 @compiled
-def _is_taken(world: World, unit: Record, index: int) -> bool:
+def is_taken(world: World, unit: Record, index: int) -> bool:
+    """Whether another unit works at a cell. One that attacks makes way only for its like."""
     others = 0
     for other in world.units:
-        if other.goal == index and other.mission == ATTACK and TRAVEL <= other.phase <= OPERATE:
-            others += 1
+        if other.goal == index and TRAVEL <= other.phase <= OPERATE:
+            others += other.mission == ATTACK or unit.mission != ATTACK
     return others > (unit.goal == index)
 
 
@@ -87,7 +88,7 @@ def front_to_attack(world: World, unit: Record) -> int:
         if cost < least and not can_hold(world, resource, index):
             in_time = cell.time - now > line_minutes(world, resource, index)
             cost += 1.0 if in_time and cell.intensity <= resource.hottest else 2.0 * reach
-        if cost < least and not _is_taken(world, unit, index):
+        if cost < least and not is_taken(world, unit, index):
             best, least = index, cost
     return best
 

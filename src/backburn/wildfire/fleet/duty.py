@@ -41,7 +41,7 @@ def keep_watch(world: World) -> None:
             _rest(world, unit)
         elif unit.phase != OVERRUN:
             _count_hours(world, unit)
-            if not flies(unit) and can_recall(unit) and world.fire.now >= unit.looks_at:
+            if not flies(unit) and can_recall(unit):
                 _look_out(world, unit)
 
 
@@ -84,18 +84,22 @@ def own_margin(world: World, unit: Record) -> float:
 
 @compiled
 def _look_out(world: World, unit: Record) -> None:
-    now = world.fire.now
+    now, expected = world.fire.now, danger.expected_at(world, unit.cell)
     danger.heed(world, unit.cell)
-    soonest = min(danger.expected_at(world, unit.cell), danger.expected_at(world, unit.goal))
+    if now < unit.looks_at and danger.expected_at(world, unit.cell) >= expected - 1.0:
+        return
+    ahead = unit.target if unit.phase == PREPARE else unit.goal
+    soonest = min(danger.expected_at(world, unit.cell), danger.expected_at(world, ahead))
     unit.leave_by = 0.0
-    if soonest - now > 4.0 * ALARM_MARGIN:
+    if soonest == math.inf:
         return
     margin = own_margin(world, unit)
     spare, unit.leave_by = (
         margin - ALARM_MARGIN,
         max(now + margin, 1.0) if margin < math.inf else 0.0,
     )
-    unit.looks_at = now + (ALARM_AGAIN if spare < 0.0 else min(spare, 3.0))
+    pause = 3.0 if spare < 2.0 * ALARM_MARGIN else ALARM_AGAIN  # each look is a search
+    unit.looks_at = now + (ALARM_AGAIN if spare < 0.0 else min(spare, pause))
     if spare < 0.0:
         unit.report = NO_NEWS
         report(world, unit, IN_DANGER)

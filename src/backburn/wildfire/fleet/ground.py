@@ -3,8 +3,7 @@
 import math
 
 from backburn.wildfire.fleet import aiming, danger, lines, reach, suppression, travel
-from backburn.wildfire.fleet.aiming import NOWHERE
-from backburn.wildfire.fleet.lines import is_taken
+from backburn.wildfire.fleet.aiming import NOWHERE, is_taken
 from backburn.wildfire.fleet.orders import start_return, start_shift
 from backburn.wildfire.fleet.reports import report
 from backburn.wildfire.fleet.state import (

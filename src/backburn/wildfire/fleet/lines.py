@@ -13,9 +13,7 @@ from backburn.wildfire.fleet.state import (
     COURSE_REACH,
     CUTTING,
     LIGHTING,
-    OPERATE,
     TANKER,
-    TRAVEL,
     WAITING,
 )
 from backburn.wildfire.kernel.compiler import compiled
@@ -33,6 +31,7 @@ from backburn.wildfire.land.state import (
 )
 from backburn.wildfire.physics import wetting
 from backburn.wildfire.physics.rays import is_barrier
+from backburn.wildfire.physics.spread import takes_a_torch
 from backburn.wildfire.physics.state import BURNED, LINE, UNBURNED
 
 OPEN_COURSE = 1200.0  # m of new line in one order; our assumption
@@ -147,7 +146,7 @@ def work_at(world: World, unit: Record, position: int) -> int:
         return WAITING
     if unit.mission != BURN_OUT or not is_barrier(world, index):
         return CUTTING if has_fuel and resource.litres == 0.0 else WAITING
-    unlit = world.cells[inside].state < BURNED and not is_barrier(world, inside)
+    unlit = takes_a_torch(world.cells[inside]) and not is_barrier(world, inside)
     return LIGHTING if unlit and not unit.tried >> position & 1 else WAITING
 
 
@@ -164,17 +163,9 @@ def next_work(world: World, unit: Record) -> tuple[int, int]:
             continue
         offset = position - COURSE_REACH
         cost = abs(offset - unit.line_done) + 0.5 * abs(offset) + 1000.0 * (work == LIGHTING)
-        if cost < least and not is_taken(world, unit, world.course[position].cell):
+        if cost < least and not aiming.is_taken(world, unit, world.course[position].cell):
             best, activity, least = position, work, cost
     if activity == WAITING:
         return NOWHERE, WAITING
     unit.line_done, unit.torch_side = best - COURSE_REACH, world.course[best].side
     return world.course[best].cell, activity
-
-
-@compiled
-def is_taken(world: World, unit: Record, index: int) -> bool:
-    others = 0
-    for other in world.units:
-        others += other.goal == index and TRAVEL <= other.phase <= OPERATE
-    return others > (unit.goal == index)

@@ -138,11 +138,11 @@ class Memory:
         return batch
 
     def alike(self, worlds: int, lanes: int, **lengths: int) -> "Memory":
-        """A batch of blank worlds that share what these do. Some arrays may have other lengths."""
+        """A batch of blank worlds that share what these do. An array may be shorter: 0 drops it."""
         first = Memory(1)
         first.shared, first._scratch_lengths = self.shared, self._scratch_lengths
-        lengths = {name: array[0].size for name, array in self.own.items()} | lengths
-        first.add(**{name: length for name, length in lengths.items() if length})
+        every = {name: array[0].size for name, array in self.own.items()} | lengths
+        first.add(**{name: length for name, length in every.items() if lengths.get(name) != 0})
         return first.repeat(worlds, lanes)
 
     def save(self, worlds: int | np.ndarray) -> dict[str, np.ndarray]:

@@ -23,6 +23,7 @@ from backburn.wildfire.physics.state import (
     NO_SOURCE,
     SPOT,
     THREATENED,
+    UNBURNED,
 )
 from backburn.wildfire.physics.wetting import is_treated
 
@@ -42,10 +43,17 @@ def light(world: World, index: int, origin: int) -> None:
 
 
 @compiled
+def takes_a_torch(cell: Record) -> bool:
+    """Not where the wildfire's front already is, or a torch would turn a head into a backfire."""
+    return cell.state == UNBURNED or (cell.state == THREATENED and cell.origin == BACKFIRE)
+
+
+@compiled
 def light_away(world: World, index: int, x: float, y: float) -> None:
     """Light a backfire at a break's edge. Its front moves off along (x, y), at that way's heat."""
-    light(world, index, BACKFIRE)
     cell = world.cells[index]
+    if takes_a_torch(cell):
+        light(world, index, BACKFIRE)
     if cell.state == THREATENED and cell.origin == BACKFIRE:
         cell.ray_x, cell.ray_y = 1e-6 * x, 1e-6 * y
         ellipse.measure_intensity(world, cell, world.ground[index])

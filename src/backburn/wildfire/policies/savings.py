@@ -1,6 +1,6 @@
 """Doctrine's guess at what an order saves, from its row of the observation.
 
-The numbers were tuned together on Hard, Large, Outbreak and real land, apart from the evaluation
+The numbers were tuned together on generated and real land, apart from the evaluation
 seeds. Only their ratios mean much: the result ranks orders, and is loosely in dollars.
 """
 

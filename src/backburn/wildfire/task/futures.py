@@ -28,7 +28,7 @@ class Future(NamedTuple):
 def imagine(
     own: Mapping[str, Any], world: int, generator: np.random.Generator, count: int
 ) -> list[Future]:
-    """Futures made from the present air and the observed forecast, and never from the true one."""
+    """Futures made from the present air and the observed forecast, and nothing else."""
     minutes, faded = _timeline(own["sky"].shape[1])
     ahead = minutes - own["fire"]["now"][world]
     # Two drifts a future, as in generated weather, that start from nothing now. Each row is its

@@ -121,7 +121,7 @@ def _size_up_own_job(world: World, unit: Record) -> None:
 def describe(world: World, unit: Record, job: Record) -> None:
     """All but the way over the ground, for a unit that has been assigned the job."""
     resource = world.resources[unit.kind]
-    job.arrival, job.margin = unit.due * (unit.phase != OPERATE), math.inf
+    job.arrival, job.margin = unit.due * (flies(unit) or unit.phase != OPERATE), math.inf
     if unit.phase == PREPARE and resource.air_speed > 0.0:
         flight = aircraft.flight_minutes(world, unit, unit.home, unit.target)
         job.arrival += resource.approach_minutes + flight

@@ -9,7 +9,7 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.land.state import HISTORY_ROWS, SKY_ROW_MINUTES
 from backburn.wildfire.physics.moisture import sky_position
-from backburn.wildfire.task.features import FORECAST_ERROR, FORECAST_ISSUED
+from backburn.wildfire.task.features import FORECAST_ERROR
 
 LEAD_MINUTES = (20, 40, 60, 120, 240, 480, 720, 1080, 1440)  # min ahead; our assumption
 DOUBT_MINUTES = 240.0  # min of lead, past which the error grows no more; our assumption
@@ -21,7 +21,7 @@ LEADS = np.array([0, *LEAD_MINUTES], float)
 def issue(world: World) -> None:
     """Row 0 is the weather now. The others are the truth, with an error that grows with lead."""
     fire, forecast = world.fire, world.forecast
-    edition = int(fire.now / FORECAST_ISSUED)
+    edition = fire.refreshes  # an error that outlived the truth under it could be solved for
     for number in range(len(LEADS)):
         row, onward = sky_position(world, fire.now + LEADS[number])
         forecast[number] = world.sky[row + (onward > 0.5)]

@@ -21,10 +21,10 @@ from backburn.wildfire.task.incidents import Incidents
 ANY_ORDER = -1  # as a bit for each action
 
 _SENDING_MARGIN, _LEAVING_MARGIN = 24.0, 10.0  # min
-_THRIFT = 2.5  # times its price that an order must save
-_LOYALTY = 1.3  # times what its job saves that another must, to take a unit off it
+_THRIFT = 2.0  # times its price that an order must save
+_LOYALTY = 1.2  # times what its job saves that another must, to take a unit off it
 _FUTILE = 0.1  # of its price, below which an aircraft's work is given up
-_BUDGET = 0.22  # of what the outlook has at stake, grown for the time left
+_BUDGET = 0.14  # of what the outlook has at stake, grown for the time left
 
 
 class Officer(Commander):
@@ -63,7 +63,7 @@ def decide(seen: Any) -> int:
 def _can_afford(seen: Any, price: float) -> bool:
     """In a storm, what went on earlier fires does not count against this one."""
     spent = 0.0 if seen[Known.lightning_left.value] else dollars(seen[Known.spent.value])
-    growth = (1.0 + seen[Known.time_left.value]) ** 1.3
+    growth = (1.0 + seen[Known.time_left.value]) ** 1.15
     return spent + price <= _BUDGET * growth * dollars(seen[Known.at_stake.value])
 
 

@@ -34,21 +34,21 @@ from backburn.wildfire.task.features import COUNT_UNIT, WIND_UNIT
 from backburn.wildfire.task.state import HEAD, LEFT, RIGHT
 
 _PATIENCE = 100.0  # min of travel in which an order's worth falls to 1/e
-_CROWDING = 0.3  # of the worth, that each unit already there takes
+_CROWDING = 0.2  # of the worth, that each unit already there takes
 
 # By part of the fire: head, left, right and heel. Ground units flank, and aircraft take the head.
-_ON_THE_GROUND, _FROM_THE_AIR = (0.07, 0.3, 0.3, 0.09), (5.8, 1.0, 1.0, 0.3)
-_ANCHORED, _BY_HOSE, _BY_BUCKET = 2.2, 0.7, 0.33
+_ON_THE_GROUND, _FROM_THE_AIR = (0.07, 0.3, 0.3, 0.06), (5.4, 1.0, 1.0, 0.3)
+_ANCHORED, _BY_HOSE, _BY_BUCKET = 3.5, 0.75, 0.25
 _LEE_FLANK = 3.7  # times the worth of a flank that the wind is to turn onto
-_BUCKET_FLAME, _EXTREME_FLAME = 3.3, 7.0  # m
-_ANY_FIRE = 6000.0  # $ that even a fire which the outlook has doing little is worth
+_BUCKET_FLAME, _EXTREME_FLAME = 3.8, 7.5  # m
+_ANY_FIRE = 4500.0  # $ that even a fire which the outlook has doing little is worth
 
-_CLEARING, _BY_DOZER, _STANDING_GUARD = 4.6, 2.2, 0.5
-_GUARD_MINUTES, _CLEARING_MINUTES = 30.0, 320.0  # of lead, in which the worth falls to 1/e
+_CLEARING, _BY_DOZER, _STANDING_GUARD = 10.0, 1.8, 0.6
+_GUARD_MINUTES, _CLEARING_MINUTES = 35.0, 160.0  # of lead, in which the worth falls to 1/e
 
-_WIDENING, _FIRING, _RETARDANT_LINE = 12.0, 8.0, 2.4
+_WIDENING, _FIRING, _RETARDANT_LINE = 10.0, 8.0, 3.0
 _ELSEWHERE = 0.04  # of the worth of the road ahead, for any other place to hold
-_FIRING_FLAME, _WIDENING_FLAME = 2.7, 4.2  # m, below which a bare road and a widened one hold
+_FIRING_FLAME, _WIDENING_FLAME = 2.7, 5.0  # m, below which a bare road and a widened one hold
 _FIRING_WIND, _MORROW = 6.5, Known.forecast_720_wind_speed.value  # m/s, twelve hours on
 _BESIDE = 0.5  # of the worth of burning out the road ahead, for one to the side
 
@@ -99,9 +99,9 @@ def _fire_at(seen: Any, action: int) -> int:
 def _at_stake_on_edge(seen: Any, action: int) -> float:
     """What lies behind this stretch, and the whole fire if that is small enough to be caught."""
     fire = _fire_at(seen, action)
-    kilometres = max(5.0 * seen[fire + OfFire.edge] ** 2, 0.3)
+    kilometres = max(5.0 * seen[fire + OfFire.edge] ** 2, 0.55)
     whole = dollars(seen[fire + OfFire.worth]) + _ANY_FIRE
-    worth = 0.27 * dollars(seen[row_at(action) + Fact.worth]) + 0.84 * whole / kilometres**3.3
+    worth = 0.38 * dollars(seen[row_at(action) + Fact.worth]) + 0.75 * whole / kilometres**3.9
     # Nothing holds a large fire that runs through the crowns.
     extreme = seen[Known.tallest_flame.value] * TALLEST_UNIT / _EXTREME_FLAME
     return worth / (1.0 + extreme**8 * (0.5 * kilometres) ** 2)
@@ -149,7 +149,7 @@ def _of_line(seen: Any, action: int, arrival: float) -> float:
     spare = max(seen[at + Fact.lead] * LONG_UNIT - arrival, 0.0)
     if flies(seen):
         return _RETARDANT_LINE * worth * (spare > 0.0)
-    worth *= min(20.0 * spare / (seen[at + Fact.work] * LONG_UNIT + 1.0), 1.0) ** 2
+    worth *= min(14.0 * spare / (seen[at + Fact.work] * LONG_UNIT + 1.0), 1.0) ** 2
     if action and PLACE_OF[action] != FIRST_ROAD and PLACE_OF[action] != FAR_ROAD:
         worth *= _ELSEWHERE
     return _WIDENING * worth * (flames < _WIDENING_FLAME)

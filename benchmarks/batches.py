@@ -21,6 +21,7 @@ class Batch:
         self._twin_losses = self._losses()
         if incidents.task.decisions:  # trips are guessed, as in a planner's head: thrice as quick
             incidents.memory.shared["conduct"]["hasty"] = True
+            incidents.memory.shared["rules"]["overrun_dollars"] *= 0.5  # they lose twice the units
 
     def score(self, policy: Any) -> float:
         incidents, own = self.incidents, self.incidents.memory.own

@@ -17,6 +17,7 @@ import numpy as np
 from backburn.kit.files import write_text
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.policies.blind import ANY_CASE, CASES, TABLES, Blind, Table
+from backburn.wildfire.task.command.menu import HOMES
 from backburn.wildfire.task.presets import PRESETS
 from benchmarks.batches import Batch
 
@@ -54,12 +55,14 @@ def _attacks(part: str, fires: tuple[str, ...] = _FIRES) -> list[str]:
 
 
 def _stock(several_fires: bool) -> Iterator[list[list[str]]]:
-    homes, heels = [f"protect homes_{n}" for n in range(1, 7)], _attacks("heel")
+    homes, heels = [f"protect homes_{n + 1}" for n in range(HOMES)], _attacks("heel")
+    middle = homes[HOMES // 3 :] + homes
     yield from ([[]], [_attacks("head")], [heels], [["recall"]])
     yield [_attacks("left") + heels, _attacks("right") + heels]
     yield [homes + heels, homes[::-1] + heels]
-    yield [homes[2:] + homes + heels]
-    yield [homes[2:] + homes, _attacks("head")]
+    yield [middle + heels]
+    yield [middle, middle[HOMES // 4 :]]
+    yield [middle, _attacks("head")]
     yield [["burn out road_ahead", "line road_ahead", *heels]]
     yield [["line ridge_ahead", *heels]]
     for part in ("head", "heel") * several_fires:

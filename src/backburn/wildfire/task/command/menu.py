@@ -8,7 +8,7 @@ FIRE_NAMES = ("fire_1", "fire_2", "fire_3", "fire_4", "spot")
 FIRES, SPOTS = len(FIRE_NAMES), FIRE_NAMES.index("spot")
 PART_NAMES = ("head", "left", "right", "heel")
 PARTS = len(PART_NAMES)
-HOMES = 6
+HOMES = 12  # with fewer, to be listed is to be in danger, and the mask does the looking
 BEARING_NAMES = ("ahead", "left", "right")
 
 PLACE_NAMES = (

@@ -1,9 +1,10 @@
 """The tables of docs/command-results.md: does command matter in version 1?
 
-python -m benchmarks.command [gaps] [worth] [land] [attack] [--scale 1] [--seed 0] [--out DIR]
+python -m benchmarks.command [rules] [planning] [worth] [land] [attack] [--scale 1] [--seed 0]
 
-Each episode is kept in --out, and one that is there is not played again. `--scale` multiplies the
-numbers of incidents. Tune with another `--seed`, so that the page's incidents stay unseen.
+`rules` takes minutes, and the others hours. Each episode is kept in --out, and one that is there is
+not played again: empty it after a change. `--scale` multiplies the numbers of incidents. Tune with
+another `--seed`, so that the page's incidents stay unseen.
 """
 
 import argparse
@@ -65,19 +66,33 @@ def scored(results: np.ndarray, rival: np.ndarray | None = None) -> str:
     return f"{spared.sum() / at_stake.sum():.3f} ({low:.3f} to {high:.3f})".replace("-", "−")
 
 
-def gaps(results: Results) -> None:
-    names = ("all to the head", "blind", "doctrine", "planner")
-    played = {p: [results(world, p, count) for world, count in INCIDENTS.items()] for p in names}
-    played["planner, then blind"] = [each[[6, 1]] for each in played["planner"]]
-    table("score", INCIDENTS, {name: list(map(scored, row)) for name, row in played.items()})
-    pairs = (("doctrine", "blind"), ("planner", "blind"), ("planner", "planner, then blind"))
-    leads = {f"{a} − {b}": list(map(scored, played[a], played[b])) for a, b in pairs}
-    table("paired", INCIDENTS, leads)
-    shares = {f"{p}: loses a unit": [r[2] > 0 for r in played[p]] for p in names}
-    shares["planner: calls out two or fewer"] = [r[3] <= 2 for r in played["planner"]]
-    table("incidents", INCIDENTS, {k: [f"{m.mean():.1%}" for m in v] for k, v in shares.items()})
-    astray = max(np.abs(each[5]).max() for p in names for each in played[p])
+def _on_presets(results: Results, policy: str) -> list[np.ndarray]:
+    return [results(world, policy, count) for world, count in INCIDENTS.items()]
+
+
+def _losing_a_unit(played: list[np.ndarray]) -> list[str]:
+    return [f"{(each[2] > 0).mean():.1%}" for each in played]
+
+
+def rules(results: Results) -> None:
+    played = {p: _on_presets(results, p) for p in ("all to the head", "blind", "doctrine")}
+    rows = {name: list(map(scored, row)) for name, row in played.items()}
+    rows["doctrine − blind"] = list(map(scored, played["doctrine"], played["blind"]))
+    table("score", INCIDENTS, rows)
+    table("loses a unit", INCIDENTS, {name: _losing_a_unit(row) for name, row in played.items()})
+    astray = max(np.abs(each[5]).max() for row in played.values() for each in row)
     print(f"The return is never further than {astray:.0e} from what the loss comes to.\n")
+
+
+def planning(results: Results) -> None:
+    planned = _on_presets(results, "planner")
+    rivals = {name: _on_presets(results, name) for name in ("doctrine", "blind")}
+    rivals["its first 15 minutes, then blind"] = [each[[6, 1]] for each in planned]
+    rows = {"score": list(map(scored, planned))}
+    rows |= {f"lead over {name}": list(map(scored, planned, row)) for name, row in rivals.items()}
+    rows["loses a unit"] = _losing_a_unit(planned)
+    rows["calls out two or fewer"] = [f"{(each[3] <= 2).mean():.0%}" for each in planned]
+    table("planner", INCIDENTS, rows)
 
 
 def worth(results: Results) -> None:
@@ -115,7 +130,7 @@ def attack(results: Results) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (gaps, worth, land, attack)}
+    parts = {part.__name__: part for part in (rules, planning, worth, land, attack)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--scale", type=float, default=1.0)

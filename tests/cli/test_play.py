@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -32,7 +33,8 @@ def play(*words, **variables):
     done = subprocess.run(
         command, env=bare | variables, capture_output=True, text=True, timeout=900
     )
-    return done.returncode, done.stdout, done.stderr
+    said = re.sub("backburn: compiling.*\n", "", done.stderr)  # if no test has done so yet
+    return done.returncode, done.stdout, said
 
 
 def test_a_game_ends_with_both_scores_and_nothing_else_is_printed():

@@ -271,7 +271,7 @@ def test_the_stable_baselines3_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["example", "1"])
     runpy.run_path(str(Path(__file__).parents[3] / "examples" / "train_with_sb3.py"))
     assert float(capsys.readouterr().out.removeprefix("score ")) <= 1
-    env = gym.make(EASY, observation="features")
+    env = gym.make("backburn/Wildfire-Easy-v1", observation="features")
     assert load_policy("commander.zip", env)(*env.reset(seed=0)) in env.action_space
 
 

@@ -76,7 +76,7 @@ class Game(NamedTuple):
     def __call__(self, number: int) -> list[float]:
         """Dollars spared and at stake, units overrun and called out, the return and its error.
 
-        Last are the dollars spared if `blind` takes over after the first 15 minutes.
+        For the planner, last are the dollars spared if `blind` takes over after 15 minutes.
         """
         env, policy = _opened(self)
         seed = evaluation_seed(self.seed, number)
@@ -86,14 +86,17 @@ class Game(NamedTuple):
         shaping, earned, ended = -env.task.weights.pressure * state["episode"].potential, 0.0, False
         opening = None
         while not ended:
-            opening = opening or (env.clone_state() if info["minute"] >= OPENING else None)
+            if self.policy == "planner" and opening is None and info["minute"] >= OPENING:
+                opening = env.clone_state()
             observation, reward, terminated, truncated, info = env.step(policy(observation, info))
             earned, ended = earned + reward, terminated or truncated
         score, fleet = env.score(), state["fleet"]
         due = shaping + env.task.weights.land * score.loss / state["rules"].map_dollars
         found = score.numerator, score.denominator, int(fleet.overruns), int(fleet.call_outs)
-        then_blind = _finished_blind(env, opening) if opening else score.numerator
-        return list(map(float, (*found, earned, earned - due, then_blind)))
+        row = [*found, earned, earned - due]
+        if self.policy == "planner":
+            row.append(_finished_blind(env, opening) if opening else score.numerator)
+        return list(map(float, row))
 
 
 def _finished_blind(env: Any, opening: Any) -> float:

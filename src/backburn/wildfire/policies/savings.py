@@ -34,6 +34,7 @@ from backburn.wildfire.task.features import COUNT_UNIT, WIND_UNIT
 from backburn.wildfire.task.state import HEAD, LEFT, RIGHT
 
 _PATIENCE = 100.0  # min of travel in which an order's worth falls to 1/e
+_IN_TIME, _TOO_LATE = 65.0, 15.0  # min of travel to an attack, and more in which it falls to 1/e
 _CROWDING = 0.2  # of the worth, that each unit already there takes
 
 # By part of the fire: head, left, right and heel. Ground units flank, and aircraft take the head.
@@ -73,7 +74,8 @@ def saving(seen: Any, action: int) -> float:
         mission = own if seen[Known.unit_attack.value + own] > 0.0 else mission
     arrival = seen[at + Fact.arrival] * MINUTE_UNIT
     if mission == ATTACK:
-        worth = _of_attack(seen, action)
+        # A fire outgrows a crew that is long in coming, whose wages are then lost.
+        worth = _of_attack(seen, action) * math.exp(-max(arrival - _IN_TIME, 0.0) / _TOO_LATE)
     elif mission == PROTECT:
         worth = _of_protection(seen, at, arrival)
     elif mission == BURN_OUT:

@@ -12,7 +12,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.evaluate.seeds import evaluation_seed
+from backburn.kit.core.seeds import evaluation_seed
 from backburn.wildfire.policies import rollouts
 from backburn.wildfire.policies.learned import Learned
 from backburn.wildfire.policies.planner import Oracle

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from backburn.kit.files import write_text
+from backburn.kit.core.files import write_text
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.policies.blind import ANY_CASE, CASES, TABLES, Blind, Table
 from backburn.wildfire.task.command.menu import HOMES

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from backburn.kit.workers import spread
+from backburn.kit.core.workers import spread
 from benchmarks.commanders import table
 from benchmarks.games import LANDSCAPES, SPITES, Game
 

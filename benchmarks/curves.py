@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from backburn.kit.files import atomic_path
+from backburn.kit.core.files import atomic_path
 
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "learning.png"
 

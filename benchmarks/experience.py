@@ -10,10 +10,10 @@ import numpy as np
 
 import backburn  # noqa: F401
 from backburn.kit import experience
-from backburn.kit.evaluate.seeds import EVALUATION_BASE
-from backburn.kit.evaluate.statistics import interval
-from backburn.kit.experience.estimates import TITLES
-from backburn.kit.workers import spread
+from backburn.kit.core.seeds import EVALUATION_BASE
+from backburn.kit.core.statistics import interval
+from backburn.kit.core.workers import spread
+from backburn.kit.experience.analysis.estimates import TITLES
 from examples.tutorial.mailer import Mailer, quiet_hours
 from tests.kit.experience import worlds
 from tests.kit.experience.test_weights import judged

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.evaluate.seeds import evaluation_seed, policy_seed
+from backburn.kit.core.seeds import evaluation_seed, policy_seed
 from backburn.wildfire.fleet.state import BURN_OUT, CUT_LINE
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.policies.blind import CASES, Blind

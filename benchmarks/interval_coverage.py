@@ -5,8 +5,8 @@ The truth is the score of doctrine on many Hard incidents, and samples are drawn
 
 import numpy as np
 
+from backburn.kit.core.statistics import estimate, interval
 from backburn.kit.evaluate import evaluate
-from backburn.kit.evaluate.statistics import estimate, interval
 
 INCIDENTS, TRIALS = 600, 400
 

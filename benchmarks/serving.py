@@ -214,7 +214,7 @@ def main():
     rate = round(steps / in_process_seconds(games))
     report = {"games": len(games), "steps": steps, "in_process": {"steps_per_second": rate}}
     for protocol in CLIENTS:
-        report[protocol] = measure(protocol, games, options.incidents, options.at_once)
+        report[protocol] = measure(protocol, games, options.sessions, options.at_once)
     print(json.dumps(report, indent=2))
 
 

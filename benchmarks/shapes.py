@@ -13,8 +13,8 @@ import gymnasium as gym
 from PIL import Image
 
 import backburn  # noqa: F401
+from backburn.kit.core.statistics import paired_interval
 from backburn.kit.evaluate import evaluate
-from backburn.kit.evaluate.statistics import paired_interval
 from backburn.kit.train import train
 
 # The episodes, and the practitioners' methods that are neither "bad" nor "good".

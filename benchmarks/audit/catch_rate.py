@@ -21,7 +21,7 @@ from stable_baselines3.common.env_checker import check_env as sb3_check
 
 from backburn.kit.audit import audit
 from backburn.kit.audit.catalogue import CHECKS
-from backburn.kit.files import write_text
+from backburn.kit.core.files import write_text
 from tests.kit.audit.zoo import SPECIMENS, Specimen
 
 PEERS = {"Gymnasium": gymnasium_check, "Stable-Baselines3": sb3_check}

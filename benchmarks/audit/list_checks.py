@@ -5,7 +5,7 @@ from pathlib import Path
 
 from backburn.kit.audit.catalogue import CHECKS
 from backburn.kit.audit.report import LACKS
-from backburn.kit.files import write_text
+from backburn.kit.core.files import write_text
 
 PATH = Path(__file__).parents[2] / "docs" / "audit-checks.md"
 INTRODUCTION = """\

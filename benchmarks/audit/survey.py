@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from backburn.kit.audit import audit
-from backburn.kit.files import write_text
+from backburn.kit.core.files import write_text
 
 # Package, the module that registers its ids, and the ids.
 SURVEY = [

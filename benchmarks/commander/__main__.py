@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.files import write_text
+from backburn.kit.core.files import write_text
 from backburn.kit.network import Network
 from backburn.wildfire.policies.learned import WEIGHTS
 from backburn.wildfire.policies.state import INPUTS

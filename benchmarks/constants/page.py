@@ -5,7 +5,7 @@ from dataclasses import fields
 
 import numpy as np
 
-from backburn.kit.frozen import Frozen
+from backburn.kit.core.frozen import Frozen
 from backburn.wildfire import Task
 from backburn.wildfire.fleet.resources import STANDARD, Classes, ResourceClass
 from backburn.wildfire.task.presets import PRESETS

@@ -1,6 +1,7 @@
 import json
 import os
 import pickle
+import resource
 import signal
 import subprocess
 import sys
@@ -19,9 +20,9 @@ from backburn.cli.main import app
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate import RunError
 from backburn.kit.experience import collecting, read_log, record, write_log
+from tests.kit.core.local_cluster import two_nodes
 from tests.kit.experience import worlds
 from tests.kit.experience.test_files import TABLE, assert_same
-from tests.kit.workers.local_cluster import two_nodes
 
 pytestmark = pytest.mark.slow
 
@@ -191,7 +192,7 @@ def test_a_file_in_an_argument_goes_to_a_cluster_and_may_not_change(tmp_path, mo
         (["--log", "a.csv"], "a.csv: no such file"),
         (["--log", "a.csv", "--column", "x"], "expected ours=theirs"),
         (["--policy", "idle", "--out", "log.csv"], "a dataset is a folder"),
-        (["--policy", "idle", "--seed", "-1"], "seed: must be"),
+        (["--policy", "idle", "--seed", "-1"], "seed: give a whole number"),
     ],
 )
 def test_bad_input_writes_nothing(words, message, tmp_path):
@@ -211,3 +212,30 @@ def test_estimate_answers_unless_the_policy_reads_the_simulator(tmp_path):
     low, high = report["figures"]["doubly_robust"]["interval"]
     assert low < worlds.true_value(worlds.KEEN) < high and report["coverage"]["unseen"] == 0
     assert "does not decide from the observation" in estimate("Peeks")["declined"]
+
+
+@pytest.mark.parametrize(("out", "listed"), [("mine", "mine-v0"), ("team/a b", "team/a-b-v0")])
+def test_minari_can_list_whatever_is_put_in_its_folder(out, listed, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    assert collect(tmp_path / out, episodes=2)["dataset"] == str(tmp_path / listed)
+    assert collect(tmp_path / out, episodes=3)["kept"] == 2
+    assert list(minari.list_local_datasets()) == [listed]
+    assert minari.namespace.list_local_namespaces() == listed.split("/")[:-1]
+    assert len(minari.load_dataset(listed)) == len(read_log(tmp_path / out)) == 3
+
+
+@pytest.mark.parametrize("room", [1, 1.5, 3])
+def test_a_full_disk_is_one_line_and_loses_nothing(room, tmp_path):
+    collect(out := tmp_path / "log-v0", episodes=4)
+    most = int(room * (out / "data" / "main_data.hdf5").stat().st_size) - 1
+    words = "collect", WORKS, "--policy", CAREFUL, "--episodes", "400", "--workers", "1"
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "backburn", *words, "--out", out],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2 and done.stderr.startswith(f"error: {out}: cannot write it")
+    assert done.stderr.count("\n") == 1
+    assert len(read_log(out)) >= 4
+    assert collect(out, episodes=30)["episodes"] == 30

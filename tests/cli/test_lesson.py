@@ -50,7 +50,7 @@ def test_with_no_name_it_lists_them(tmp_path):
     [
         (["robto"], "did you mean 'robot'"),
         (["maze", "--seed", "-1"], "seed: give a whole number"),
-        (["maze", "--out", "taken"], "taken: cannot write in it: it is a file"),
+        (["maze", "--out", "taken"], "taken/outcome.png: cannot write it"),
     ],
 )
 def test_bad_input_is_refused_before_any_training(tmp_path, words, cause):

@@ -11,7 +11,7 @@ from PIL import Image
 from rasterio.warp import transform
 
 from backburn.cli.main import main
-from backburn.kit.evaluate.judging import evaluate
+from backburn.kit.evaluate.evaluation import evaluate
 from tests.wildfire.land.maps import PLACE, UTM, write_tif
 
 pytestmark = pytest.mark.slow
@@ -179,7 +179,7 @@ def test_a_policy_that_prints_leaves_the_json_whole(run, tmp_path):
     [
         (
             "--policy mine.py:broken",
-            "mine.py:broken, line 12: at step 1, the policy raised KeyError",
+            "at step 1, the policy raised KeyError",
         ),
         ("--policy mine.py:lawless", "10000 is outside the action space"),
         ("--policy doctrin", "doctrin"),
@@ -203,7 +203,10 @@ def test_a_policy_that_prints_leaves_the_json_whole(run, tmp_path):
         ("CartPole-v1 --weather day.wxs", "leave out --weather"),
         ("backburn/Wildfire-Hrad-v0", "did you mean 'backburn/Wildfire-Hard-v0'"),
         # The folder is refused before the policy can fail.
-        ("--out day.wxs/fire --policy mine.py:broken", "--out day.wxs/fire: cannot write there"),
+        (
+            "--out day.wxs/fire --policy mine.py:broken",
+            "day.wxs/fire/summary.json: cannot write it",
+        ),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(run, tmp_path, words, message):
@@ -229,14 +232,14 @@ def test_an_environment_that_cannot_draw_still_gets_its_return(run):
 
 
 def test_an_endless_environment_is_stopped_and_its_json_stays_valid(run, monkeypatch):
-    monkeypatch.setattr("backburn.wildfire.report.episode.MOST_STEPS", 50)
+    monkeypatch.setattr("backburn.kit.run.MOST_STEPS", 50)
     summary = json.loads(run("mine.py:Endless", "--json")[1])
     assert (summary["ending"], summary["steps"], summary["return"]) == ("stopped", 50, None)
 
 
 @pytest.mark.parametrize("policy", ["random", "mine.py:fickle"])
 def test_an_episode_of_an_evaluation_is_played_again_from_its_seed(run, monkeypatch, policy):
-    monkeypatch.setattr("backburn.wildfire.view.animation.MOST_FRAMES", 2)
+    monkeypatch.setattr("backburn.kit.core.animation.MOST_FRAMES", 2)
     episodes = evaluate(EASY, policy, episodes=2, arguments={"minutes": 12}, workers=1)[
         "per_episode"
     ]

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from backburn.kit.core.environment import env_factory
+from backburn.kit.core.loading import load_object, parse_arguments
 from backburn.kit.errors import InputError
-from backburn.kit.loading import env_factory, load_object, parse_arguments
 
 SOURCE = """
 import gymnasium as gym
@@ -112,7 +113,7 @@ def test_a_bad_name_is_explained(spec, kwargs, words):
 
 def test_a_failing_file_is_reported_with_its_line(tmp_path):
     (tmp_path / "broken.py").write_text("x = 1\ny = x / 0\n")
-    with pytest.raises(InputError, match=r"broken.py, line 2: .*ZeroDivisionError"):
+    with pytest.raises(InputError, match=r"ZeroDivisionError.*broken.py, line 2"):
         load_object("broken.py:y")
 
 

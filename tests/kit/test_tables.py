@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from backburn.kit import tables
-from backburn.kit.errors import InputError
-from backburn.kit.tables import read_table, read_text, words
+from backburn.kit.errors import InputError, label
+from backburn.kit.tables.table import MAX_COLUMNS, read_table
+from backburn.kit.tables.text import MAX_BYTES, MAX_LINES, read_text, words
 from tests.wildfire.land.weather_samples import save
 
 
@@ -57,7 +57,7 @@ def test_blank_unclear_and_wrong_numbers(tmp_path):
 def test_what_comes_along_with_pasted_text_is_dropped(tmp_path):
     table = read(tmp_path, "```csv\na,b\n\x1b[32m1\x1b[0m,a name in a fixed width\0\n```")
     assert table.rows == [(3, ["1", "a name in a fixed width"])]
-    assert tables.label("E\u0301cole\xa0\x1b[1mNord\n\0") == "\xc9cole Nord"
+    assert label("E\u0301cole\xa0\x1b[1mNord\n\0") == "\xc9cole Nord"
 
 
 def test_words():
@@ -92,10 +92,10 @@ def test_a_path_that_is_no_file(tmp_path):
 
 def test_size_limits(tmp_path):
     with open(tmp_path / "huge.csv", "wb") as file:
-        file.truncate(tables.MAX_BYTES + 1)
+        file.truncate(MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 64 MiB"):
         read_text(tmp_path / "huge.csv")
     with pytest.raises(InputError, match="limit of 600,000 lines"):
-        read(tmp_path, "a,b\n" + "1,2\n" * tables.MAX_LINES)
+        read(tmp_path, "a,b\n" + "1,2\n" * MAX_LINES)
     with pytest.raises(InputError, match="more than 1,000 columns"):
-        read(tmp_path, "a,b" + ",c" * tables.MAX_COLUMNS + "\n1,2\n")
+        read(tmp_path, "a,b" + ",c" * MAX_COLUMNS + "\n1,2\n")

@@ -21,7 +21,7 @@ DIFFERS_IN = {
 FOUND = {
     "robot": {"hidden-state"},
     "trader": set(),
-    "recruiter": {"idle-pays", "reward-loop"},
+    "recruiter": {"idle-pays", "reward-loop", "success-unpaid"},
     "arm": {"observation-scale"},
     "fishery": {"timeout-as-termination"},
     "maze": {"fixed-start"},

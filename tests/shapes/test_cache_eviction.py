@@ -99,5 +99,5 @@ def test_requests_takes_a_stretch_of_the_trace_by_seed(saved):
         env.reset(seed=seed)
         starts.add(env.keys[0])
     assert starts == {0, 1, 2, 3, 4}
-    with pytest.raises(InputError, match="requests: must be a whole number from 1 to 7"):
+    with pytest.raises(InputError, match="requests: give a whole number from 1 to 7"):
         CacheEvictionEnv(trace=env.assets[0], requests=8)

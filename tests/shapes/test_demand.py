@@ -74,7 +74,7 @@ def test_columns_can_be_named(saved):
     path = saved(PLAIN.replace("price,impressions,units", "a,b,c"))
     with pytest.raises(InputError, match="no column gives the price"):
         fitted(path)
-    with pytest.raises(InputError, match="there is no column 'z'"):
+    with pytest.raises(InputError, match="no column 'z'"):
         fitted(path, columns={"price": "z"})
     (product,) = fitted(path, columns={"price": "A", "impressions": "b", "units": "c"})
     assert product.elasticity == pytest.approx(ELASTICITY)
@@ -118,6 +118,7 @@ def test_sales_that_cannot_show_demand_are_refused(saved, rows, cause):
         ("price;views;units\n1.000 €;2000;400\n1.400 €;1500;150\n", "took '1.000' as 1;"),
         (f"{PLAIN}12,100,-1\n,100,5\n", "2 in all; the first is line 4"),
         ("item,price,views,units\na,10,2000,400\na,14,1500,150\nb,9,9,1\n", "'b'.*left out"),
+        ("product,price,views,units\n,10,2000,400\n,14,1500,150\n", "'product': it is empty"),
         ("price,competitor,views,units\n10,9,2000,400\n14,13,1500,150\n", "moves with yours"),
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import backburn as _registers_the_ids  # noqa: F401
-from backburn.kit.actions import allows, read_mask
+from backburn.kit.core.actions import allows, read_mask
 from backburn.kit.errors import InputError
 from backburn.kit.policy import load_policy
 

@@ -6,9 +6,9 @@ import shlex
 import pytest
 
 from backburn.kit.contract import lock, verify
+from backburn.kit.core.loading import parse_arguments
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate import compare, evaluate
-from backburn.kit.loading import parse_arguments
 from tests.wildfire.incidents import preset
 
 pytestmark = pytest.mark.slow

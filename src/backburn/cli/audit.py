@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from backburn.cli.output import JsonFlag, bar_console, console, print_json
+from backburn.cli.options import Arguments
+from backburn.cli.output import JsonFlag, console, print_json
 
 if TYPE_CHECKING:
     from backburn.kit.audit import Report
@@ -23,9 +24,7 @@ def audit(
         int | None, typer.Option(help="A budget of calls in place of time, for a repeatable run.")
     ] = None,
     seed: Annotated[int, typer.Option(help="Chooses the actions and the episodes.")] = 0,
-    arg: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="An argument of the environment.")
-    ] = None,
+    arg: Arguments = None,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="CHECK", help="A check to leave out. Repeatable.")
     ] = None,
@@ -34,6 +33,10 @@ def audit(
     ] = None,
     good: Annotated[str | None, typer.Option(help="A policy that should earn much.")] = None,
     bad: Annotated[str | None, typer.Option(help="A policy that should earn little.")] = None,
+    action: Annotated[
+        list[str] | None,
+        typer.Option(help="An example of an action, as for a text game. Repeatable."),
+    ] = None,
     html: Annotated[Path | None, typer.Option(help="Write the report as one HTML file.")] = None,
     replays: Annotated[
         Path | None, typer.Option(help="Write each finding's replay script into this folder.")
@@ -41,24 +44,15 @@ def audit(
     as_json: JsonFlag = False,
 ) -> None:
     """Run an environment hard, and report its faults. Exits with 1 if one is an error."""
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
     from backburn.kit import audit as library
-    from backburn.kit.files import write_text
-    from backburn.kit.loading import EnvFactory, parse_arguments
+    from backburn.kit.core.environment import EnvFactory
+    from backburn.kit.core.files import require_writable, write_text
+    from backburn.kit.core.loading import parse_arguments
+    from backburn.kit.core.progress import Bar
 
-    factory, errors = EnvFactory(env, parse_arguments(arg)), console(stderr=True)
-    columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=bar_console(), transient=True) as bar:
-        task = bar.add_task("starting", total=1)
-        quarters = {0, 1, 2, 3}
-
-        def show(spent: float, activity: str) -> None:
-            bar.update(task, completed=spent, description=activity)
-            if not errors.is_terminal and not as_json and int(4 * spent) in quarters:
-                quarters.remove(int(4 * spent))
-                errors.print(f"auditing: {spent:.0%}, {activity}")
-
+    factory = EnvFactory(env, parse_arguments(arg))
+    require_writable(*filter(None, [html, replays and replays / "crash.py"]))
+    with Bar(lines=0 if as_json else 4) as bar:
         report = library.audit(
             factory,
             seconds=seconds,
@@ -68,7 +62,8 @@ def audit(
             policy=policy,
             good=good,
             bad=bad,
-            progress=show,
+            progress=lambda spent, activity: bar.show(spent, f"auditing: {activity}"),
+            actions=action or (),
         )
 
     paths = _replay_paths(report, replays) if replays else []
@@ -80,7 +75,7 @@ def audit(
         write_text(path, finding.replay)
     if html:
         write_text(html, report.to_html())
-        errors.print(f"wrote {html}")
+        console(stderr=True).print(f"wrote {html}")
     raise typer.Exit(1 if report.errors else 0)
 
 
@@ -99,15 +94,17 @@ def _print(report: "Report", paths: list[Path]) -> None:
 
     out = console()
     width = min(100, max(60, out.width))
+    fill = textwrap.TextWrapper(width, subsequent_indent="  ", break_on_hyphens=False).fill
     for index, finding in enumerate(report.findings):
         head = f"{finding.severity}[{finding.check}]"
-        text = textwrap.fill(f"{head}: {finding.message}", width, subsequent_indent="  ")
+        text = fill(f"{head}: {finding.message}")
         out.print(head, style=_COLOURS[finding.severity], end="")
         out.print(text.removeprefix(head), style="bold")
         out.print("\n".join(advice(finding, width)))
         out.print(f"  replay: python {paths[index]}\n" if paths else "")
     for line in skips(report):
-        out.print(textwrap.fill(line, width, subsequent_indent="  "), style="dim")
+        out.print(fill(line), style="dim")
     if report.findings and not paths:
         out.print("Add --replays FOLDER for a script that shows each finding.", style="dim")
-    out.print(summary(report), style="bold")
+    for line in summary(report).splitlines():
+        out.print(fill(line), style="bold")

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from backburn.cli import judging
+from backburn.cli import options as shared
+from backburn.cli import output
 from backburn.cli.output import JsonFlag, print_json
 from backburn.kit.errors import InputError
 
@@ -34,11 +35,11 @@ def collect(
     explore: Annotated[
         float | None, typer.Option(help="The chance of a random action; for a Box, its reach: 0.")
     ] = None,
-    arg: judging.Arguments = None,
+    arg: shared.Arguments = None,
     workers: Annotated[
         int | None, typer.Option(help="How many play at once. By default every core.")
     ] = None,
-    ray: judging.Ray = None,
+    ray: shared.Ray = None,
     log: Annotated[
         Path | None, typer.Option(help="A CSV or Parquet log to import, in place of a policy.")
     ] = None,
@@ -46,7 +47,7 @@ def collect(
     json: JsonFlag = False,
 ) -> None:
     """Write a Minari dataset, from a policy's episodes or from a production log."""
-    from backburn.kit.loading import parse_arguments
+    from backburn.kit.core.loading import parse_arguments
 
     out = out.expanduser()
     if out.suffix.lower() in (".csv", ".parquet"):
@@ -67,9 +68,10 @@ def collect(
         print_json(report)
         return
     kept = f" ({report['kept']:,} were there already)" if report["kept"] else ""
-    judging.say(
+    output.say(
         [
-            f"{out} holds {report['episodes']:,} episodes{kept}, {report['steps']:,} steps",
+            f"{report['dataset']} holds {report['episodes']:,} episodes{kept}, "
+            f"{report['steps']:,} steps",
             f"Action probabilities: {_PROBABILITIES[report['probabilities']]}",
         ]
     )
@@ -92,12 +94,12 @@ def _play(
 
     options = {"episodes": 100, **options}
     try:
-        with judging.playing(options["episodes"]) as progress:
+        with output.playing(options["episodes"]) as progress:
             return collecting.collect(
                 env, policy, out, arguments=arguments, progress=progress, **options
             )
     except KeyboardInterrupt:
-        judging.say(
+        output.say(
             [f"Stopped. Finished episodes are in {out}; run it again to go on."], stderr=True
         )
         raise typer.Exit(130) from None
@@ -106,21 +108,21 @@ def _play(
 def _import(
     env: str, path: Path, out: Path, arguments: dict[str, Any], columns: dict[str, str]
 ) -> dict[str, Any]:
-    from backburn.kit.evaluate.failure import suspecting
+    from backburn.kit.core.environment import env_factory
+    from backburn.kit.core.failure import blaming
     from backburn.kit.experience import read_log
-    from backburn.kit.experience.datasets import write_dataset
-    from backburn.kit.loading import env_factory
+    from backburn.kit.experience.files.datasets import dataset_folder, write_dataset
 
     with (
-        judging.running(),
-        suspecting(env, None, "importing"),
+        output.stdout_to_stderr(),
+        blaming("importing", env),
         env_factory(env, arguments)() as made,
     ):
         log = read_log(path, made, columns=columns)
         write_dataset(log, out, made.spec)
     known = all((episode.probability > 0).all() for episode in log.episodes)
     return {
-        "dataset": str(out),
+        "dataset": str(dataset_folder(out)),
         "episodes": len(log),
         "steps": sum(map(len, log.episodes)),
         "kept": 0,

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from backburn.cli import judging
+from backburn.cli import options as shared
+from backburn.cli import output
 from backburn.cli.output import JsonFlag, print_json
 from backburn.kit.errors import InputError
 
@@ -22,18 +23,18 @@ def compare(
     policy: Annotated[
         list[str] | None, typer.Option(help="A policy to play on ENV. Give two or more.")
     ] = None,
-    episodes: judging.Episodes = 100,
-    seed: judging.Seed = 0,
-    arg: judging.Arguments = None,
-    max_steps: judging.MaxSteps = None,
-    workers: judging.Workers = None,
-    ray: judging.Ray = None,
-    out: judging.Out = None,
+    episodes: shared.Episodes = 100,
+    seed: shared.Seed = 0,
+    arg: shared.Arguments = None,
+    max_steps: shared.MaxSteps = None,
+    workers: shared.Workers = None,
+    ray: shared.Ray = None,
+    out: shared.Out = None,
     json: JsonFlag = False,
 ) -> None:
     """Rank policies on the same seeds, and say which differences are clear."""
+    from backburn.kit.core.loading import parse_arguments
     from backburn.kit.evaluate import comparing
-    from backburn.kit.loading import parse_arguments
 
     if len(policy or sources) < 2 or (policy and len(sources) > 1):
         raise InputError("give two or more saved results, or ENV --policy A --policy B")
@@ -42,7 +43,7 @@ def compare(
             "--policy llm: play it with `backburn eval --out`, and compare the results"
         )
     if policy:
-        with judging.playing(episodes * len(policy)) as progress:
+        with output.playing(episodes * len(policy)) as progress:
             report = comparing.compare_policies(
                 sources[0],
                 policy,
@@ -60,11 +61,11 @@ def compare(
             if getattr(context.get_parameter_source(name), "name", None) == "COMMANDLINE":
                 raise InputError(f"--{name.replace('_', '-')}: saved results are not played again")
         report = comparing.compare(sources, out=out)
-    judging.warn(report)
+    output.warn(report)
     if json:
         print_json(report)
     else:
-        judging.say(_lines(report))
+        output.say(_lines(report))
 
 
 def _lines(report: dict[str, Any]) -> list[str]:
@@ -90,7 +91,7 @@ def _lines(report: dict[str, Any]) -> list[str]:
         *_aligned([("policy", "score", "return"), *scores]),
         "Paired differences of score",
         *_aligned(pairs),
-        *judging.written(report),
+        *output.written(report),
     ]
 
 

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from backburn.cli import judging
+from backburn.cli import options as shared
+from backburn.cli import output
 from backburn.cli.collect import Columns, parse_columns
 from backburn.cli.output import JsonFlag, print_json
 
@@ -18,19 +19,20 @@ def estimate(
     rate: Annotated[
         float, typer.Option(help="Its share of the decisions; the logging policy makes the rest.")
     ] = 1.0,
-    arg: judging.Arguments = None,
+    arg: shared.Arguments = None,
     column: Columns = None,
     json: JsonFlag = False,
 ) -> None:
     """Say how well a log covers a policy, and what the policy would have earned."""
-    from backburn.kit.evaluate.failure import suspecting
+    from backburn.kit.core.environment import env_factory
+    from backburn.kit.core.failure import blaming
+    from backburn.kit.core.loading import parse_arguments
     from backburn.kit.experience import read_log
-    from backburn.kit.experience.appraising import appraise
-    from backburn.kit.loading import env_factory, parse_arguments
+    from backburn.kit.experience.analysis.estimates import appraise
 
     with (
-        judging.running(),
-        suspecting(env, policy, "estimating"),
+        output.stdout_to_stderr(),
+        blaming("estimating", env, policy),
         env_factory(env, parse_arguments(arg))() as made,
     ):
         logged = read_log(log, made, columns=parse_columns(column))
@@ -38,4 +40,4 @@ def estimate(
     if json:
         print_json({**dataclasses.asdict(estimated), "coverage": dataclasses.asdict(covered)})
     else:
-        judging.say(f"{covered}\n\n{estimated}".splitlines())
+        output.say(f"{covered}\n\n{estimated}".splitlines())

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from backburn.cli import judging
+from backburn.cli import options as shared
+from backburn.cli import output
 from backburn.cli.incident_options import is_wildfire
 from backburn.cli.output import JsonFlag, print_json
 from backburn.kit.errors import InputError
@@ -19,13 +20,13 @@ def evaluate(
     policy: Annotated[
         str, typer.Option(help="A built-in name, llm, a saved policy or file.py:name.")
     ],
-    episodes: judging.Episodes = 100,
-    seed: judging.Seed = 0,
-    arg: judging.Arguments = None,
-    max_steps: judging.MaxSteps = None,
-    workers: judging.Workers = None,
-    ray: judging.Ray = None,
-    out: judging.Out = None,
+    episodes: shared.Episodes = 100,
+    seed: shared.Seed = 0,
+    arg: shared.Arguments = None,
+    max_steps: shared.MaxSteps = None,
+    workers: shared.Workers = None,
+    ray: shared.Ray = None,
+    out: shared.Out = None,
     json: JsonFlag = False,
     base_url: Annotated[
         str | None, typer.Option(help="An OpenAI-compatible endpoint.", rich_help_panel=_LLM)
@@ -45,8 +46,8 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score a policy on fixed seeds that training never meets, with an interval."""
+    from backburn.kit.core.loading import parse_arguments
     from backburn.kit.evaluate import evaluate as evaluate_policy
-    from backburn.kit.loading import parse_arguments
 
     arguments = parse_arguments(arg)
     options = {"history": history, "retries": retries, "request": request}
@@ -56,7 +57,7 @@ def evaluate(
         raise InputError(
             "--base-url, --model, --history, --retries and --request need --policy llm"
         )
-    with judging.playing(episodes) as progress:
+    with output.playing(episodes) as progress:
         if policy == "llm":
             player = _language_model(base_url, model, options)
             if is_wildfire(env):
@@ -74,26 +75,23 @@ def evaluate(
             out=out,
             progress=progress,
         )
-    judging.warn(result)
+    output.warn(result)
     if json:
         print_json(result)
     else:
-        judging.say(_lines(result))
+        output.say(_lines(result))
 
 
 def _language_model(base_url: str | None, model: str | None, options: dict[str, Any]) -> Any:
+    from backburn.kit.core.loading import parse_arguments
     from backburn.kit.evaluate import LanguageModel
-    from backburn.kit.loading import parse_arguments
 
     if not (base_url and model):
         raise InputError(
             "--policy llm needs --base-url and --model, "
             "such as --base-url http://127.0.0.1:8080/v1 --model NAME"
         )
-    try:
-        request = parse_arguments(options.get("request"))
-    except InputError as error:
-        raise InputError(str(error).replace("--arg", "--request")) from None
+    request = parse_arguments(options.get("request"), "--request")
     return LanguageModel(base_url, model, **{**options, "request": request})
 
 
@@ -119,5 +117,5 @@ def _lines(result: dict[str, Any]) -> list[str]:
     return [
         f"{result['env']}, policy {result['policy']}: {count} from seed {result['seed']}",
         *(f"  {label:<{width}}  {text}" for label, text in rows.items()),
-        *judging.written(result),
+        *output.written(result),
     ]

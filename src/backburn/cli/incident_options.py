@@ -36,7 +36,7 @@ FuelModels = Annotated[
 
 def inputs_of(options: dict[str, Any]) -> "Inputs":
     """From a command's parameters, by name."""
-    from backburn.kit.loading import parse_arguments
+    from backburn.kit.core.loading import parse_arguments
     from backburn.wildfire.report.inputs import Inputs
 
     crop, ignitions = options["crop"], options["ignition"] or ()
@@ -54,8 +54,9 @@ def is_wildfire(name: str) -> bool:
 
 
 def check_seed(seed: int | None) -> None:
-    if seed is not None and seed < 0:
-        raise InputError(f"--seed: give a whole number of 0 or more, not {seed}")
+    from backburn.kit.core.arguments import whole
+
+    whole("--seed", seed or 0, 0)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from backburn.cli.output import JsonFlag, console, print_json, stdout_to_stderr
+from backburn.cli.output import JsonFlag, console, print_json, say, stdout_to_stderr
 
 
 def lesson(
@@ -17,7 +17,6 @@ def lesson(
     json: JsonFlag = False,
 ) -> None:
     """Train on a flawed environment and on its fix, and plot the true outcome of each."""
-    from backburn.kit.contract.report import printable
     from backburn.lessons.catalogue import find
     from backburn.lessons.run import run_lesson
 
@@ -43,7 +42,7 @@ def lesson(
         audit if chosen.check else "No check of the audit can find this flaw.",
         f"Plot: {result['files']['plot']}",
     ]
-    console().print("\n".join(map(printable, lines)))
+    say(lines)
 
 
 def _list(json: bool) -> None:

@@ -1,4 +1,4 @@
-"""The `backburn` command. Exit 0: fine. Exit 1: an error or drift found. Exit 2: bad input."""
+"""The `backburn` command. Exit 0: fine. Exit 1: a fault, a failure or drift. Exit 2: bad input."""
 
 import logging
 import sys
@@ -25,7 +25,8 @@ from backburn.cli import (
     transcripts,
     verify,
 )
-from backburn.kit.errors import InputError, InputWarning
+from backburn.kit.core.failure import RunError
+from backburn.kit.errors import InputError, InputWarning, printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -68,8 +69,6 @@ def _options(
 
 def _one_line(message: object) -> str:
     """It may quote a file, whose words must not steer the terminal."""
-    from backburn.kit.contract.report import printable
-
     return printable(" ".join(str(message).splitlines()))
 
 
@@ -93,4 +92,4 @@ def main() -> None:
         app(prog_name="backburn")
     except InputError as error:
         print(f"error: {_one_line(error)}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(1 if isinstance(error, RunError) else 2)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from backburn.cli.output import JsonFlag, console, print_json
+from backburn.cli.output import JsonFlag, console, print_json, say
 
 
 def new(
@@ -13,7 +13,6 @@ def new(
     json: JsonFlag = False,
 ) -> None:
     """Start an environment of your own: a small game, with its lock and tests."""
-    from backburn.kit.contract.report import printable
     from backburn.kit.project.writer import write_project
 
     with console(stderr=True).status("Writing the project and its lock"):
@@ -31,4 +30,4 @@ def new(
         "  pytest",
         f"  backburn audit {names.spec}",
     ]
-    console().print("\n".join(map(printable, lines)))
+    say(lines)

@@ -3,12 +3,15 @@
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+
+from backburn.kit.core.failure import RunError
+from backburn.kit.errors import InputError, printable
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
@@ -16,13 +19,6 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object an
 def console(*, stderr: bool = False) -> Console:
     """A console that never reads users' text as markup, nor breaks a path across lines."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
-def bar_console() -> Console:
-    """Silent but on a terminal. Elsewhere, an old rich ends even a disabled bar with a new line."""
-    screen = console(stderr=True)
-    screen.quiet = not screen.is_terminal
-    return screen
 
 
 def mention_v1(default: str) -> None:
@@ -49,3 +45,42 @@ def stdout_to_stderr() -> Iterator[None]:
         stdout.flush()
         os.dup2(saved, 1)
         os.close(saved)
+
+
+def say(lines: Iterable[str], *, stderr: bool = False) -> None:
+    for line in lines:
+        console(stderr=stderr).print(printable(line))
+
+
+def warn(report: Mapping[str, Any]) -> None:
+    say((f"warning: {note}" for note in report["notes"]), stderr=True)
+
+
+def written(report: Mapping[str, Any]) -> list[str]:
+    return [f"Wrote {path}" for path in report.get("files", {}).values()]
+
+
+@contextmanager
+def playing(episodes: int) -> Iterator[Callable[[int], None]]:
+    """Keeps stdout for the result. Yields what to tell of each further number of episodes."""
+    from backburn.kit.core.progress import Bar
+
+    played = 0
+
+    def advance(count: int) -> None:
+        nonlocal played
+        played += count
+        bar.show(played / max(episodes, 1), f"{played:,} of {episodes:,} episodes")
+
+    with stdout_to_stderr(), Bar() as bar:
+        advance(0)
+        yield advance
+
+
+@contextmanager
+def as_bad_input() -> Iterator[None]:
+    """For the commands that promise exit code 2 when the user's code fails."""
+    try:
+        yield
+    except RunError as error:
+        raise InputError(str(error)) from error

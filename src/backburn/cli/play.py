@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from backburn.cli import incident_options as options
-from backburn.cli.judging import Arguments
+from backburn.cli.options import Arguments
 from backburn.cli.output import JsonFlag, console, mention_v1, print_json, stdout_to_stderr
 from backburn.kit.errors import InputError
 

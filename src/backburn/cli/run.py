@@ -6,8 +6,15 @@ from typing import Annotated, Any
 import typer
 
 from backburn.cli import incident_options as options
-from backburn.cli.judging import Arguments
-from backburn.cli.output import JsonFlag, console, mention_v1, print_json, stdout_to_stderr
+from backburn.cli.options import Arguments
+from backburn.cli.output import (
+    JsonFlag,
+    as_bad_input,
+    mention_v1,
+    print_json,
+    say,
+    stdout_to_stderr,
+)
 
 
 def run(
@@ -44,22 +51,22 @@ def run(
 ) -> None:
     """Fight one fire, and write its replay page, animation, summary and files for a GIS."""
     inputs = options.inputs_of(locals())
-    from backburn.kit.contract.report import printable
     from backburn.wildfire.report.run import run_incident
 
     options.check_seed(seed)
-    with stdout_to_stderr(), options.without_log("backburn.chosen"):  # the summary says it better
+    quiet = options.without_log("backburn.chosen")  # the summary says it better
+    with stdout_to_stderr(), quiet, as_bad_input():
         summary = run_incident(
             env, inputs, policy=policy, seed=seed, transcript=transcript, out=out.expanduser()
         )
     for note in summary["notes"]:
-        console(stderr=True).print(printable(f"warning: {note}"))
+        say([f"warning: {note}"], stderr=True)
     if env is None and transcript is None and not json:
         mention_v1(summary["env"])
     if json:
         print_json(summary)
     else:
-        console().print("\n".join(map(printable, _lines(summary))))
+        say(_lines(summary))
 
 
 def _lines(summary: dict[str, Any]) -> list[str]:

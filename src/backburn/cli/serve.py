@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from backburn.cli.incident_options import is_wildfire
-from backburn.cli.judging import Arguments
-from backburn.cli.output import mention_v1, stdout_to_stderr
+from backburn.cli.options import Arguments
+from backburn.cli.output import as_bad_input, mention_v1, stdout_to_stderr
 from backburn.kit.errors import InputError
 
 if TYPE_CHECKING:
-    from backburn.kit.serve.offer import Offer
+    from backburn.kit.serve.served_env import ServedEnv
 
 WILDFIRE = "backburn/Wildfire"
 LOOPBACK, PORT = "127.0.0.1", 8000
@@ -52,7 +52,7 @@ def serve(
     ] = None,
     arg: Arguments = None,
     max_incidents: Annotated[int, typer.Option(min=1, help="The most at once.")] = 128,
-    idle_minutes: Annotated[float, typer.Option(help="Drop an incident silent so long.")] = 30.0,
+    idle_minutes: Annotated[float, typer.Option(help="Drop a session silent so long.")] = 30.0,
     allow_anyone: Annotated[
         bool, typer.Option("--allow-anyone", help="Serve other machines with no BACKBURN_TOKEN.")
     ] = False,
@@ -65,15 +65,15 @@ def serve(
     ] = None,
 ) -> None:
     """Serve an environment to agents, over OpenEnv or MCP."""
-    from backburn.kit.extras import require
+    from backburn.kit.core.extras import require
 
     require("agents", "serving", "mcp", protocol.value)
 
-    from backburn.kit.loading import parse_arguments
+    from backburn.kit.core.loading import parse_arguments
     from backburn.kit.serve import listening, mcp_server
     from backburn.kit.serve.access import TOKEN_VARIABLE, Access
     from backburn.kit.serve.evaluation import Evaluation
-    from backburn.kit.serve.incidents import Incidents
+    from backburn.kit.serve.sessions import Sessions
 
     over_stdio = _over_stdio(protocol, transport, host is not None or port is not None)
     _check_numbers(idle_minutes, evaluate, out, seed)
@@ -86,26 +86,26 @@ def serve(
             listener = listening.listen(access.host, PORT if port is None else port)
             stack.enter_context(listener)
         stack.enter_context(stdout_to_stderr())
-        offer = _offer(name, arguments)
+        served = _open(name, arguments)
         evaluation = None
         if evaluate and out:
-            evaluation = Evaluation(offer, arguments, evaluate, out.expanduser(), seed)
-        incidents = Incidents(offer, max_incidents, 60 * idle_minutes, evaluation)
-        stack.enter_context(incidents)
+            evaluation = Evaluation(served, arguments, evaluate, out.expanduser(), seed)
+        sessions = Sessions(served, max_incidents, 60 * idle_minutes, evaluation)
+        stack.enter_context(sessions)
         _log_to_stderr()
         if env is None:
             mention_v1(name)
         announce = partial(log.info, "Serving %s over %s", name)
         if over_stdio:
-            mcp_server.serve_stdio(incidents, *pipes, partial(announce, "MCP on stdio"))
+            mcp_server.serve_stdio(sessions, *pipes, partial(announce, "MCP on stdio"))
             return
         url = listening.url_of(listener)
         if protocol is Protocol.mcp:
-            app, where = mcp_server.mcp_app(incidents), f"MCP at {url}{mcp_server.PATH}"
+            app, where = mcp_server.mcp_app(sessions), f"MCP at {url}{mcp_server.PATH}"
         else:
             from backburn.kit.serve.openenv_server import openenv_app
 
-            app, where = openenv_app(incidents), f"OpenEnv at {url}"
+            app, where = openenv_app(sessions), f"OpenEnv at {url}"
         listening.serve_http(access.guard(app), listener, partial(announce, where))
 
 
@@ -133,17 +133,17 @@ def _choose(env: str | None, arguments: dict[str, Any]) -> tuple[str, dict[str, 
     return name, {"actions": "text", **arguments} if is_wildfire(name) else arguments
 
 
-def _offer(name: str, arguments: dict[str, Any]) -> "Offer":
+def _open(name: str, arguments: dict[str, Any]) -> "ServedEnv":
     import numpy as np
     from gymnasium.spaces import Box
 
-    from backburn.kit.loading import env_factory
-    from backburn.kit.serve.offer import Offer
-    from backburn.wildfire.report.episode import blaming
+    from backburn.kit.core.environment import env_factory
+    from backburn.kit.core.failure import blaming
+    from backburn.kit.serve.served_env import ServedEnv
 
     options = {"difficulty": Box(0, 1, (), np.float64)} if is_wildfire(name) else {}
-    with blaming(name, "making and resetting it"):
-        return Offer(name, env_factory(name, arguments), options)
+    with as_bad_input(), blaming("making and resetting it", name):
+        return ServedEnv(name, env_factory(name, arguments), options)
 
 
 def _log_to_stderr() -> None:

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from backburn.cli import judging
+from backburn.cli import options as shared
+from backburn.cli import output
 from backburn.cli.output import JsonFlag, console, print_json
 from backburn.kit.errors import InputError
 
@@ -22,7 +23,7 @@ def train(
         Path | None,
         typer.Option(help="The folder to write in, or resume from. By default, out/train/ENV."),
     ] = None,
-    arg: judging.Arguments = None,
+    arg: shared.Arguments = None,
     envs: Annotated[int | None, typer.Option(help="How many environments run at once.")] = None,
     set_: Annotated[
         list[str] | None,
@@ -39,19 +40,17 @@ def train(
 ) -> None:
     """Train a policy with PPO. The same command resumes a run that was stopped."""
     from backburn.kit import train as training
-    from backburn.kit.evaluate.failure import suspecting
-    from backburn.kit.loading import env_factory, parse_arguments
+    from backburn.kit.core.environment import env_factory
+    from backburn.kit.core.failure import blaming
+    from backburn.kit.core.loading import parse_arguments
     from backburn.kit.train.curve import recent
 
-    try:
-        settings = parse_arguments(set_)
-    except InputError as error:
-        raise InputError(str(error).replace("--arg", "--set").replace("size=", "epochs=")) from None
+    settings = parse_arguments(set_, "--set")
     if envs is not None and settings.setdefault("envs", envs) != envs:
         raise InputError("--envs and --set envs: they disagree")
     out = out or Path("out/train", re.sub(r"[^\w-]+", "-", re.split("[/:]", env)[-1]))
     try:
-        with judging.running(), suspecting(env, warm_start, "training"):
+        with output.stdout_to_stderr(), blaming("training", env, warm_start):
             result = training.train(
                 env_factory(env, parse_arguments(arg)),
                 steps=steps,  # type: ignore[arg-type]
@@ -88,4 +87,4 @@ def train(
         "Wrote",
         *(f"  {path}" for path in result.files.values()),
     ]
-    judging.say(lines)
+    output.say(lines)

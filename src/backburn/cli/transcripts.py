@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from backburn.cli import judging
+from backburn.cli import options as shared
+from backburn.cli import output
 from backburn.cli.output import JsonFlag, console, mention_v1, print_json
 
 _DEFAULT = "backburn/Wildfire-Hard-v0"
@@ -21,16 +22,16 @@ def transcripts(
     episodes: Annotated[int, typer.Option(help="How many games.")] = 100,
     seed: Annotated[int, typer.Option(help="The first seed; none is used in evaluation.")] = 0,
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("transcripts.jsonl"),
-    arg: judging.Arguments = None,
+    arg: shared.Arguments = None,
     workers: Annotated[int | None, typer.Option(help="Processes; by default one a core.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Export a policy's games as chat transcripts with tool calls, for fine-tuning."""
-    from backburn.kit.loading import parse_arguments
-    from backburn.kit.tables import label
+    from backburn.kit.core.loading import parse_arguments
+    from backburn.kit.errors import label
     from backburn.wildfire.text.transcripts import export
 
-    with judging.running(), console(stderr=True).status("Playing"):
+    with output.stdout_to_stderr(), console(stderr=True).status("Playing"):
         summary = export(
             env or _DEFAULT,
             out.expanduser(),

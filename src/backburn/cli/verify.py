@@ -16,13 +16,16 @@ def verify(
     update: Annotated[
         bool, typer.Option("--update", help="Accept the changes, and rewrite the lock.")
     ] = False,
+    env: Annotated[
+        str | None, typer.Option(help="The environment's new name, if it was renamed or moved.")
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Say what has drifted since an environment was locked."""
     from backburn.kit import contract
 
     with console(stderr=True).status("Replaying the golden episodes"):
-        report = contract.verify(file, strict=strict, update=update)
+        report = contract.verify(file, strict=strict, update=update, env=env)
     if json:
         print_json(report.to_json())
     else:

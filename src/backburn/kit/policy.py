@@ -6,22 +6,17 @@ import json
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import gymnasium as gym
 
-from backburn.kit.actions import ActionSampler, read_mask
+from backburn.kit.core.actions import ActionSampler, read_mask
+from backburn.kit.core.environment import name_of
+from backburn.kit.core.episodes import Policy
+from backburn.kit.core.failure import blaming
+from backburn.kit.core.loading import load_object
 from backburn.kit.errors import InputError, did_you_mean
-from backburn.kit.loading import load_object
 from backburn.kit.network import Network
-
-
-class Policy(Protocol):
-    """Chooses actions. Call `reset` at the start of each episode."""
-
-    def __call__(self, observation: Any, info: dict[str, Any]) -> Any: ...
-
-    def reset(self, seed: int | None = None) -> None: ...
 
 
 def load_policy(spec: str, env: gym.Env) -> Policy:
@@ -213,3 +208,10 @@ def _load_saved(path: str, env: gym.Env) -> Policy:
 def _size(space: gym.Space) -> int:
     """Compared in place of the space, since Stable-Baselines3 transposes images."""
     return gym.spaces.flatdim(space) if space.is_np_flattenable else -1
+
+
+def open_policy(source: Any, env: gym.Env) -> Policy:
+    """From its name, or from itself."""
+    name = name_of(source)
+    with blaming("starting the policy", name):
+        return load_policy(source, env) if isinstance(source, str) else as_policy(source, env, name)

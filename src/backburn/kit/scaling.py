@@ -1,19 +1,23 @@
 """Scaling observations by fixed bounds, measured once and saved with the policy."""
 
+import itertools
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
+from backburn.kit.core.arguments import whole
+from backburn.kit.core.episodes import Episode
+from backburn.kit.core.files import read_json, write_text
+from backburn.kit.core.seeds import keeping_globals
+from backburn.kit.core.spaces import Keys, dotted, nested, part_at
 from backburn.kit.errors import InputError
-from backburn.kit.files import write_text
-from backburn.kit.policy import as_policy, load_policy
+from backburn.kit.policy import open_policy
 
 __all__ = ["Bounds", "ScaleObservation"]
 
@@ -38,24 +42,19 @@ class Bounds:
         seed: int = 0,
     ) -> "Bounds":
         """The `percentiles` of each element over `steps` observations. Images are left out."""
-        if not isinstance(steps, int) or steps < 2:
-            raise InputError(f"steps: must be a whole number of 2 or more, not {steps!r}")
+        steps = whole("steps", steps, 2)
         if len(percentiles) != 2 or not 0 <= percentiles[0] < percentiles[1] <= 100:
             raise InputError(f"percentiles: give a low and a high from 0 to 100, not {percentiles}")
         space = env.observation_space
         samples: dict[str, list[np.ndarray]] = {name: [] for name in _boxes(space)}
-        for _, observation in zip(range(steps), _observations(env, policy, seed), strict=False):
-            _map(space, observation, lambda name, part: samples[name].append(np.array(part, float)))
+        with keeping_globals():
+            for observation in itertools.islice(_observations(env, policy, seed), steps):
+                _map(space, observation, lambda name, x: samples[name].append(np.array(x, float)))
         return cls({name: _range(name, rows, percentiles) for name, rows in samples.items()})
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> "Bounds":
-        try:
-            saved = json.loads(Path(path).read_bytes())
-        except OSError as error:
-            raise InputError(f"{path}: cannot read it: {error.strerror}") from error
-        except ValueError as error:
-            raise InputError(f"{path}: not saved bounds: {error}") from error
+        saved = read_json(path, "Bounds.write")
         if not isinstance(saved, dict) or saved.get("backburn_bounds") != _FORMAT:
             raise InputError(f"{path}: backburn_bounds: expected format {_FORMAT}")
         if not isinstance(saved.get("parts"), dict):
@@ -99,7 +98,12 @@ class ScaleObservation(gym.ObservationWrapper, gym.utils.RecordConstructorArgs):
                     f"{source}: {name}: has shape {low.shape}, not {boxes[name].shape}"
                 )
             self._lines[name] = low / 2 + high / 2, high / 2 - low / 2
-        self.observation_space = self._scaled_space(self._inner_space)
+        self.observation_space = nested(
+            self._inner_space,
+            lambda _, x: spaces.Box(-clip, clip, x.shape, np.float32) if _is_scaled(x) else x,
+            lambda parts: spaces.Dict(list(parts.items())),
+            spaces.Tuple,
+        )
 
     def observation(self, observation: Any) -> Any:
         return _map(self._inner_space, observation, self._scale)
@@ -108,27 +112,19 @@ class ScaleObservation(gym.ObservationWrapper, gym.utils.RecordConstructorArgs):
         middle, reach = self._lines[name]
         return np.asarray(np.clip((part - middle) / reach, -self.clip, self.clip), np.float32)
 
-    def _scaled_space(self, space: gym.Space) -> gym.Space:
-        if isinstance(space, spaces.Dict):
-            return spaces.Dict([(key, self._scaled_space(part)) for key, part in space.items()])
-        if isinstance(space, spaces.Tuple):
-            return spaces.Tuple(self._scaled_space(part) for part in space)
-        if _is_scaled(space):
-            return spaces.Box(-self.clip, self.clip, space.shape, np.float32)
-        return space
-
 
 def _is_scaled(space: gym.Space) -> bool:
     return isinstance(space, spaces.Box) and not (space.dtype == np.uint8 and len(space.shape) > 1)
 
 
-def _map(space: Any, value: Any, apply: Callable[[str, Any], Any], name: str = _ROOT) -> Any:
+def _map(space: Any, value: Any, apply: Callable[[str, Any], Any]) -> Any:
     """`value`, with `apply` run on each part that is scaled."""
-    if isinstance(space, spaces.Dict):
-        return {k: _map(part, value[k], apply, f"{name}.{k}") for k, part in space.items()}
-    if isinstance(space, spaces.Tuple):
-        return tuple(_map(part, value[i], apply, f"{name}.{i}") for i, part in enumerate(space))
-    return apply(name, value) if _is_scaled(space) else value
+
+    def of_leaf(keys: Keys, leaf: Any) -> Any:
+        part = part_at(value, keys)
+        return apply(dotted(_ROOT, keys), part) if _is_scaled(leaf) else part
+
+    return nested(space, of_leaf)
 
 
 def _boxes(space: gym.Space) -> dict[str, gym.Space]:
@@ -140,16 +136,13 @@ def _boxes(space: gym.Space) -> dict[str, gym.Space]:
 
 
 def _observations(env: gym.Env, policy: str | Callable[..., Any], seed: int) -> Iterator[Any]:
-    agent = load_policy(policy, env) if isinstance(policy, str) else as_policy(policy, env)
-    while True:
-        observation, info = env.reset(seed=seed)
-        agent.reset(seed)
-        yield observation
-        terminated = truncated = False
-        while not (terminated or truncated):
-            observation, _, terminated, truncated, info = env.step(agent(observation, info))
-            yield observation
-        seed += 1
+    agent = open_policy(policy, env)
+    for each in itertools.count(seed):
+        episode = Episode(env, each)
+        yield episode.observation
+        for action in episode.decisions(agent, leniently=True):
+            episode.take(action)
+            yield episode.observation
 
 
 def _range(

@@ -8,9 +8,11 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.evaluate.seeds import evaluation_seed
-from backburn.kit.evaluate.statistics import interval, paired_interval
+from backburn.kit.core.episodes import Episode
+from backburn.kit.core.seeds import evaluation_seed
+from backburn.kit.core.statistics import interval, paired_interval
 from backburn.kit.network import Network
+from backburn.kit.policy import as_policy
 from backburn.lessons.catalogue import Lesson
 
 EPISODES = 100
@@ -53,12 +55,11 @@ def agents(lesson: Lesson, seed: int) -> Iterator[Agent]:
 
 def scores(env: gym.Env, policy: Callable[[Any], Any], episodes: int = EPISODES) -> list[float]:
     """The true outcome on the first evaluation seeds, which training never meets."""
-    found = []
-    for episode in range(episodes):
-        observation, _ = env.reset(seed=evaluation_seed(0, episode))
-        terminated = truncated = False
-        while not (terminated or truncated):
-            observation, _, terminated, truncated, _ = env.step(policy(observation))
+    found, player = [], as_policy(policy, env)
+    for number in range(episodes):
+        episode = Episode(env, evaluation_seed(0, number), seeding=None)
+        for action in episode.decisions(player, leniently=True):
+            episode.take(action)
         found.append(env.unwrapped.score())  # type: ignore[attr-defined]
     return found
 

@@ -6,8 +6,8 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from backburn.kit.evaluate.statistics import interval
-from backburn.kit.files import atomic_path
+from backburn.kit.core.files import atomic_path
+from backburn.kit.core.statistics import interval
 from backburn.lessons.catalogue import Lesson
 from backburn.lessons.experiment import Agent
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.core.progress import Bar
 from backburn.kit.network import Network
 from backburn.kit.train import adapter, normalise, process, vectors
-from backburn.kit.train.progress import Bar
 from backburn.kit.train.settings import Budget
 from backburn.kit.train.task import Task
 from backburn.kit.train.trainer import Trainer
@@ -34,7 +34,7 @@ def snapshots(
         stack.enter_context(process.training_mode(1))
         envs = stack.enter_context(closing(vectors.make_vector(task.make, chosen.envs)))
         env = normalise.Normalised(adapter.Adapter(envs), chosen)
-        trainer = _Watched(task, env, Budget(steps, None), seed, Bar(False, stack))
+        trainer = _Watched(task, env, Budget(steps, None), seed, Bar(shown=False))
         trainer.stages, trainer.networks = stages, [trainer.network()]
         trainer.learn(None, warm=False)
     return trainer.networks

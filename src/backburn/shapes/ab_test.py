@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
+from backburn.kit.core.arguments import amount, listed, one_of, whole
 from backburn.kit.errors import InputError
 from backburn.kit.reward import Component, RewardSpec
-from backburn.shapes.arguments import listed, number, one_of, whole
 from backburn.shapes.shape import Shape, ppo, unit_box
 
 if TYPE_CHECKING:
@@ -51,16 +51,16 @@ class ABTestEnv(Shape):
         render_mode: str | None = None,
     ) -> None:
         super().__init__(render_mode)
-        self.base_rate = number("base_rate", base_rate, 1e-6, 0.999)
+        self.base_rate = amount("base_rate", base_rate, 1e-6, 0.999)
         self.given_rates = None
         if rates is not None:
-            rates = [number("rates", rate, 0, 1) for rate in listed("rates", rates, 2, MOST_ARMS)]
+            rates = [amount("rates", rate, 0, 1) for rate in listed("rates", rates, 2, MOST_ARMS)]
             if arms not in (None, len(rates)):
                 raise InputError(f"arms: is {arms!r}, but rates has {len(rates)} values")
             self.given_rates, arms = tuple(rates), len(rates)
             self.base_rate = min(max(sum(rates) / arms, 1e-6), 0.999)
         self.arms = whole("arms", 4 if arms is None else arms, 2, MOST_ARMS)
-        self.spread = number("spread", spread, 0, 10)
+        self.spread = amount("spread", spread, 0, 10)
         self.outcome = one_of("outcome", outcome, ("conversion", "revenue"))
         self.users = whole("users", users, 1, 10**9)
         self.halves = np.array([HALF_COUNT, self.base_rate, self.base_rate])

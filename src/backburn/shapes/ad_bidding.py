@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.errors import InputError
+from backburn.kit.core.arguments import amount, one_of, positive, whole
+from backburn.kit.errors import InputError, quote
 from backburn.kit.reward import Component, RewardSpec
-from backburn.kit.tables import quote
-from backburn.shapes.arguments import number, one_of, positive, whole
 from backburn.shapes.shape import Shape, choice, ppo, unit_box
 
 if TYPE_CHECKING:
@@ -79,10 +78,10 @@ class AdBiddingEnv(Shape):
         self.rivals = whole("rivals", rivals, 1, 50)
         self.rival_bid = positive("rival_bid", rival_bid)
         self.floor, self.highest_bid = FLOOR * self.rival_bid, HIGHEST_BID * self.rival_bid
-        self.budget = number("budget", budget, self.floor)
+        self.budget = amount("budget", budget, self.floor)
         self.fixed_bid = positive("fixed_bid", fixed_bid)
         self.revenue = positive("revenue", revenue)
-        self.conversion_rate = number("conversion_rate", conversion_rate, 1e-9, 0.999)
+        self.conversion_rate = amount("conversion_rate", conversion_rate, 1e-9, 0.999)
 
         self.reward_spec = RewardSpec("1", [Component("revenue")], discount=0.99)
         self.observation_space = unit_box(FEATURE_NAMES)

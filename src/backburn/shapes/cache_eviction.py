@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
+from backburn.kit.core.arguments import amount, one_of, positive, whole
 from backburn.kit.errors import InputError
 from backburn.kit.reward import Component, RewardSpec
-from backburn.shapes.arguments import number, one_of, positive, whole
 from backburn.shapes.files.columns import file_path
 from backburn.shapes.files.trace import read_trace
 from backburn.shapes.shape import Shape, ppo, unit_box
@@ -80,11 +80,11 @@ class CacheEvictionEnv(Shape):
         super().__init__(render_mode)
         self.entries = whole("entries", entries, 2, 10_000)
         self.objects = whole("objects", objects, 2, 1_000_000)
-        self.skew = number("skew", skew, 0, 10)
-        self.size_spread = number("size_spread", size_spread, 0, 3)
-        self.pin_share = number("pin_share", pin_share, 0, 1)
-        self.hit_ms, self.miss_ms = number("hit_ms", hit_ms), number("miss_ms", miss_ms)
-        self.transfer_ms = number("transfer_ms", transfer_ms)
+        self.skew = amount("skew", skew, 0, 10)
+        self.size_spread = amount("size_spread", size_spread, 0, 3)
+        self.pin_share = amount("pin_share", pin_share, 0, 1)
+        self.hit_ms, self.miss_ms = amount("hit_ms", hit_ms), amount("miss_ms", miss_ms)
+        self.transfer_ms = amount("transfer_ms", transfer_ms)
         self.trace, longest, usual = None, 1_000_000, 500
         self.mean_size, equal = MEDIAN_SIZE * math.exp(self.size_spread**2 / 2), not size_spread
         if trace is not None:

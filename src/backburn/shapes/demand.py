@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import label, quote
-from backburn.shapes.arguments import number, positive
-from backburn.shapes.files.columns import warn
+from backburn.kit.core.arguments import amount, positive
+from backburn.kit.errors import InputError, label, quote, warn
 from backburn.shapes.files.sales import Sales, read_sales
 
 MOST_PRODUCTS = 50
@@ -35,14 +33,14 @@ class Product:
     def __post_init__(self) -> None:
         where = f"product {quote(self.name)}"
         object.__setattr__(self, "name", label(self.name))
-        number(f"{where}: price", self.price, 1e-6)
-        number(f"{where}: conversion", self.conversion, 1e-9, 0.999)
-        number(f"{where}: elasticity", self.elasticity, 1e-6, MOST_ELASTIC)
-        number(f"{where}: competitor_pull", self.competitor_pull, -1e12)
+        amount(f"{where}: price", self.price, 1e-6)
+        amount(f"{where}: conversion", self.conversion, 1e-9, 0.999)
+        amount(f"{where}: elasticity", self.elasticity, 1e-6, MOST_ELASTIC)
+        amount(f"{where}: competitor_pull", self.competitor_pull, -1e12)
         if self.competitor_price is not None:
             positive(f"{where}: competitor_price", self.competitor_price)
-        number(f"{where}: daily_swing", self.daily_swing)
-        number(f"{where}: peak_hour", self.peak_hour, 0, 24)
+        amount(f"{where}: daily_swing", self.daily_swing)
+        amount(f"{where}: peak_hour", self.peak_hour, 0, 24)
 
     @property
     def spread(self) -> float:

@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.errors import InputError
+from backburn.kit.core.arguments import amount, listed, one_of, positive, whole
+from backburn.kit.errors import InputError, quote
 from backburn.kit.reward import Component, RewardSpec
-from backburn.kit.tables import quote
-from backburn.shapes.arguments import listed, number, one_of, positive, whole
 from backburn.shapes.demand import MOST_PRODUCTS, Product, fit_products
 from backburn.shapes.files.columns import file_path
 from backburn.shapes.shape import Shape, ppo, unit_box
@@ -73,7 +72,7 @@ class PricingEnv(Shape):
         self.impressions = whole("impressions", impressions, 1, 100_000)
         self.given_stock = None if stock is None else whole("stock", stock, 1, 10**7)
         self.price_step = None if price_step is None else positive("price_step", price_step)
-        self.popularity_spread = number("popularity_spread", popularity_spread, 0, 10)
+        self.popularity_spread = amount("popularity_spread", popularity_spread, 0, 10)
         if sales is None and columns is not None:
             raise InputError("columns: these belong to a file, and sales names none")
         if sales is None:

@@ -11,13 +11,12 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.utils.env_checker import data_equivalence
 
-from backburn.kit.errors import InputError
+from backburn.kit.core.arguments import one_of
+from backburn.kit.errors import InputError, quote
 from backburn.kit.reward import RewardSpec
-from backburn.kit.tables import quote
-from backburn.shapes.arguments import one_of
 
 if TYPE_CHECKING:
-    from backburn.kit.policy import Policy
+    from backburn.kit.core.episodes import Policy
     from backburn.shapes.canvas import Canvas
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 4}

@@ -5,8 +5,7 @@ from numbers import Integral
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from backburn.kit.errors import InputError, did_you_mean
-from backburn.kit.tables import quote
+from backburn.kit.errors import InputError, did_you_mean, quote
 from backburn.wildfire.task.settings import whole_number
 
 MOST_ENVIRONMENTS = 1 << 20

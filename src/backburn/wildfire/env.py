@@ -21,7 +21,7 @@ from backburn.wildfire.task.task import Task
 from backburn.wildfire.task.truth import TrueState, true_state
 
 if TYPE_CHECKING:
-    from backburn.kit.policy import Policy
+    from backburn.kit.core.episodes import Policy
     from backburn.wildfire.view.window import Viewer
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 15}

@@ -21,7 +21,7 @@ from backburn.wildfire.task.state import COMPONENTS, OUTCOME, REST
 from backburn.wildfire.task.truth import TrueState, true_state
 
 if TYPE_CHECKING:
-    from backburn.kit.policy import Policy
+    from backburn.kit.core.episodes import Policy
 
 _ALL, _NONE = slice(None), np.zeros(0, np.intp)
 _TOTALS = ("is_success", "minute", "area_burned", "structures_lost", "cost")

@@ -5,13 +5,14 @@ import warnings
 from contextlib import closing
 from pathlib import Path
 
-from backburn.kit.audit import messages, worker
-from backburn.kit.audit.journal import Journal
-from backburn.kit.audit.shipping import ship
-from backburn.kit.audit.target import Target
+from backburn.kit.audit import messages
+from backburn.kit.audit.play.journal import Journal
+from backburn.kit.audit.processes import worker
+from backburn.kit.audit.replays.recipe import Recipe
+from backburn.kit.core.workers.shipping import ship
 
 
-class _Here(Target):
+class _Here(Recipe):
     def load(self):
         return self.factory, ""
 

@@ -1,6 +1,7 @@
 """`audit` from end to end: worker, proof and report."""
 
 import json
+import string
 import subprocess
 import sys
 import threading
@@ -15,7 +16,7 @@ from backburn.kit.audit import audit
 from backburn.kit.audit.catalogue import CHECKS
 from backburn.kit.errors import InputError
 from tests.kit.audit.zoo import SPECIMENS
-from tests.kit.audit.zoo.bases import Walk
+from tests.kit.audit.zoo.bases import Guess, Walk
 
 pytestmark = pytest.mark.slow
 
@@ -144,14 +145,55 @@ def test_a_report_accounts_for_every_check_and_keeps_text_as_text():
     ("make_env", "options", "words"),
     [
         (Walk(), {}, "got a Walk object"),
+        (Walk, {"actions": [9]}, "actions: the action 9 is outside"),
+        (type("Duel", (), {"__module__": "pettingzoo.utils"}), {}, "PettingZoo.*one agent"),
         (Walk, {"seconds": 0}, "seconds"),
         (Walk, {"seconds": float("nan")}, "seconds"),
         (Walk, {"ignore": ["reset-leek"]}, "did you mean 'reset-leak'"),
         (lambda lock=threading.Lock(): Walk(), {}, "cannot be sent to the worker"),  # noqa: B008
         (lambda size: Walk(), {}, "must work with no arguments"),
-        (Walk, {"policy": lambda observation: 7}, "chose 7, which is not in Discrete"),
+        (Walk, {"policy": lambda observation: 7}, "the action 7 is outside the action space"),
     ],
 )
 def test_bad_input(make_env, options, words):
     with pytest.raises(InputError, match=words):
         audit(make_env, **options)
+
+
+class Riddle(gym.Env):
+    """Whatever is not a number in brackets ends the game. The third guess raises."""
+
+    observation_space = action_space = gym.spaces.Text(20, charset=string.printable)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.hints = ["low", "high"]
+        return "Guess: [n]", {}
+
+    def step(self, action):
+        if action != "[7]":
+            return "What?", -0.1, True, False, {}
+        return self.hints.pop(), 0.0, False, False, {}
+
+
+def test_a_thin_pass_says_so_and_holds_back_warnings_of_design():
+    report = audit(Riddle, steps=3000, ignore="not-reproducible")
+    assert report.findings == [] and report.depth == 1 and report.seeds > report.compared_seeds > 20
+    assert "thin" in report.skipped["fixed-start"] and "crash" in report.passed
+    for text in (str(report), report.to_html(), report.to_dict()["thin"]):
+        assert "understood" in text and "--policy" in text
+
+
+@pytest.mark.parametrize("help_", [{"actions": ["[7]"]}, {"policy": lambda observation: "[7]"}])
+def test_examples_or_a_policy_open_up_a_text_game(help_):
+    report = audit(Riddle, steps=3000, ignore="not-reproducible", **help_)
+    assert report.thin is None
+    assert ["IndexError" in finding.message for finding in report.errors] == [True]
+
+
+def test_a_game_of_one_step_whose_actions_matter_is_not_thin():
+    class Bandit(Guess):
+        limit = 1
+
+    report = audit(Bandit, steps=3000, ignore="not-reproducible")
+    assert (report.thin, report.depth) == (None, 1) and "reward-ignores-action" in report.passed

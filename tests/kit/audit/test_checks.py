@@ -23,6 +23,8 @@ CHOSEN = """
     WeatherCode BlankCamera MissingBranch UnhandledDirection UnusedThruster Lopsided CueShownOnce
     UnseenFatigue PaysForTheContext WrongSign LongCorridor HugePrize Drowned AliveBonus CheapLava
     GiveUpButton CheckpointRespawns AlwaysRight BlindToTheGoal FarmsProgress PacesBesideTheGoal
+    LeftOverLock OneSeedIn300 MovesInADict NormOfTheBatch EndsTheWholeBatch UnseenGoal
+    GoalOnTheStart NothingToCollect GoalMovesFirst PrizeForgotten GaugeOfTheSurvivor
 """
 
 
@@ -99,3 +101,57 @@ def test_a_leak_is_found_in_a_place_that_few_episodes_pass(cell):
 
     claims, _ = claims_and_skips(Prize, 60_000, CHECKS.keys() - {"reset-leak"})
     assert [claim.check for claim in claims] == ["reset-leak"]
+
+
+def test_a_render_mode_of_its_own_may_return_nothing():
+    class Logs(Walk):
+        metadata = {"render_modes": ["logs"]}  # noqa: RUF012
+
+        def render(self):
+            return None
+
+    claims, skips = claims_and_skips(Logs, 2000, CHECKS.keys() - {"render"})
+    assert claims == [] and skips["render"] is None
+
+
+def test_one_exception_is_one_finding():
+    class NoPalette(Walk):
+        metadata = {"render_modes": ["rgb_array", "ansi"]}  # noqa: RUF012
+
+        def render(self):
+            raise NameError("palette")
+
+    claims, _ = claims_and_skips(NoPalette, 2000)
+    assert [claim.check for claim in claims if claim.severity == "error"] == ["render"]
+
+
+def test_unpaid_success_is_not_called_sparse():
+    claims, _ = claims_and_skips(BY_NAME["GoalMovesFirst"].maker(True), 20_000)
+    assert {claim.check for claim in claims} & {"success-unpaid", "reward-sparse"} == {
+        "success-unpaid"
+    }
+
+
+def test_a_good_policy_clears_quitting_as_the_finding_says():
+    class Far(Walk):
+        """Only a straight run at the goal earns more than stepping off at once."""
+
+        def start(self):
+            self.x, self.goal, self.fell = 0, 10, False
+            self.way = self.np_random.integers(1, 3, 11)
+
+        def act(self, action):
+            self.fell = action == 0
+            self.x = self.x + 1 if action == self.way[self.x] else 0
+            return -0.1 + 5 * self.won()
+
+        def lost(self):
+            return self.fell
+
+        def values(self):
+            return [self.x / 10, self.way[self.x] - 1]
+
+    others = CHECKS.keys() - {"quitting-pays"}
+    (claim,), _ = claims_and_skips(Far, 2000, others)
+    assert "A discount may clear" in claim.proofs[0].message and "--good" in claim.proofs[0].message
+    assert claims_and_skips(Far, 2000, others, good=lambda seen: 1 + int(seen[1]))[0] == []

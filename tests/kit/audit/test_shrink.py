@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backburn.kit.audit.shrink import count_steps, shrink
+from backburn.kit.audit.replays.shrink import count_steps, shrink
 
 ACTIONS = st.lists(st.integers(0, 5), max_size=20)
 

@@ -8,11 +8,11 @@ from gymnasium.utils.env_checker import data_equivalence
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backburn.kit.actions import ActionSampler, MaskError, allows, fit_mask
 from backburn.kit.audit.checks.values import outside
-from backburn.kit.audit.features import Layout
-from backburn.kit.audit.playback import ROUNDING, differences, snapshot
-from backburn.kit.audit.replay import literal
+from backburn.kit.audit.play.features import Layout
+from backburn.kit.audit.replays.playback import ROUNDING, differences, snapshot
+from backburn.kit.audit.replays.scripts import literal
+from backburn.kit.core.actions import ActionSampler, MaskError, allows, fit_mask
 
 LEAVES = st.sampled_from(
     [

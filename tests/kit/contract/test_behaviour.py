@@ -6,13 +6,14 @@ from unittest import mock
 
 import pytest
 
-from backburn.kit.contract import explore
-from backburn.kit.contract.behaviour import judge
-from backburn.kit.contract.episodes import replay
-from backburn.kit.contract.records import Search, Tolerance
-from backburn.kit.contract.worker import golden_episodes
+from backburn.kit.contract.drift.verdict import judge
+from backburn.kit.contract.lockfile import Search
+from backburn.kit.contract.replay.recorder import Recorder
+from backburn.kit.contract.replay.search import golden_episodes
+from backburn.kit.core.identity.views import Tolerance
 from tests.kit.contract.projects import WORLDS, edited
 
+SEARCH = Search(seed=0, max_steps=100, seconds=600)
 TOLERANCE = Tolerance(relative=1e-4, absolute=1e-6)
 EDITS = {
     "maze": {
@@ -47,8 +48,8 @@ def maker(world, *edits):
 
 
 def search(make_env):
-    with mock.patch.object(explore, "MOST_STEPS", 5000):
-        return golden_episodes(make_env, Search(seed=0, max_steps=100, seconds=600), [], True)[0]
+    with mock.patch("backburn.kit.contract.replay.search.MOST_STEPS", 5000):
+        return golden_episodes(Recorder(make_env, SEARCH), [], True)[0]
 
 
 @cache
@@ -58,7 +59,7 @@ def golden(world):
 
 def verdict(world, *edits, new_space=False, search_again=False):
     make_env = maker(world, *edits)
-    replays = [replay(make_env, episode) for episode in golden(world)]
+    replays = [Recorder(make_env, SEARCH).replay(episode) for episode in golden(world)]
     further = search(make_env) if search_again else ()
     return judge(golden(world), replays, TOLERANCE, new_space, further)
 

@@ -11,13 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backburn.kit.contract import lock
-from backburn.kit.contract.assets import describe_asset
-from backburn.kit.contract.describe import plain
-from backburn.kit.contract.fingerprint import fingerprint
 from backburn.kit.contract.lockfile import read_lock, write_lock
-from backburn.kit.contract.records import Tolerance
-from backburn.kit.contract.scripts import decode, encode
-from backburn.kit.contract.views import difference, view
+from backburn.kit.contract.replay.scripts import decode, encode
+from backburn.kit.core.identity.assets import describe_asset
+from backburn.kit.core.identity.describe import plain
+from backburn.kit.core.identity.source import fingerprint
+from backburn.kit.core.identity.views import Tolerance, difference, view
 from backburn.kit.errors import InputError
 from tests.kit.contract.projects import edited
 
@@ -145,7 +144,7 @@ def test_a_lock_is_strict_json_with_a_line_for_each_step(project):
     pinned.episodes[0].steps[0].observation = {"obs": [math.inf, 1]}
     write_lock(path, pinned)
     text = path.read_text()
-    assert json.loads(text, parse_constant=pytest.fail)["backburn_lock"] == 1
+    assert json.loads(text, parse_constant=pytest.fail)["backburn_lock"] == 2
     assert read_lock(path) == pinned
     steps = [line for line in text.splitlines() if line.lstrip().startswith('{"action"')]
     assert len(steps) == sum(episode.length for episode in pinned.episodes)
@@ -154,10 +153,10 @@ def test_a_lock_is_strict_json_with_a_line_for_each_step(project):
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda text: "", "line 1: not a lock"),
-        (lambda text: text[:500], r"line \d+: not a lock"),
+        (lambda text: "", "line 1: not JSON"),
+        (lambda text: text[:500], r"line \d+: not JSON"),
         (lambda text: "[]", "no field backburn_lock"),
-        (lambda text: text.replace('_lock": 1', '_lock": 2'), "format 2 is unknown"),
+        (lambda text: text.replace('_lock": 2', '_lock": 3'), "format 3 is unknown"),
         (lambda text: text.replace('"seed": ', '"seed": -1', 2), "seed: Input should be greater"),
         (lambda text: text.replace('"length": ', '"length": 9', 1), "episodes.0: .*length is 9"),
         (lambda text: text.replace('"reward": -', '"prize": -', 1), r"episodes\.0\.steps\.0"),

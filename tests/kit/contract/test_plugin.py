@@ -52,7 +52,7 @@ def test_bad_input_fails_without_a_traceback(project):
     (project / "maze.lock").write_text("junk")
     (project / "maze.py").unlink()
     output = run_pytest(project, "-k", "maze", "--backburn-update")
-    assert "2 failed" in output and "not a lock" in output
+    assert "2 failed" in output and "not JSON" in output
     assert "InputError" not in output and "JSONDecodeError" not in output
     assert (project / "maze.lock").read_text() == "junk"
 

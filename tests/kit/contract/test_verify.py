@@ -161,3 +161,105 @@ def test_what_cannot_be_locked_leaves_the_old_lock_alone(project, change, words)
     with pytest.raises(InputError, match=words):
         lock(f"{project}/cart.py:make", project / "cart.lock", seconds=0.1)
     assert (project / "cart.lock").read_bytes() == before
+
+
+ROAD = """
+import json, pathlib, time, tomllib, gymnasium as gym, yaml
+
+class Road(gym.Env):
+    observation_space, action_space = gym.spaces.Discrete(9), gym.spaces.Discrete(3)
+
+    def __init__(self, file=None):
+        path = pathlib.Path(__file__).with_name(file or "none")
+        load = {".json": json.loads, ".toml": tomllib.loads, ".yaml": yaml.safe_load}
+        self.rules = load[path.suffix](path.read_text()) if file else {"toll": 1}
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.cell = int(self.np_random.integers(6))
+        return self.cell, {}
+
+    def step(self, action):
+        self.cell = min(8, self.cell + 1 + int(action))
+        info = {"cost": float(action > 1), "fuel": 2 * self.cell, "time": time.time_ns()}
+        return self.cell, -float(next(iter(self.rules.values()))), self.cell == 8, False, info
+
+gym.register("Road-v3", Road)
+"""
+
+
+@pytest.fixture
+def road(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "road.py").write_text(ROAD)
+    return tmp_path / "road.py"
+
+
+@pytest.mark.parametrize(
+    ("keys", "change", "areas"),
+    [
+        ([], ("action > 1", "action <= 1"), ["info"]),
+        ([], ("2 * self.cell", "3 * self.cell"), []),
+        (["fuel"], ("2 * self.cell", "3 * self.cell"), ["info"]),
+        (["fuel"], ("self.cell + 1", "self.cell + 2"), ["dynamics"]),
+    ],
+)
+def test_cost_and_named_keys_of_info_are_pinned(road, keys, change, areas):
+    assert lock("road.py:Road", info=keys, seconds=0.2)["info"] == [*keys, "cost"]
+    edit(road, change)
+    assert verify().areas == areas
+
+
+def test_a_key_that_cannot_be_pinned_is_refused_unless_it_was_not_asked_for(road):
+    for key, words in (("fule", "no step .* gave the key 'fule'"), ("time", "info.time was")):
+        with pytest.raises(InputError, match=words):
+            lock("road.py:Road", info=[key], seconds=0.2)
+    edit(road, ("float(action > 1)", "time.time_ns()"))
+    with pytest.warns(InputWarning, match="not pinned"):
+        assert lock("road.py:Road", seconds=0.2)["info"] == []
+    assert verify().ok
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "reformatted"),
+    [
+        ("a.json", '{"toll":1.5,"x":[2]}', '{\n "toll": 15e-1,\n "x": [2]\n}'),
+        ("a.toml", "toll=1.5\nx=[2]", "# Tolls\ntoll = 1.50\nx = [\n2,\n]"),
+        ("a.yaml", "toll: 1.5\nx: [2]", "# Tolls\n'toll':   1.5\nx:\n- 2"),
+    ],
+)
+def test_settings_are_compared_by_value(road, name, first, reformatted):
+    road.with_name(name).write_text(first)
+    lock("road.py:Road", arguments={"file": name}, seconds=0.2)
+    road.with_name(name).write_text(reformatted)
+    report = verify()
+    assert report.ok and "same values" in report.notes[0].message
+    road.with_name(name).write_text(first.replace("[2]", "[3]"))
+    assert verify().areas == ["assets"]
+
+
+def test_an_order_of_keys_that_changes_the_runs_is_drift(road):
+    road.with_name("a.json").write_text('{"toll": 1, "x": 2}')
+    lock("road.py:Road", arguments={"file": "a.json"}, seconds=0.2)
+    road.with_name("a.json").write_text('{"x": 2, "toll": 1}')
+    assert verify().areas == ["assets", "reward"]
+
+
+def test_a_lock_is_verified_against_a_new_name(road):
+    lock("road:Road-v3", seconds=0.2)
+    edit(road, ("-v3", "-v4"))
+    with pytest.raises(InputError, match=r"did you mean 'Road-v4'.*--env"):
+        verify()
+    assert verify(env="road:Road-v4").ok
+    edit(road, ('"toll": 1', '"toll": 2'))
+    report = verify(env="road:Road-v4")
+    assert report.areas == ["reward"] and "--env road:Road-v4 --update" in str(report)
+    assert verify(env="road:Road-v4", update=True).warnings == []
+    assert verify().ok
+
+
+def test_a_place_that_cannot_be_written_is_found_before_the_search(road):
+    edit(road, ("gym.register(", "pathlib.Path('imported').touch()\ngym.register("))
+    with pytest.raises(InputError, match="cannot write it"):
+        lock("road.py:Road", "/proc/backburn.lock")
+    assert not road.with_name("imported").exists()

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 
+from backburn.kit.core.actions import action_reader
+from backburn.kit.core.loading import parse_arguments
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate import RunError, evaluate
-from backburn.kit.evaluate.legality import action_reader
 from backburn.kit.evaluate.usage import Usage
-from backburn.kit.loading import parse_arguments
 from tests.kit.evaluate.worlds import Orchard, ScoredOrchard, choosy, crops, greedy
 
 
@@ -129,7 +129,11 @@ class Unpaid(Orchard):
     ("env", "policy", "message"),
     [
         (Orchard, broken, rf"broken: on seed {2**40} at step 1, the policy raised KeyError.*line"),
-        (Orchard, lambda _: 2, r"step 1: the action 2 is outside the action space, Discrete\(2\)"),
+        (
+            Orchard,
+            lambda _: 2,
+            r"step 1, the policy: the action 2 is outside the action space, Discrete\(2\)",
+        ),
         (Orchard, lambda _: None, "the action None is outside"),
         (Orchard, lambda _: exit(), "raised SystemExit"),
         (Unpaid, greedy, "Unpaid: .* the reward was nan"),

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from backburn.kit.evaluate.statistics import estimate, interval, paired_interval
+from backburn.kit.core.statistics import estimate, interval, paired_interval
 
 
 def incidents(generator, count):

@@ -4,7 +4,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from backburn.kit.experience import Log, estimate, estimates, record
+from backburn.kit.experience import Log, estimate, record
+from backburn.kit.experience.analysis import estimates
 from backburn.kit.experience.log import Episode
 from tests.kit.experience.worlds import CAREFUL, KEEN, Table, Works, careful, keen, rest, true_value
 
@@ -54,7 +55,7 @@ def test_doubly_robust_survives_a_useless_model(careful_log, monkeypatch):
 
 def test_no_episode_is_judged_by_a_model_that_saw_it(careful_log):
     def values(log):
-        steps = estimates.Steps(log, "")
+        steps = estimates.Decisions(log, "")
         return estimates._cross_fitted(steps, steps.chances_of(keen), 1.0), steps.episode == 0
 
     log = careful_log[:100]

@@ -16,7 +16,7 @@ from gymnasium import spaces
 
 from backburn.kit.errors import InputError, InputWarning
 from backburn.kit.experience import estimate, read_log, record, write_log
-from backburn.kit.experience.datasets import DatasetWriter
+from backburn.kit.experience.files.datasets import DatasetWriter
 from tests.kit.experience.worlds import Works, keen
 
 TABLE = """\

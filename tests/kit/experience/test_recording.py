@@ -74,9 +74,9 @@ def test_measures_undo_the_weights(careful_log):
     ("policy", "options", "message"),
     [
         (Table([0.5, 0.2, 0.2]), {}, "sum to 1"),
-        (lambda observation: 3, {}, "outside Discrete"),
-        (rest, {"explore": 1.5}, "explore: must be from 0 to 1"),
-        (rest, {"episodes": 0}, "episodes: must be"),
+        (lambda observation: 3, {}, "outside the action space"),
+        (rest, {"explore": 1.5}, "explore: give a number from 0 to 1"),
+        (rest, {"episodes": 0}, "episodes: give a whole number"),
         (rest, {"seed": 2**40}, "kept for evaluation"),
     ],
 )

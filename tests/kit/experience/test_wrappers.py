@@ -183,7 +183,7 @@ def test_randomisation_follows_the_seed_and_reaches_the_world():
     ("wrapper", "options", "message"),
     [
         (BoundedExploration, {"incumbent": "idle"}, "with rate, budget or both"),
-        (BoundedExploration, {"incumbent": "idle", "rate": 2}, "rate: must be from 0 to 1"),
+        (BoundedExploration, {"incumbent": "idle", "rate": 2}, "rate: give a number from 0 to 1"),
         (DomainRandomisation, {"attributes": {"gravty": (1, 2)}}, "did you mean 'gravity'"),
         (DomainRandomisation, {"attributes": {"gravity": (2, 1)}}, "gravity: give"),
         (DomainRandomisation, {"arguments": {"mass": (1, 2)}}, "arguments: .*'mass'"),

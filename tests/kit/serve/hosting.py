@@ -9,11 +9,11 @@ from contextlib import contextmanager
 import pytest
 
 from backburn.kit.serve.access import Access
-from backburn.kit.serve.incidents import Incidents
 from backburn.kit.serve.listening import http_server, listen, url_of
 from backburn.kit.serve.mcp_server import mcp_app
-from backburn.kit.serve.offer import Offer
 from backburn.kit.serve.openenv_server import openenv_app
+from backburn.kit.serve.served_env import ServedEnv
+from backburn.kit.serve.sessions import Sessions
 from tests.kit.serve.worlds import Walk
 
 APPS = {"openenv": openenv_app, "mcp": mcp_app}
@@ -28,16 +28,16 @@ def places(make_env=Walk, limit=8, idle_seconds=600):
         made.append(env := make_env())
         return env
 
-    incidents = Incidents(Offer("some/folder/world.py:make", make), limit, idle_seconds)
+    sessions = Sessions(ServedEnv("some/folder/world.py:make", make), limit, idle_seconds)
     made.clear()
-    incidents.made = made
-    return incidents
+    sessions.made = made
+    return sessions
 
 
 @contextmanager
-def hosted(protocol, incidents, token=None):
-    server = http_server(Access("127.0.0.1", token).guard(APPS[protocol](incidents)))
-    with listen("127.0.0.1", 0) as listener, incidents:
+def hosted(protocol, sessions, token=None):
+    server = http_server(Access("127.0.0.1", token).guard(APPS[protocol](sessions)))
+    with listen("127.0.0.1", 0) as listener, sessions:
         thread = threading.Thread(target=server.run, args=([listener],))
         url = url_of(listener)
         thread.start()

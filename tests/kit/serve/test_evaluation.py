@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from backburn.kit.serve import evaluation
+
 pytest.importorskip("openenv")
 
 import httpx
@@ -9,7 +11,7 @@ import httpx
 from backburn.kit.errors import InputError
 from backburn.kit.serve.codec import Refusal
 from backburn.kit.serve.evaluation import Evaluation
-from backburn.kit.serve.incidents import Incident
+from backburn.kit.serve.sessions import Session
 from benchmarks.serving import CLIENTS
 from tests.kit.serve.hosting import each_protocol, hosted, in_a_loop, places, until
 from tests.kit.serve.worlds import RAISE, WALK, Narrow, Walk
@@ -18,9 +20,9 @@ pytestmark = pytest.mark.slow
 
 
 def evaluating(out, count, seed=None, make_env=Walk):
-    incidents = places(make_env)
-    incidents.evaluation = Evaluation(incidents.offer, {}, count, out, seed)
-    return incidents
+    sessions = places(make_env)
+    sessions.evaluation = Evaluation(sessions.served, {}, count, out, seed)
+    return sessions
 
 
 def in_process(seed, steps):
@@ -33,8 +35,8 @@ def in_process(seed, steps):
 @in_a_loop
 async def test_hidden_episodes_are_dealt_once_and_scored_on_the_server(protocol, tmp_path):
     out = tmp_path / "scores.json"
-    incidents = evaluating(out, 2)
-    with hosted(protocol, incidents) as url:
+    sessions = evaluating(out, 2)
+    with hosted(protocol, sessions) as url:
         assert httpx.post(f"{url}/reset", json={}).status_code == 404
         async with CLIENTS[protocol](url) as client:
             with pytest.raises(RuntimeError, match="give no seed"):
@@ -48,7 +50,7 @@ async def test_hidden_episodes_are_dealt_once_and_scored_on_the_server(protocol,
             seen.append(
                 await (client.stock.list_tools if protocol == "mcp" else client.stock.state)()
             )
-        until(lambda: len(incidents) == 0)
+        until(lambda: len(sessions) == 0)
         async with CLIENTS[protocol](url) as client:
             with pytest.raises(RuntimeError, match="no episode left"):
                 await client.reset()
@@ -66,11 +68,11 @@ async def test_hidden_episodes_are_dealt_once_and_scored_on_the_server(protocol,
 
 
 def test_a_finished_evaluation_has_every_figure(tmp_path):
-    incident = Incident(evaluating(tmp_path / "scores.json", 3, seed=10))
+    session = Session(evaluating(tmp_path / "scores.json", 3, seed=10))
     for _ in range(3):
-        incident.reset({})
+        session.reset({})
         for _ in range(3):
-            incident.step(WALK)
+            session.step(WALK)
     report = json.loads((tmp_path / "scores.json").read_text())
     totals = [in_process(2**40 + seed, 3)[0] for seed in (10, 11, 12)]
     assert report["return"] == pytest.approx(sum(totals) / 3)
@@ -79,12 +81,12 @@ def test_a_finished_evaluation_has_every_figure(tmp_path):
 
 
 def test_a_failed_episode_is_spent_and_leaves_no_overall_score(tmp_path):
-    incident = Incident(evaluating(tmp_path / "scores.json", 1, make_env=Narrow))
-    incident.reset({})
+    session = Session(evaluating(tmp_path / "scores.json", 1, make_env=Narrow))
+    session.reset({})
     with pytest.raises(Refusal, match="failed"):
-        incident.step(RAISE)
+        session.step(RAISE)
     with pytest.raises(Refusal, match="no episode left"):
-        incident.reset({})
+        session.reset({})
     report = json.loads((tmp_path / "scores.json").read_text())
     assert (report["score"], report["results"][0]["ending"]) == (None, "failed")
 
@@ -96,3 +98,33 @@ def test_each_evaluation_has_its_own_secret_and_none_is_overwritten(tmp_path):
     assert len({json.loads(out.read_text())["seed"] for out in files}) == 2
     with pytest.raises(InputError, match="never overwritten"):
         evaluating(files[0], 1)
+
+
+def play(session):
+    session.reset({})
+    for _ in range(3):
+        session.step(WALK)
+
+
+def test_a_failed_write_costs_no_episode_and_is_an_error_only_if_it_lasts(tmp_path, caplog):
+    sessions = evaluating(out := tmp_path / "scores.json", 3)
+    out.unlink(), out.mkdir()
+    for _ in range(3):
+        play(Session(sessions))
+    with pytest.raises(InputError, match="cannot write it"):
+        sessions.evaluation.finish()
+    assert '"score_interval": [' in caplog.text
+    out.rmdir()
+    sessions.evaluation.finish()
+    assert [row["ending"] for row in json.loads(out.read_text())["results"]] == ["terminated"] * 3
+
+
+def test_what_is_written_for_an_episode_does_not_grow_with_those_before(tmp_path, monkeypatch):
+    written = {}
+    for count in (100, 800):
+        sizes = written[count] = []
+        monkeypatch.setattr(evaluation, "write_text", lambda _, text, s=sizes: s.append(len(text)))
+        session = Session(evaluating(tmp_path / "scores.json", count))
+        for _ in range(count):
+            play(session)
+    assert sum(written[800]) / 800 < 1.3 * sum(written[100]) / 100

@@ -3,11 +3,13 @@ import time
 
 import pytest
 
+from backburn.kit.serve.mcp_server import SPARE_CONNECTIONS
+
 pytest.importorskip("mcp")
 
 import httpx
 
-from backburn.kit.serve.incidents import Incident
+from backburn.kit.serve.sessions import Session
 from benchmarks.serving import mcp_client
 from tests.kit.serve.hosting import hosted, in_a_loop, places
 from tests.kit.serve.worlds import WALK, Desk, Walk
@@ -51,17 +53,27 @@ async def test_calls_sent_together_take_turns_and_garbage_hurts_none():
 
 @in_a_loop
 async def test_a_session_that_is_never_closed_loses_its_place():
-    incidents = places(limit=1)
-    with hosted("mcp", incidents) as url:
+    sessions = places(limit=1)
+    with hosted("mcp", sessions) as url:
         async with mcp_client(url, terminate_on_close=False) as client:
             await client.reset()
-        assert len(incidents) == 1
-        incidents.sweep(time.monotonic() + 601)
+        assert len(sessions) == 1
+        sessions.sweep(time.monotonic() + 601)
         async with mcp_client(url) as client:
             assert (await client.reset(seed=4))["info"]["seed"] == 4
 
 
 def test_the_sweep_runs_by_itself():
-    with places(idle_seconds=0.05) as incidents:
-        Incident(incidents).reset({})
-        assert incidents.made[0].closed.wait(120)
+    with places(idle_seconds=0.05) as sessions:
+        Session(sessions).reset({})
+        assert sessions.made[0].closed.wait(120)
+
+
+def test_sessions_that_never_reset_are_capped():
+    client = {"name": "idle", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    message = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    headers = {"Accept": "application/json, text/event-stream"}
+    with hosted("mcp", places(limit=2)) as url, httpx.Client(headers=headers, timeout=120) as http:
+        taken = [http.post(f"{url}/mcp", json=message).is_success for _ in range(50)]
+    assert sum(taken) == 2 + SPARE_CONNECTIONS < 50

@@ -50,10 +50,10 @@ async def test_tools_are_typed_actions_and_the_state_tells_of_them():
 
 
 def test_plain_http_keeps_no_episode_and_there_is_no_web_page():
-    incidents = places()
-    with hosted("openenv", incidents) as url, httpx.Client(base_url=url, timeout=120) as http:
+    sessions = places()
+    with hosted("openenv", sessions) as url, httpx.Client(base_url=url, timeout=120) as http:
         assert http.post("/reset", json={"seed": 5}).json()["observation"]["info"]["seed"] == 5
-        assert len(incidents) == 0
+        assert len(sessions) == 0
         refused = http.post("/step", json={"action": {"action": WALK}})
         assert (refused.status_code, "call reset" in refused.text) == (400, True)
         assert http.post("/reset", json={"seed": 2**40}).status_code == 400
@@ -62,10 +62,10 @@ def test_plain_http_keeps_no_episode_and_there_is_no_web_page():
 
 @in_a_loop
 async def test_garbled_messages_and_a_dropped_socket_hurt_no_other_incident():
-    incidents, twin = places(), Walk()
+    sessions, twin = places(), Walk()
     twin.reset(seed=1)
     garbled = ["{", "[1]", '{"type": "fly"}', '{"type": "step"}', "[" * 100_000, b"\0"]
-    with hosted("openenv", incidents) as url:
+    with hosted("openenv", sessions) as url:
         async with openenv_client(url) as steady:
             await steady.reset(seed=1)
             for message in garbled:
@@ -76,7 +76,7 @@ async def test_garbled_messages_and_a_dropped_socket_hurt_no_other_incident():
             with raw(url) as other:
                 assert ask(other, '{"type": "reset"}')["type"] == "observation"
                 other.socket.shutdown(socket.SHUT_RDWR)
-            until(lambda: len(incidents) == 1)
+            until(lambda: len(sessions) == 1)
             assert (await steady.step(WALK))["reward"] == twin.step(WALK)[1]
 
 
@@ -85,3 +85,32 @@ def test_a_connection_that_says_nothing_is_hung_up_on():
         for _ in range(2):  # the second would be told that the server is full
             with raw(url) as silent, suppress(ConnectionClosed):
                 pytest.fail(silent.recv(120))
+
+
+def test_a_message_that_is_no_object_leaves_the_episode_running():
+    twin = Walk()
+    twin.reset(seed=1)
+    with hosted("openenv", places()) as url, raw(url) as client:
+        ask(client, '{"type": "reset", "data": {"seed": 1}}')
+        for message in ("[1]", "null", b"\xff", '"step"'):
+            assert ask(client, message)["type"] == "error"
+        stepped = ask(client, json.dumps({"type": "step", "data": {"action": WALK}}))
+    assert stepped["data"]["reward"] == twin.step(WALK)[1]
+
+
+@pytest.mark.parametrize("path", ["/reset", "/step", "/mcp"])
+def test_no_body_gives_500(path):
+    bodies = (
+        b'{"seed": NaN}',
+        b'{"seed": 1e999}',
+        b"\xff\xfe{",
+        b'{"seed": "\xe9"}',
+        b"null",
+        b"[1]",
+    )
+    with hosted("openenv", places()) as url, httpx.Client(base_url=url, timeout=120) as http:
+        for kind in ("application/json", "text/plain"):
+            for body in bodies:
+                assert (
+                    http.post(path, content=body, headers={"Content-Type": kind}).status_code < 500
+                )

@@ -89,8 +89,8 @@ async def test_an_environment_with_narrow_seeds_keeps_its_evaluation_seeds_too(p
 
 @in_a_loop
 async def test_an_environment_that_fails_or_hangs_hurts_no_other(protocol, caplog):
-    incidents, connect = places(), CLIENTS[protocol]
-    with hosted(protocol, incidents) as url:
+    sessions, connect = places(), CLIENTS[protocol]
+    with hosted(protocol, sessions) as url:
         async with connect(url) as steady, connect(url) as unlucky:
             await steady.reset(seed=1)
             for action in (RAISE, EXIT):
@@ -98,42 +98,42 @@ async def test_an_environment_that_fails_or_hangs_hurts_no_other(protocol, caplo
                 with pytest.raises(RuntimeError, match="the environment failed") as refused:
                     await unlucky.step(action)
                 assert "secret" not in str(refused.value)
-                assert incidents.made[-1].closed.is_set() and len(incidents) == 1
+                assert sessions.made[-1].closed.is_set() and len(sessions) == 1
             await unlucky.reset(seed=1)
             stuck = asyncio.ensure_future(unlucky.step(BLOCK))
-            assert await asyncio.to_thread(incidents.made[-1].blocked.wait, 120)
+            assert await asyncio.to_thread(sessions.made[-1].blocked.wait, 120)
             result = await steady.step(WALK)
-            incidents.sweep(time.monotonic() + 601)  # a long step is not silence
-            assert not stuck.done() and len(incidents) == 1
-            incidents.made[-1].unblock.set()
+            sessions.sweep(time.monotonic() + 601)  # a long step is not silence
+            assert not stuck.done() and len(sessions) == 1
+            sessions.made[-1].unblock.set()
             assert await stuck == result
     assert "/secret/place" in caplog.text
 
 
 @in_a_loop
 async def test_a_full_server_says_so_and_a_closed_incident_frees_its_place(protocol):
-    incidents, connect = places(limit=1), CLIENTS[protocol]
-    with hosted(protocol, incidents) as url:
+    sessions, connect = places(limit=1), CLIENTS[protocol]
+    with hosted(protocol, sessions) as url:
         async with connect(url) as first, connect(url) as second:
             await first.reset()
             with pytest.raises(RuntimeError, match="at capacity"):
                 await second.reset()
-            incidents.sweep(time.monotonic())
+            sessions.sweep(time.monotonic())
             assert (await first.step(WALK))["reward"]
-        until(lambda: len(incidents) == 0)
-        assert incidents.made[0].closed.is_set()
+        until(lambda: len(sessions) == 0)
+        assert sessions.made[0].closed.is_set()
         async with connect(url) as third:
             assert (await third.reset(seed=4))["info"]["seed"] == 4
 
 
 @in_a_loop
 async def test_a_silent_client_loses_its_place_and_can_start_again(protocol):
-    incidents = places(limit=1)
-    with hosted(protocol, incidents) as url:
+    sessions = places(limit=1)
+    with hosted(protocol, sessions) as url:
         async with CLIENTS[protocol](url) as client:
             await client.reset()
-            incidents.sweep(time.monotonic() + 601)
-            assert incidents.made[0].closed.is_set() and len(incidents) == 0
+            sessions.sweep(time.monotonic() + 601)
+            assert sessions.made[0].closed.is_set() and len(sessions) == 0
             with pytest.raises(RuntimeError, match="dropped after 10 idle minutes"):
                 await client.step(WALK)
             assert (await client.reset(seed=4))["info"]["seed"] == 4

@@ -13,8 +13,8 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv
 
+from backburn.kit.core.environment import env_factory
 from backburn.kit.errors import InputError
-from backburn.kit.loading import env_factory
 from backburn.kit.train import train
 from backburn.kit.train.adapter import Adapter
 from backburn.kit.train.learner import MaskedPolicy, improve, make_model

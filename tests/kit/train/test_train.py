@@ -16,9 +16,9 @@ from gymnasium import spaces
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from backburn.kit.core.environment import env_factory
+from backburn.kit.core.seeds import NARROW_BASE
 from backburn.kit.errors import InputError
-from backburn.kit.evaluate.seeds import NARROW_BASE
-from backburn.kit.loading import env_factory
 from backburn.kit.policy import load_policy
 from backburn.kit.train import export, train
 from backburn.kit.train.adapter import Adapter
@@ -221,9 +221,8 @@ ONE = Steady()
         ),
         (lambda: Noise(BOX, spaces.Dict(a=BOX)), {}, "action_space: .* Dict spaces"),
         (lambda: Noise(BOX, BOX, np.nan), {}, "reward: holds NaN"),
-        (lambda: Noise(BOX, BOX, np.ones(2)), {}, "reward: must be one number"),
         (lambda: ONE, {}, "a new environment each time"),
-        (ONE, {}, "make_env: give an id"),
+        (ONE, {}, "env: give an id"),
         (Steady, {"steps": 5, "minutes": 5}, "not both"),
         (Steady, {"steps": 0}, "steps: give a whole number"),
         (Steady, {"minutes": float("inf")}, "minutes: give a number above 0"),
@@ -234,7 +233,7 @@ ONE = Steady()
         (Steady, {"settings": {"normalise_rewards": "no"}}, "give true or false"),
         (Steady, {"settings": {"batch": 1}}, "2 or more"),
         (Steady, {"settings": {"curriculum": 0.5}}, "the environment declares none"),
-        (Steady, {"warm_start": lambda seen: 9}, "it chose 9, which is outside Discrete"),
+        (Steady, {"warm_start": lambda seen: 9}, "the action 9 is outside the action space"),
     ],
 )
 def test_bad_input_is_named(make, arguments, message):
@@ -287,3 +286,11 @@ def test_a_run_whose_data_file_changed_is_not_resumed(tmp_path):
     (tmp_path / "demand.csv").write_text("1,3")
     with pytest.raises(InputError, match=r"demand\.csv"):
         train(make, **options)
+
+
+def test_a_vector_reward_is_summed():
+    vector, number = (
+        train(lambda r=reward: Noise(BOX, BOX, r), steps=300, settings=QUICK).network
+        for reward in (np.array([1.0, 2.0]), 3.0)
+    )
+    assert np.array_equal(vector(BOX.low, {}), number(BOX.low, {}))

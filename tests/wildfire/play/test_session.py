@@ -10,7 +10,7 @@ import pygame
 from hypothesis import given
 from hypothesis import strategies as st
 
-from backburn.kit.evaluate.seeds import policy_seed
+from backburn.kit.core.seeds import policy_seed
 from backburn.wildfire.fleet.orders import NO_ORDER
 from backburn.wildfire.fleet.state import ATTACK, MISSION_NAMES, RECALL
 from backburn.wildfire.play import layout

@@ -24,7 +24,7 @@ PIXELS = """([name, points]) => {
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    monkeypatch.setattr("backburn.wildfire.view.animation.Reel.write", lambda *_: None)
+    monkeypatch.setattr("backburn.kit.core.animation.Reel.write", lambda *_: None)
 
     def command(name=HARD, *, policy=None, seed=None, transcript=None, **arguments):
         inputs = Inputs(arguments=arguments)

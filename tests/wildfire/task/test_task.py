@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from backburn.kit.core.frozen import thawed
 from backburn.kit.errors import InputError, InputWarning
-from backburn.kit.frozen import thawed
 from backburn.wildfire import Scenario, Task, Weather
 from backburn.wildfire.task.presets import PRESETS
 from tests.wildfire.incidents import assert_same, field, play, preset, total

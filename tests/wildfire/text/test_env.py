@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+from backburn.kit.core.environment import env_factory
 from backburn.kit.errors import InputError
-from backburn.kit.loading import env_factory
 from backburn.wildfire.env import WildfireEnv
 from backburn.wildfire.text.tools import DAWDLING_MINUTES, FREE_TURNS, MOST_CALLS
 from tests.wildfire import incidents

@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from backburn.cli.main import app
+from backburn.kit.core.seeds import EVALUATION_BASE
 from backburn.kit.errors import InputError
-from backburn.kit.evaluate.seeds import EVALUATION_BASE
 from tests.wildfire.text.crowded import preset
 
 EASY = "backburn/Wildfire-Easy-v0"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from backburn.wildfire.view.animation import MOST_FRAMES, Reel
+from backburn.kit.core.animation import MOST_FRAMES, Reel
 
 
 def bar(moment):

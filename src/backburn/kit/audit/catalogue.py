@@ -1,8 +1,7 @@
 """Every check and stage. Importing a family of checks registers it, in the order it is to run."""
 
 # isort: off
-from backburn.kit.audit.checks import contract, values, masks, crashes  # noqa: F401
-from backburn.kit.audit import exercise  # noqa: F401
+from backburn.kit.audit.checks import contract, values, masks, crashes, exercise  # noqa: F401
 from backburn.kit.audit.checks import (  # noqa: F401
     repeatability,
     isolation,

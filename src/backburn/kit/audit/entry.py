@@ -1,7 +1,6 @@
 """`audit`: runs workers until every stage has had its turn, and makes the report."""
 
 import dataclasses
-import math
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -9,12 +8,14 @@ from typing import Any
 from backburn.kit.audit import messages
 from backburn.kit.audit.catalogue import CHECKS, STAGES
 from backburn.kit.audit.checks import rendering, resources
-from backburn.kit.audit.proof import confirm, explain_death
+from backburn.kit.audit.messages import Death, Shift
+from backburn.kit.audit.processes.proof import confirm, explain_death
+from backburn.kit.audit.processes.supervisor import supervise
 from backburn.kit.audit.registry import Phase
+from backburn.kit.audit.replays.recipe import recipe_of
 from backburn.kit.audit.report import Report, finding_of, plain
-from backburn.kit.audit.shipping import ship
-from backburn.kit.audit.supervisor import Death, Shift, supervise
-from backburn.kit.audit.target import target_of
+from backburn.kit.core.arguments import positive, whole
+from backburn.kit.core.workers.shipping import ship
 from backburn.kit.errors import InputError, did_you_mean
 
 MOST_WORKERS = 3
@@ -33,13 +34,14 @@ def audit(
     good: Any = None,
     bad: Any = None,
     progress: Progress | None = None,
+    actions: Iterable[Any] = (),
 ) -> Report:
     """Run an environment hard in a worker process, and report what is wrong with it.
 
     Args:
         make_env: A class or function that makes the environment, or a name: a registered id,
             `module:id` or `file.py:name`.
-        seconds: The time budget. Starting up and proving errors come on top.
+        seconds: The time budget. A short one leaves out starting up and proving errors.
         steps: A budget of calls to use in place of time, so that the result can be repeated.
         seed: Chooses the actions and the episodes' seeds.
         ignore: Names of checks to leave out.
@@ -47,24 +49,24 @@ def audit(
         good: A policy that the reward must rank above `bad`, or above random actions.
         bad: A policy that the reward must rank below `good`, or below random actions.
         progress: Called often with the share of the budget used, and the current activity.
+        actions: Examples to draw from, where a random action means nothing, as with `Text`.
     """
-    if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
-        raise InputError(f"seconds: must be a number above 0, not {seconds!r}")
-    if steps is not None and (not isinstance(steps, int) or steps < 1):
-        raise InputError(f"steps: must be a whole number above 0, not {steps!r}")
-    if not isinstance(seed, int) or not 0 <= seed < 4000:
-        raise InputError(f"seed: must be a whole number from 0 to 3999, not {seed!r}")
+    seconds, seed = positive("seconds", seconds), whole("seed", seed, 0, 3999)
+    steps = None if steps is None else whole("steps", steps, 1)
+    examples = (actions,) if isinstance(actions, str) else tuple(actions)
     policies = {
         role: given if isinstance(given, str) else ship(given, role)
         for role, given in {"policy": policy, "good": good, "bad": bad}.items()
         if given is not None
     }
-    job = messages.Job(target_of(make_env), seconds, steps, seed, _ignored(ignore), policies)
+    job = messages.Job(
+        recipe_of(make_env), seconds, steps, seed, _ignored(ignore), policies, examples
+    )
     attempt = _Audit(job, progress)
     attempt.run()
     if attempt.refused and attempt.refused.unknown_id:
         attempt = _Audit(
-            dataclasses.replace(job, target=target_of(make_env, all_ids=True)), progress
+            dataclasses.replace(job, recipe=recipe_of(make_env, all_ids=True)), progress
         )
         attempt.run()
     if attempt.refused:
@@ -93,6 +95,7 @@ class _Audit:
         self.unreached = "it did not run"
         self.plots: dict[str, Any] = {}
         self.shifts: list[Shift] = []
+        self.reach = messages.Reach()
 
     def run(self) -> None:
         job = self.job
@@ -134,7 +137,7 @@ class _Audit:
         rest = [name for name in CHECKS if name not in found and name not in self.job.ignore]
         reasons = {name: self.skipped.get(name, self.unreached) for name in rest}
         return Report(
-            env=self.job.target.name,
+            env=self.job.recipe.name,
             findings=findings,
             passed=[name for name, reason in reasons.items() if reason is None],
             skipped={name: plain(why) for name, why in reasons.items() if why is not None},
@@ -142,6 +145,7 @@ class _Audit:
             steps=steps,
             episodes=sum(shift.resets for shift in self.shifts),
             seconds=round(time.monotonic() - self.began, 2),
+            **dataclasses.asdict(self.reach),
             _plots=self.plots,
         )
 
@@ -162,6 +166,9 @@ class _Audit:
                 self.claims.setdefault((message.check, message.kind), message)
             case messages.Measured(plots):
                 self.plots = plots
+            case messages.Reach():
+                if not self.shifts or message.seeds >= self.reach.seeds:
+                    self.reach = message
             case messages.Refused():
                 self.refused = message
             case messages.Finished(reason):
@@ -169,7 +176,7 @@ class _Audit:
                     self.unreached = reason
 
     def _record_death(self, death: Death) -> None:
-        name, how = self.job.target.name, "hung" if death.code is None else "died"
+        name, how = self.job.recipe.name, "hung" if death.code is None else "died"
         last_words = (death.output.strip().splitlines() or ["no output"])[-1]
         if self.loaded is None:
             raise InputError(f"{name}: the process {how} while loading it: {last_words}")

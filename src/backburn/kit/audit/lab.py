@@ -4,30 +4,30 @@ import dataclasses
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from backburn.kit.audit.budget import Budget
-from backburn.kit.audit.journal import Journal
 from backburn.kit.audit.messages import Claim, Job, Proof
-from backburn.kit.audit.playback import ROUNDING, Episodes, Fault, MakeEnv
-from backburn.kit.audit.process import Exit, run_script
+from backburn.kit.audit.play import strategies
+from backburn.kit.audit.play.budget import Budget
+from backburn.kit.audit.play.journal import Journal
+from backburn.kit.audit.play.players import Player
+from backburn.kit.audit.play.rollouts import Rollout, Rollouts
+from backburn.kit.audit.play.runner import Runner
+from backburn.kit.audit.play.subject import Broken, GuardedSubject, Illegal, Subject
 from backburn.kit.audit.registry import Check, Severity, Skip
-from backburn.kit.audit.replay import Case, script
-from backburn.kit.audit.rollouts import Rollouts
-from backburn.kit.audit.shrink import Spent, count_steps, shrink
-from backburn.kit.audit.subject import Broken, GuardedSubject, Illegal, Subject
-
-if TYPE_CHECKING:
-    from backburn.kit.audit.runner import Runner
+from backburn.kit.audit.replays.playback import ROUNDING, Episodes, Fault, MakeEnv
+from backburn.kit.audit.replays.scripts import Case, Exit, run_script, script
+from backburn.kit.audit.replays.shrink import Spent, count_steps, shrink, where_in
 
 MOST_FINDINGS_OF_A_CHECK = 3
+MOST_CONTESTS = 40
 SHRINK_TRIES = 500
 SHRINK_STEPS = 250_000
 
 
 class Lab:
     data: Rollouts
-    runner: "Runner"
+    runner: Runner
 
     def __init__(
         self,
@@ -42,12 +42,15 @@ class Lab:
         self.budget = Budget(job.seconds, job.steps, job.spent)
         self.reported: dict[str, dict[str, Severity]] = {}
         self.plain_actions: list[Any] = []
-        self.policies: dict[str, Any] = {}
+        self.policies: dict[str, Player] = {}
         self.start_seconds = 0.0
+        self.frame_seconds = 0.0  # known only if it is slow
         self.unrepeatable: str | None = job.unrepeatable  # why two runs cannot be compared
         self.process_state: Episodes | None = None  # they run differently in a used process
         self.play_failed: str | None = None
+        self.thin: str | None = None  # why play says too little to judge the design
         self._executed: Episodes = []
+        self._exceptions: set[str] = set()
 
     def new(self, **arguments: Any) -> Subject:
         return Subject(self.make_env, self.journal, self.budget, arguments)
@@ -63,6 +66,26 @@ class Lab:
     def need_repeatable(self) -> None:
         if self.unrepeatable:
             raise Skip(f"runs cannot be compared, since {self.unrepeatable}")
+
+    def head_to_head(self, role: str, rival: str) -> tuple[list[Rollout], list[Rollout]]:
+        """Episodes of two policies on the same seeds. Random actions stand in for a missing one."""
+        sides: tuple[list[Rollout], list[Rollout]] = ([], [])
+        runner = self.runner
+        for seed in range(1000 * self.job.seed, 1000 * self.job.seed + MOST_CONTESTS):
+            if self.budget.over:
+                break
+            pair = [
+                self.policies[name].play(seed)
+                if name in self.policies
+                else runner.run("random", strategies.random(runner.sampler), seed, keep=False)
+                for name in (role, rival)
+            ]
+            if all(rollout.whole for rollout in pair):
+                sides[0].append(pair[0])
+                sides[1].append(pair[1])
+        if len(sides[0]) < 4:
+            raise Skip("there was time for fewer than 4 episodes of the policy")
+        return sides
 
     def attempt(self, case: Case, allowance: int | None = None) -> Fault | Broken | Illegal | None:
         """Run a probe on new instances, and return what stopped it."""
@@ -139,6 +162,10 @@ class Lab:
             kind, severity = "rounding", "warning"
         if not self.wants(check, kind):
             return
+        if isinstance(seen, Broken):  # one exception is one finding, whichever check meets it
+            if seen.kind in self._exceptions:
+                return
+            self._exceptions.add(seen.kind)
         original = dataclasses.replace(case, episodes=[(s, list(a)) for s, a in case.episodes])
         with self.budget.paused():
             shrunk, outcome, reliable = self._shrink(original, seen)
@@ -178,6 +205,8 @@ class Lab:
         evidence: dict[str, Any] | None = None,
     ) -> None:
         self.reported.setdefault(check.name, {})[kind] = severity
+        if severity == "error":  # its replay will be run in a new process
+            self.budget.charge(self.start_seconds)
         self.send(Claim(check.name, kind, severity, proofs, evidence or {}))
 
     def outside(self, case: Case, hash_seed: int = 0) -> Exit:
@@ -215,14 +244,6 @@ class Lab:
         cheap = count_steps(best) * self.budget.seconds_per_call < 0.05
         reliable = all(recurs(best) for _ in range(4 if cheap else 1))
         return dataclasses.replace(case, episodes=best), latest, reliable
-
-
-def where_in(episodes: Episodes) -> str:
-    """Where the last call of these episodes falls."""
-    seed, actions = episodes[-1]
-    place = f"at step {len(actions):,} after" if actions else "in"
-    earlier = f" (step {count_steps(episodes):,} and reset {len(episodes):,} of its life)"
-    return f"{place} reset(seed={seed}){earlier if len(episodes) > 1 else ''}"
 
 
 def _same_fault(outcome: Any, seen: Fault | Broken) -> bool:

@@ -3,20 +3,22 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from backburn.kit.audit.play.journal import Life
 from backburn.kit.audit.registry import Severity
-from backburn.kit.audit.target import Target
+from backburn.kit.audit.replays.recipe import Recipe
 
 
 @dataclass(frozen=True)
 class Job:
     """A worker's orders. One that replaces a dead worker takes up from `first_stage`."""
 
-    target: Target
+    recipe: Recipe
     seconds: float
     steps: int | None
     seed: int
     ignore: frozenset[str]
     policies: dict[str, str | bytes]  # by role: a name, or a pickle
+    examples: tuple[Any, ...] = ()  # of actions
     spent: float = 0.0
     first_stage: int = 0
     unrepeatable: str | None = None
@@ -68,6 +70,16 @@ class Measured:
 
 
 @dataclass(frozen=True)
+class Reach:
+    """How far play has gone."""
+
+    seeds: int = 0
+    compared_seeds: int = 0  # on a used instance and on a new one
+    depth: int = 0
+    thin: str | None = None
+
+
+@dataclass(frozen=True)
 class Refused:
     """Bad input. `unknown_id` asks for the ids that are registered in the parent."""
 
@@ -78,3 +90,27 @@ class Refused:
 @dataclass(frozen=True)
 class Finished:
     reason: str  # for the checks that did not run
+
+
+@dataclass(frozen=True)
+class Death:
+    """A worker that stopped in `call`: it hung for `waited` seconds, or exited with `code`."""
+
+    call: str
+    code: int | None
+    waited: float
+    life: Life
+    output: str
+
+
+@dataclass(frozen=True)
+class Shift:
+    """What one worker did."""
+
+    death: Death | None
+    spent: float
+    steps: int
+    resets: int
+    lines_printed: int
+    bytes_printed: int
+    output: str

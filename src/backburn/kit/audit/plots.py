@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.audit.rollouts import Rollouts
+from backburn.kit.audit.play.rollouts import Rollouts
 
 MOST_ROWS = 24
 
@@ -40,4 +40,30 @@ def _summarise(groups: dict[str, Any]) -> list[tuple[str, list[float]]]:
         (label, np.percentile(values[np.isfinite(values)], [1, 25, 50, 75, 99]).tolist())
         for label, values in finite.items()
         if np.isfinite(values).any()
+    ]
+
+
+class Chart:
+    """Where the template draws each value."""
+
+    left, right = 230, 820
+
+    def __init__(self, rows: list[tuple[str, list[float]]]) -> None:
+        self.rows = rows
+        self.ticks = _ticks(min(row[0] for _, row in rows), max(row[-1] for _, row in rows))
+
+    def x(self, value: float) -> float:
+        share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+        return round(self.left + (self.right - self.left) * share, 1)
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Round numbers that span the values."""
+    low, high = max(low, -1e300), min(high, 1e300)
+    if high - low <= 1e-9 * max(abs(low), 1e-200):
+        low, high = low - max(1, abs(low)), high + max(1, abs(high))
+    unit = 10 ** np.floor(np.log10((high - low) / 6))
+    step = next(unit * size for size in (1, 2, 5, 10) if (high - low) / (unit * size) <= 7)
+    return [
+        float(n * step) for n in range(int(np.floor(low / step)), int(np.ceil(high / step)) + 1)
     ]

@@ -3,13 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING, Literal
-
-if TYPE_CHECKING:
-    from backburn.kit.audit.lab import Lab
+from typing import Any, Literal
 
 Severity = Literal["error", "warning", "note"]
-Work = Callable[["Lab"], None]
+Work = Callable[[Any], None]  # it is given the `Lab`
 
 
 class Phase(IntEnum):

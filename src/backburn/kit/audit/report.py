@@ -4,11 +4,14 @@ import json
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from backburn.kit.audit.messages import Claim
-from backburn.kit.audit.page import page
+from backburn.kit.audit.plots import Chart
 from backburn.kit.audit.registry import Check, Severity
+from backburn.kit.core.pages import render
+from backburn.kit.errors import printable
 
 FORMAT = 1
 LACKS = {
@@ -47,6 +50,10 @@ class Report:
     steps: int
     episodes: int
     seconds: float
+    seeds: int = 0
+    compared_seeds: int = 0  # on a used instance and on a new one
+    depth: int = 0  # the most steps in an episode
+    thin: str | None = None  # why play got nowhere, if it did
     _plots: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -60,7 +67,15 @@ class Report:
 
     def to_html(self) -> str:
         """One page that needs no other file."""
-        return page(self.to_dict(), self._plots, summary(self), LACKS)
+        return render(
+            Path(__file__).with_name("report.html.jinja"),
+            title=f"Audit of {self.env}",
+            report=self,
+            summary=summary(self).removeprefix(f"{plain(self.env)}: ").splitlines(),
+            charts={title: Chart(rows) for title, rows in self._plots.items() if rows},
+            lacks=LACKS,
+            format=FORMAT,
+        )
 
     def __str__(self) -> str:
         return "\n\n".join([*map(str, self.findings), "\n".join([*skips(self), summary(self)])])
@@ -84,7 +99,7 @@ def finding_of(check: Check, claim: Claim) -> Finding:
 
 def plain(text: str) -> str:
     """An environment's words on one line, with nothing that a terminal would obey."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in " ".join(text.split()))
+    return printable(" ".join(text.split()))
 
 
 def advice(finding: Finding, width: int = 100) -> Iterator[str]:
@@ -109,5 +124,7 @@ def summary(report: Report) -> str:
     return (
         f"{plain(report.env)}: {found}. {len(report.passed)} checks passed, {len(report.skipped)} "
         f"skipped{ignored}. {report.steps:,} steps in {report.episodes:,} episodes, "
-        f"{report.seconds:.0f} s."
-    )
+        f"{report.seconds:.0f} s.\nIt tried {report.seeds:,} seeds ({report.compared_seeds:,} on "
+        f"both a used and a new instance), and went {report.depth:,} "
+        f"step{'s' * (report.depth != 1)} deep."
+    ) + (f"\nThis is a thin pass: {report.thin}." if report.thin else "")

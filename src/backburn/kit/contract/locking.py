@@ -1,23 +1,34 @@
 """Making a lock."""
 
+import math
 import os
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from backburn.kit.contract.drift.runs import Difference, first_difference
+from backburn.kit.contract.drift.setups import VARIES
+from backburn.kit.contract.lockfile import (
+    DEFAULT_PATH,
+    Lock,
+    Recording,
+    Search,
+    Setup,
+    Step,
+    Survey,
+    Target,
+    write_lock,
+)
+from backburn.kit.contract.replay import requests
+from backburn.kit.contract.replay.target import portable_name, portable_target
+from backburn.kit.core.arguments import number, positive, whole
+from backburn.kit.core.files import require_writable, writing
+from backburn.kit.core.identity.views import Tolerance
+from backburn.kit.errors import InputError, InputWarning, printable, quote
 
-from backburn.kit.contract import process
-from backburn.kit.contract.declared import VARIES
-from backburn.kit.contract.lockfile import DEFAULT_PATH, first_problem, write_lock
-from backburn.kit.contract.records import Episode, Lock, Search, Setup, Target, Tolerance
-from backburn.kit.contract.report import printable
-from backburn.kit.contract.target import portable_name, portable_target
-from backburn.kit.contract.timelines import Difference, first_difference
-from backburn.kit.errors import InputError, InputWarning
-
-_OPTIONS = {"relative": "rtol", "absolute": "atol"}
+COST = "cost"
 
 
 def lock(
@@ -31,29 +42,34 @@ def lock(
     seconds: float = 20.0,
     rtol: float = 1e-4,
     atol: float = 1e-6,
+    info: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Pin `env` (a registered id, `module:id` or `file.py:name`) in the file `path`.
 
     The search for golden episodes tries `policies`, by default those that the environment offers,
-    and takes at most about `seconds`. Returns a summary of what was pinned.
+    and takes at most about `seconds`. The value of `info["cost"]` is pinned, as are those of the
+    keys in `info`. Returns a summary of what was pinned.
     """
     if not isinstance(env, str):
         raise InputError("env: name it as an id, module:id or file.py:name, so a lock can find it")
     file = Path(path)
     home = file.resolve().parent
     _refuse_to_clobber(file)
-    try:
-        tolerance = Tolerance(relative=rtol, absolute=atol)
-        named = None if policies is None else [portable_name(name, home) for name in policies]
-        search = Search(seed=seed, max_steps=max_steps, seconds=seconds, policies=named)
-    except ValidationError as error:
-        option, _, cause = first_problem(error).partition(":")
-        raise InputError(f"{_OPTIONS.get(option, option)}:{cause}") from error
-    try:
+    require_writable(file)
+    tolerance = Tolerance(
+        relative=number("rtol", rtol, 1e-6, math.nextafter(1, 0)), absolute=number("atol", atol, 0)
+    )
+    search = Search(
+        seed=whole("seed", seed, 0),
+        max_steps=whole("max_steps", max_steps, 1),
+        seconds=positive("seconds", seconds),
+        policies=None if policies is None else [portable_name(name, home) for name in policies],
+        info=[info] if isinstance(info, str) else list(map(str, info)),
+    )
+    target = portable_target(env, arguments or {}, home)
+    with writing(file):
         home.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{file}: cannot write it: {error.strerror}") from error
-    pinned = draw_up(portable_target(env, arguments or {}, home), home, search, tolerance)
+    pinned = draw_up(target, home, search, tolerance)
     write_lock(file, pinned)
     endings = [episode.ending for episode in pinned.episodes]
     return {
@@ -64,6 +80,7 @@ def lock(
         "steps": sum(episode.length for episode in pinned.episodes),
         "endings": {ending: endings.count(ending) for ending in sorted(set(endings))},
         "events": sorted({name for episode in pinned.episodes for name in episode.first_events}),
+        "info": pinned.search.info,
         "assets": list(pinned.setup.assets),
         "wrappers": [layer.name for layer in pinned.setup.wrappers],
     }
@@ -81,34 +98,68 @@ def _refuse_to_clobber(file: Path) -> None:
 
 def draw_up(target: Target, home: Path, search: Search, tolerance: Tolerance) -> Lock:
     """Search in one process and replay in another, so that a new lock is known to verify."""
-    request = process.Request(home=home, target=target, search=search, tolerance=tolerance)
-    found = process.ask(request)
+    keys = list(dict.fromkeys([*search.info, COST]))
+    asked = search.model_copy(update={"info": keys, "seeds_torch": True})
+    found = requests.ask(
+        requests.Request(home=home, target=target, search=asked, tolerance=tolerance)
+    )
     if found.lock is None:
         raise InputError(printable(found.error))
     draft = found.lock
-    checked = process.replay(draft, home)
-    if checked.survey is None and draft.target.working_folder != target.working_folder:
-        draft.target.working_folder = target.working_folder  # it needs that folder after all
-        checked = process.replay(draft, home)
-    if checked.survey is None:
-        raise InputError(printable(checked.error))
-
-    if unsteady := _unsteady(draft.episodes, checked.survey.episodes, tolerance):
+    for key in keys:
+        if not any(_is_of(key, part) for step in _steps(draft.episodes) for part in step.info):
+            if key != COST:
+                raise InputError(f"info: no step of {target.env} gave the key {quote(key)}")
+            _unpin(key, draft)
+    survey = _replayed(draft, target, home)
+    unsteady = _unsteady(draft.episodes, survey.episodes, tolerance)
+    if unsteady and _is_of(COST, unsteady.what) and COST not in search.info:  # perhaps a timing
+        found.warnings.append(f"info[{COST!r}] differs from run to run, so it is not pinned")
+        _unpin(COST, draft)
+        survey = _replayed(draft, target, home)
+        unsteady = _unsteady(draft.episodes, survey.episodes, tolerance)
+    if unsteady:
         raise InputError(
             printable(
                 f"{target.env}: cannot be locked, as one seed and script give different runs: "
                 f"{unsteady}; `backburn audit` looks for the cause"
             )
         )
-    if checked.survey.bare and _unsteady(draft.bare, checked.survey.bare, tolerance):
+    if survey.bare and _unsteady(draft.bare, survey.bare, tolerance):
         draft.bare_episodes = "unavailable"
-    draft.setup = _steady(draft.setup, checked.survey.setup)
+    draft.setup = _steady(draft.setup, survey.setup)
     for warning in found.warnings:
         warnings.warn(printable(warning), InputWarning, stacklevel=3)
     return draft
 
 
-def _unsteady(old: list[Episode], new: list[Episode], tolerance: Tolerance) -> Difference | None:
+def _replayed(draft: Lock, target: Target, home: Path) -> Survey:
+    checked = requests.replay(draft, home)
+    if checked.survey is None and draft.target.working_folder != target.working_folder:
+        draft.target.working_folder = target.working_folder  # it needs that folder after all
+        checked = requests.replay(draft, home)
+    if checked.survey is None:
+        raise InputError(printable(checked.error))
+    return checked.survey
+
+
+def _steps(episodes: list[Recording]) -> list[Step]:
+    return [step for episode in episodes for step in episode.steps]
+
+
+def _is_of(key: str, part: str) -> bool:
+    return bool(re.match(rf"info\.{re.escape(key)}($|[.\[ ])", part))
+
+
+def _unpin(key: str, draft: Lock) -> None:
+    draft.search.info.remove(key)
+    for step in _steps(draft.episodes + draft.bare):
+        step.info = {part: value for part, value in step.info.items() if not _is_of(key, part)}
+
+
+def _unsteady(
+    old: list[Recording], new: list[Recording], tolerance: Tolerance
+) -> Difference | None:
     found = (first_difference(was, now, tolerance) for was, now in zip(old, new, strict=True))
     return next(filter(None, found), None)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pytest
 
 if TYPE_CHECKING:
-    from backburn.kit.contract.report import Report
+    from backburn.kit.contract.drift.report import Report
 
 T = TypeVar("T")
 
@@ -46,16 +46,17 @@ class Checks:
         __tracebackhide__ = True
         from backburn.kit.audit import audit
 
-        if isinstance(env, str):
-            file, _, name = env.rpartition(":")
-            env = f"{self._find(file)}:{name}" if file.endswith(".py") else env
-        report = _in_one_line(lambda: audit(env, **options))
+        report = _in_one_line(lambda: audit(self._located(env), **options))
         if report.errors:
             pytest.fail(str(report), pytrace=False)
         return report
 
     def verify(
-        self, lock: str | os.PathLike[str] = "backburn.lock", *, strict: bool = False
+        self,
+        lock: str | os.PathLike[str] = "backburn.lock",
+        *,
+        strict: bool = False,
+        env: str | None = None,
     ) -> "Report":
         """Fail if the environment has drifted from its lock."""
         __tracebackhide__ = True
@@ -63,12 +64,20 @@ class Checks:
 
         from backburn.kit.contract.verifying import verify
 
-        report = _in_one_line(lambda: verify(self._find(lock), strict=strict, update=self._update))
+        report = _in_one_line(
+            lambda: verify(
+                self._find(lock), strict=strict, update=self._update, env=self._located(env)
+            )
+        )
         for warning in report.warnings:
             warnings.warn(f"{lock}: {warning}", stacklevel=2)
         if not report.ok:
             pytest.fail(str(report), pytrace=False)
         return report
+
+    def _located(self, env: Any) -> Any:
+        file, _, name = env.rpartition(":") if isinstance(env, str) else ("", "", "")
+        return f"{self._find(file)}:{name}" if file.endswith(".py") else env
 
     def _find(self, path: str | os.PathLike[str]) -> Path:
         return next((f / path for f in self._folders if (f / path).exists()), Path(path))

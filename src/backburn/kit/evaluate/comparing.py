@@ -7,15 +7,15 @@ from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.core.environment import EnvFactory
+from backburn.kit.core.statistics import estimate, paired_interval
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate.differences import doubts, obstacle, reward_differences
-from backburn.kit.evaluate.judging import Trial
+from backburn.kit.evaluate.evaluation import Trial
 from backburn.kit.evaluate.outputs import Outputs
-from backburn.kit.evaluate.records import Result, read_result
 from backburn.kit.evaluate.report import page
-from backburn.kit.evaluate.statistics import estimate, paired_interval
+from backburn.kit.evaluate.results import Result, read_result
 from backburn.kit.evaluate.summary import summarise
-from backburn.kit.evaluate.target import Target
 
 FORMAT, VERSION = "backburn-comparison", 1
 UNCLEAR = "no clear difference"
@@ -67,7 +67,7 @@ def compare_policies(
 ) -> dict[str, Any]:
     """Play them all with one evaluator, whatever reward each was trained under."""
     outputs = None if out is None else Outputs.at(out, "comparison.json")
-    trial = Trial(Target(env, arguments), episodes, seed, max_steps, workers, ray)
+    trial = Trial(EnvFactory(env, arguments), episodes, seed, max_steps, workers, ray)
     results = trial.run(policies, outputs, progress)
     names = _names(results, [f"policy {number}" for number in range(1, len(results) + 1)])
     return _compared(dict(zip(names, results, strict=True)), outputs)

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from backburn.kit.contract.views import close
+from backburn.kit.core.identity.views import close
 from backburn.kit.evaluate.probes import TOLERANCE, parting
-from backburn.kit.evaluate.records import Lock, Payment, Result
+from backburn.kit.evaluate.results import Lock, Payment, Result
 
 _ABSENT = object()
 _MOST_NAMED = 4

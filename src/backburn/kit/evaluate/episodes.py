@@ -1,24 +1,25 @@
 """Playing evaluation episodes."""
 
-import inspect
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import gymnasium as gym
-import numpy as np
 
-from backburn.kit.actions import MaskError, allows, fit_mask, given_mask, mask_method
-from backburn.kit.evaluate.failure import CannotResumeError, RunError, blame
-from backburn.kit.evaluate.legality import action_reader
-from backburn.kit.evaluate.seeds import policy_seed
-from backburn.kit.evaluate.target import Target, name_of, open_policy
+from backburn.kit.core.actions import (
+    MaskError,
+    allows,
+    fit_mask,
+    given_mask,
+    mask_method,
+)
+from backburn.kit.core.environment import EnvFactory, judge, name_of
+from backburn.kit.core.episodes import Episode, Policy
+from backburn.kit.core.failure import FAILURES, RunError, blame, blaming
 from backburn.kit.evaluate.usage import Usage
-from backburn.kit.policy import Policy
-from backburn.kit.seeding import seed_globals
+from backburn.kit.policy import open_policy
 
 Played = tuple[list[dict[str, Any]], Usage]
 
@@ -27,7 +28,7 @@ Played = tuple[list[dict[str, Any]], Usage]
 class Match:
     """A policy against an environment. Call it with seeds to play them."""
 
-    target: Target
+    factory: EnvFactory
     policy: Any
     max_steps: int
 
@@ -38,7 +39,7 @@ class Match:
     def __call__(self, seeds: Sequence[int]) -> Played:
         """Each call starts afresh, so nothing depends on what else its worker has played."""
         usage = Usage()
-        with self.target.opened() as env:
+        with self.factory.opened() as env:
             return [*map(self.player(env, usage), seeds)], usage
 
     def player(self, env: gym.Env, usage: Usage) -> Callable[[int], dict[str, Any]]:
@@ -47,86 +48,38 @@ class Match:
 
     def play(
         self, env: gym.Env, policy: Policy, seed: int, usage: Usage
-    ) -> tuple[dict[str, Any], Any, dict[str, Any]]:
-        """The episode's record, its last observation and its last `info`."""
-        space, masks = env.action_space, mask_method(env)
-        read = action_reader(space)
+    ) -> tuple[dict[str, Any], Episode]:
+        """The episode's record, and its last state."""
+        name, masks = self.factory.name, mask_method(env)
         components: dict[str, float] = defaultdict(float)
-        actions: list[Any] = []
-        total, masked, ending = 0.0, 0, "stopped"
-        culprit, doing, step = self.target.name, "reset", 0
-        names = self.target.name, self.policy_name
-        try:
-            seed_globals(policy_seed(policy_seed(seed)))
-            observation, info = env.reset(seed=seed)
-            culprit, doing = names[1], "resetting the policy"
-            policy.reset(policy_seed(seed))
-            while step < self.max_steps:
-                step += 1
-                culprit, doing = names[1], "the policy"
-                action = read(policy(observation, info))
+        actions, masked, episode = [], 0, Episode(env, seed, name)
+        with blaming(f"on seed {seed}, action_masks()", name):
+            for action in episode.decisions(policy, self.policy_name, self.max_steps):
+                mask = given_mask(episode.observation, episode.info, masks)
+                masked += _is_masked(env.action_space, mask, action)
                 actions.append(action)
-                culprit, doing = names[0], "step"
-                masked += _is_masked(space, given_mask(observation, info, masks), action)
-                observation, reward, terminated, truncated, info = env.step(action)
-                total += float(reward if isinstance(reward, Real) else np.asarray(reward).sum())
-                if not math.isfinite(total):
-                    raise RunError(f"the reward was {reward}")
-                _add(components, info.get("reward_components"))
-                if terminated or truncated:
-                    ending = "terminated" if terminated else "truncated"
-                    break
-            doing = "score()"
-            judged = judge(env) or {"score": total}
-        except CannotResumeError:
-            raise
-        except (Exception, SystemExit) as error:
-            when = f"on seed {seed}{f' at step {step}' if step else ''}"
-            what = when if isinstance(error, RunError) else f"{when}, {doing}"
-            raise blame(culprit, what, error) from error
+                episode.take(action)
+                if not math.isfinite(episode.total):
+                    when = f"on seed {seed} at step {episode.length}"
+                    raise RunError(f"{name}: {when}: the reward was {episode.given_reward}")
+                for term, value in episode.components.items():
+                    components[term] += value
+        try:
+            judged = judge(env) or {"score": episode.total}
+        except FAILURES as error:
+            raise blame(name, f"on seed {seed}, score()", error) from error
         usage.note(env, actions)
-        success = info.get("is_success")
         record = {
             "seed": seed,
             **judged,
-            "return": total,
-            "steps": step,
-            "ending": ending,
-            "is_success": bool(success) if isinstance(success, Real | np.bool_) else None,
+            "return": episode.total,
+            "steps": episode.length,
+            "ending": episode.ending,
+            "is_success": episode.success,
             "masked_actions": masked,
-            "reward_components": {str(k): v for k, v in components.items() if math.isfinite(v)},
+            "reward_components": {k: v for k, v in components.items() if math.isfinite(v)},
         }
-        return record, observation, info
-
-
-def has_score(env: gym.Env) -> bool:
-    """Whether it has a method `score()`. In many games, `score` is a counter."""
-    try:
-        inspect.signature(getattr(env.unwrapped, "score", None)).bind()  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
-def judge(env: gym.Env) -> dict[str, float] | None:
-    if not has_score(env):
-        return None
-    verdict = env.unwrapped.score()  # type: ignore[attr-defined]
-    if isinstance(verdict, Real) or not hasattr(verdict, "denominator"):  # an int has one too
-        parts = {"score": getattr(verdict, "score", verdict)}
-    else:
-        parts = {name: getattr(verdict, name) for name in ("score", "numerator", "denominator")}
-    is_finite = all(isinstance(part, Real) and math.isfinite(part) for part in parts.values())
-    if not is_finite or parts.get("denominator", 1) <= 0:
-        raise RunError(f"score() gave {verdict!r:.80}, not finite numbers over a positive one")
-    return {name: float(part) for name, part in parts.items()}
-
-
-def _add(sums: dict[str, float], terms: Any) -> None:
-    if type(terms) is dict or isinstance(terms, Mapping):
-        for name, value in terms.items():
-            if type(value) is float or isinstance(value, Real):
-                sums[name] += float(value)
+        return record, episode
 
 
 def _is_masked(space: Any, mask: Any, action: Any) -> bool:

@@ -1,32 +1,30 @@
 """The last frame of an episode, small enough to keep in a result."""
 
-import base64
-import io
 import warnings
 from collections.abc import Iterable
 
 import numpy as np
 from PIL import Image
 
+from backburn.kit.core.children import NO_SCREEN, variables
+from backburn.kit.core.pages import picture_address
 from backburn.kit.errors import InputWarning
 from backburn.kit.evaluate.episodes import Match
-from backburn.kit.evaluate.records import Episode
+from backburn.kit.evaluate.results import Episode
 from backburn.kit.evaluate.usage import Usage
-from backburn.kit.workers.settings import variables
 
-_NO_SCREEN = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 _SIDE = 480  # pixels
 
 
 def last_frames(match: Match, episodes: Iterable[Episode]) -> dict[int, str]:
     """Play them again, drawing. One that goes differently this time gets no frame."""
-    with match.target.opened() as env:
+    with match.factory.opened() as env:
         if "rgb_array" not in env.metadata.get("render_modes", ()):
             return {}
         drawing = {} if env.render_mode == "rgb_array" else {"render_mode": "rgb_array"}
     frames = {}
     try:
-        with variables(_NO_SCREEN), match.target.opened(**drawing) as env:  # type: ignore[arg-type]
+        with variables(NO_SCREEN), match.factory.opened(**drawing) as env:  # type: ignore[arg-type]
             play = match.player(env, Usage())
             for episode in episodes:
                 again = play(episode.seed)
@@ -40,8 +38,4 @@ def last_frames(match: Match, episodes: Iterable[Episode]) -> dict[int, str]:
 def _encoded(frame: np.ndarray) -> str:
     image = Image.fromarray(frame).convert("RGB")
     image.thumbnail((_SIDE, _SIDE), Image.Resampling.LANCZOS)
-    streams = {"png": io.BytesIO(), "jpeg": io.BytesIO()}
-    for kind, stream in streams.items():
-        image.save(stream, kind, quality=82)
-    kind = min(streams, key=lambda name: streams[name].tell())
-    return f"data:image/{kind};base64,{base64.b64encode(streams[kind].getvalue()).decode()}"
+    return min((picture_address(image, kind, quality=82) for kind in ("PNG", "JPEG")), key=len)

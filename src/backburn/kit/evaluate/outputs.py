@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from backburn.kit.errors import InputError
-from backburn.kit.evaluate.records import REPORT_FILE
-from backburn.kit.files import write_text
+from backburn.kit.core.files import require_writable, write_text
+from backburn.kit.evaluate.results import REPORT_FILE
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,7 @@ class Outputs:
                 outputs = cls(None, path, path.with_suffix(""))
             case _:
                 outputs = cls(path / data_name, path / REPORT_FILE, path)
-        for file in filter(None, (outputs.data, outputs.page)):
-            home = next(parent for parent in file.absolute().parents if os.path.exists(parent))
-            if os.path.isdir(file):
-                raise InputError(f"{file}: cannot write it: it is a folder")
-            if not (home.is_dir() and os.access(home, os.W_OK)):
-                raise InputError(f"{file}: cannot write it: {home} is no folder open to writing")
+        require_writable(*filter(None, (outputs.data, outputs.page)))
         return outputs
 
     def write(self, data: Mapping[str, Any], page: Callable[[], str]) -> dict[str, str]:
@@ -44,6 +38,6 @@ class Outputs:
             write_text(self.data, "{\n" + ",\n".join(lines) + "\n}\n")
             written["data"] = str(self.data)
         if self.page:
-            write_text(self.page, page().encode(errors="backslashreplace").decode())
+            write_text(self.page, page())
             written["report"] = str(self.page)
         return written

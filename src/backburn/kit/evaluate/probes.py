@@ -4,18 +4,14 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 
-from backburn.kit.actions import ActionSampler, read_mask
-from backburn.kit.contract.episodes import scalar
-from backburn.kit.contract.records import Tolerance, View
-from backburn.kit.contract.views import difference, rounded, short_hash, view
-from backburn.kit.evaluate.episodes import judge
-from backburn.kit.evaluate.failure import blame
-from backburn.kit.evaluate.records import Probe
-from backburn.kit.evaluate.target import Target
-from backburn.kit.seeding import seed_globals
+from backburn.kit.core.actions import ActionSampler, read_mask
+from backburn.kit.core.environment import EnvFactory, judge
+from backburn.kit.core.episodes import Episode
+from backburn.kit.core.identity.views import Tolerance, View, difference, rounded, short_hash, view
+from backburn.kit.core.seeds import seed_globals
+from backburn.kit.evaluate.results import Probe
 
 TOLERANCE = Tolerance(relative=1e-4, absolute=1e-5)  # last digits differ between processors
 _STEPS, _LONGEST, _MOST_RUNS = 512, 128, 12
@@ -29,41 +25,35 @@ class Probing:
     verdicts: list[dict[str, float] | None] = field(default_factory=list)
 
 
-def probe(target: Target, most_runs: int = _MOST_RUNS) -> Probing:
+def probe(factory: EnvFactory, most_runs: int = _MOST_RUNS) -> Probing:
     found = Probing()
-    with target.opened() as env:
+    with factory.opened() as env:
         for seed in range(most_runs):
             if sum(run.steps for run in found.runs) >= _STEPS:
                 break
-            seed_globals(seed)
-            try:
-                observation, info = env.reset(seed=seed)
-            except (Exception, SystemExit) as error:
-                raise blame(target.name, "reset", error) from error
-            _run(env, seed, observation, info, found)
+            # Stored results pin this seeding.
+            _run(Episode(env, seed, factory.name, seeding=seed_globals), seed, found)
     return found
 
 
-def _run(env: gym.Env, seed: int, observation: Any, info: dict[str, Any], found: Probing) -> None:
-    views, total, ending, verdict = [view(observation)], 0.0, "cut", None
+def _run(episode: Episode, seed: int, found: Probing) -> None:
+    env, views, verdict = episode.env, [view(episode.observation)], None
     try:
         sampler = ActionSampler(env.action_space, seed + 1000)
-        while ending == "cut" and len(views) <= _LONGEST:
-            mask = read_mask(env, observation, info)
+        while not episode.is_over and len(views) <= _LONGEST:
+            mask = read_mask(env, episode.observation, episode.info)
             # Every other run acts seldom, so that what it starts has time to take effect.
             rests = seed % 2 and sampler.dice.random() > _SELDOM
             action = sampler.nearest_legal(sampler.idle(), mask) if rests else sampler.random(mask)
-            observation, reward, terminated, truncated, info = env.step(action)
-            views.append(view(observation))
-            total += scalar(reward)
-            ending = "terminated" if terminated else "truncated" if truncated else "cut"
-        verdict = judge(env)
+            episode.take(action)
+            views.append(view(episode.observation))
+        ending, verdict = episode.ending if episode.is_over else "cut", judge(env)
     except Exception:  # it may bear only sensible play; a real fault shows in the episodes
         ending = "raised"
     last = len(views) - 1
     kept = {step: _storable(views[step]) for step in sorted({0, 1, 4, 16, last}) if step <= last}
     found.runs.append(Probe(steps=last, ending=ending, views=kept, path=_storable(_path(views))))
-    found.returns.append(rounded(total) if math.isfinite(total) else 0.0)
+    found.returns.append(rounded(episode.total) if math.isfinite(episode.total) else 0.0)
     found.verdicts.append(verdict)
 
 

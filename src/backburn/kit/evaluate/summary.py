@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from backburn.kit.evaluate.records import Episode, Result
-from backburn.kit.evaluate.statistics import estimate, interval
+from backburn.kit.core.statistics import estimate, interval
+from backburn.kit.evaluate.results import Episode, Result
 
 MEASURES = {
     "ratio": "the sum of the episodes' numerators over that of their denominators",

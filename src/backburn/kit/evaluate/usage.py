@@ -1,13 +1,13 @@
 """Which actions are used when."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.actions import NO_BOUND
+from backburn.kit.core.spaces import ARRAYS, NO_BOUND, bounds, leaves, part_at
 
 MOST_COLUMNS = 30
 _MOST_CHOICES = 256  # a wider choice is cut into thirds
@@ -32,7 +32,7 @@ class Usage:
             kinds = _tool_kinds([tool["name"] for tool in tools], actions)
         else:
             names = getattr(bare, "action_names", None) if own else None
-            kinds = _kinds(env.action_space, actions, names, "", ())
+            kinds = _kinds(env.action_space, actions, names)
         self.playing = _sum(self.playing, np.ones(len(actions), int))
         for order, label, taken in kinds:
             self._count((order, label), taken)
@@ -70,13 +70,14 @@ def _sum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 Kinds = Iterator[tuple[Order, str, np.ndarray]]
 
 
-def _kinds(space: Any, actions: Sequence[Any], names: Any, prefix: str, order: Order) -> Kinds:
-    if isinstance(space, spaces.Dict | spaces.Tuple):
-        keys: Iterable[Any] = space.keys() if isinstance(space, spaces.Dict) else range(len(space))
-        for index, key in enumerate(keys):
-            parts = [action[key] for action in actions]
-            yield from _kinds(space[key], parts, None, f"{prefix}{key}: ", (*order, index))
-    elif isinstance(space, spaces.Discrete):
+def _kinds(space: Any, actions: Sequence[Any], names: Any) -> Kinds:
+    for index, (keys, leaf) in enumerate(leaves(space)):
+        taken, prefix = [part_at(a, keys) for a in actions], "".join(f"{key}: " for key in keys)
+        yield from _leaf_kinds(leaf, taken, None if keys else names, prefix, (index,))
+
+
+def _leaf_kinds(space: Any, actions: list[Any], names: Any, prefix: str, order: Order) -> Kinds:
+    if isinstance(space, spaces.Discrete):
         first, size = int(space.start), int(space.n)
         if size > _MOST_CHOICES:
             yield from _thirds(np.array(actions), first, first + size - 1, prefix, order)
@@ -84,9 +85,9 @@ def _kinds(space: Any, actions: Sequence[Any], names: Any, prefix: str, order: O
             named = isinstance(names, list | tuple) and len(names) == size
             labels = dict(enumerate(names, first)) if named else {}
             yield from _choices(np.array(actions), labels, prefix or "action " * (not named), order)
-    elif isinstance(space, spaces.Box | spaces.MultiDiscrete | spaces.MultiBinary):
+    elif isinstance(space, ARRAYS):
         axes = np.array(actions).reshape(len(actions), -1).T
-        lows, highs = (np.ravel(bound).tolist() for bound in _bounds(space))
+        lows, highs = (np.ravel(bound).tolist() for bound in bounds(space))
         for index, (values, low, high) in enumerate(zip(axes, lows, highs, strict=True)):
             if index == _MOST_AXES:
                 break
@@ -95,14 +96,6 @@ def _kinds(space: Any, actions: Sequence[Any], names: Any, prefix: str, order: O
                 yield from _choices(values, {}, *place)
             else:
                 yield from _thirds(values, low, high, *place)
-
-
-def _bounds(space: Any) -> tuple[np.ndarray, np.ndarray]:
-    if isinstance(space, spaces.Box):
-        return space.low, space.high
-    if isinstance(space, spaces.MultiDiscrete):
-        return space.start, space.start + space.nvec - 1
-    return np.zeros(space.shape), np.ones(space.shape)
 
 
 def _choices(values: np.ndarray, labels: dict[int, Any], prefix: str, order: Order) -> Kinds:

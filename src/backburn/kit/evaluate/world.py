@@ -4,9 +4,8 @@ import inspect
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +13,21 @@ import gymnasium as gym
 import numpy as np
 
 import backburn
-from backburn.kit.contract.assets import FileWatch, describe_asset
-from backburn.kit.contract.describe import describe_reward, describe_space, plain, wrappers
-from backburn.kit.contract.fingerprint import fingerprint
-from backburn.kit.evaluate.episodes import has_score
+from backburn.kit.core.environment import (
+    EnvFactory,
+    declared_assets,
+    first_seed,
+    has_score,
+    revision_of,
+    time_limit,
+    wrappers,
+)
+from backburn.kit.core.identity.assets import FileWatch, describe_asset
+from backburn.kit.core.identity.describe import describe_space, plain
+from backburn.kit.core.identity.source import fingerprint
 from backburn.kit.evaluate.probes import Probing, parting, probe
-from backburn.kit.evaluate.records import Lock, Payment
-from backburn.kit.evaluate.seeds import EVALUATION_BASE, NARROW_BASE
-from backburn.kit.evaluate.target import Target
-from backburn.kit.time_limit import time_limit
+from backburn.kit.evaluate.results import Lock, Payment
+from backburn.kit.reward.spec import describe_reward
 
 _PACKAGE = Path(backburn.__file__).resolve().parent
 _NOT_THE_WORLD = ("render_mode", "disable_env_checker", "max_episode_steps")
@@ -41,14 +46,14 @@ class World:
     files: list[Path]
 
 
-def survey(target: Target) -> World:
+def survey(factory: EnvFactory) -> World:
     """The world is probed in its default view, so that results from all views can be compared."""
-    with files_read(target.env, target.arguments) as read:
-        with target.opened(aloud=True) as env:
+    with files_read(factory.spec, factory.kwargs) as read:
+        with factory.opened(aloud=True) as env:
             declared, actions, limit = describe_reward(env), env.action_space, time_limit(env)
             paying = [_call(layer) for layer in wrappers(env) if _only_pays(layer)]
             seed_base, scored = first_seed(env), has_score(env)
-            usual = _in_default_view(target, env)
+            usual = _in_default_view(factory, env)
         with usual.opened() as env:
             usual = _in_default_view(usual, env)
         probing: Probing | None = probe(usual)
@@ -57,12 +62,12 @@ def survey(target: Target) -> World:
     with usual.opened() as env:
         left_out = (*_view_arguments(env), *_NOT_THE_WORLD)
         arguments = {k: v for k, v in _arguments(env, usual).items() if k not in left_out}
-        named = _existing(arguments.values(), getattr(env.unwrapped, "assets", ()))
+        named = _existing([*arguments.values(), *declared_assets(env)])
         lock = _lock(env, arguments, sorted({*read, *filter(Path.is_file, named)}), probing)
         takes_same_actions = env.action_space == actions
     # A view may change the reward. That shows only where it can be given the same actions.
-    is_other_view = usual.arguments.keys() != target.arguments.keys()
-    paid = probe(target) if probing and is_other_view and takes_same_actions else probing
+    is_other_view = usual.kwargs.keys() != factory.kwargs.keys()
+    paid = probe(factory) if probing and is_other_view and takes_same_actions else probing
     reward = Payment(
         **declared.model_dump(), wrappers=paying, probes=paid.returns if paid else None
     )
@@ -74,9 +79,9 @@ def _view_arguments(env: gym.Env) -> tuple[str, ...]:
     return tuple(getattr(env.unwrapped, "view_arguments", ()))
 
 
-def _in_default_view(target: Target, env: gym.Env) -> Target:
+def _in_default_view(factory: EnvFactory, env: gym.Env) -> EnvFactory:
     view = _view_arguments(env)
-    return Target(target.env, {k: v for k, v in target.arguments.items() if k not in view})
+    return replace(factory, kwargs={k: v for k, v in factory.kwargs.items() if k not in view})
 
 
 @contextmanager
@@ -105,7 +110,6 @@ def _lock(
     env: gym.Env, arguments: dict[str, Any], files: list[Path], probing: Probing | None
 ) -> Lock:
     bare = env.unwrapped
-    revision = getattr(bare, "revision", None)
     source = {}
     with suppress(TypeError, OSError):
         file = Path(inspect.getfile(type(bare)))
@@ -115,7 +119,7 @@ def _lock(
         assets[path.name] = assets.get(path.name, "") + _digest(path)
     return Lock(
         id=bare.spec.id if bare.spec else type(bare).__name__,
-        revision=int(revision) if isinstance(revision, Integral) else None,
+        revision=revision_of(env),
         arguments=plain({name: _by_content(value) for name, value in arguments.items()}),
         wrappers=[
             _call(layer)
@@ -134,17 +138,16 @@ def _lock(
     )
 
 
-def _arguments(env: gym.Env, target: Target) -> dict[str, Any]:
+def _arguments(env: gym.Env, factory: EnvFactory) -> dict[str, Any]:
     bare = env.unwrapped
     defaults = {}
     with suppress(TypeError, ValueError):
         parameters = inspect.signature(type(bare)).parameters.values()
         defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-    return {**defaults, **(bare.spec.kwargs if bare.spec else {}), **target.arguments}
+    return {**defaults, **(bare.spec.kwargs if bare.spec else {}), **factory.kwargs}
 
 
-def _existing(arguments: Any, assets: Any) -> list[Path]:
-    values = [*arguments, *(assets if isinstance(assets, list | tuple | set) else ())]
+def _existing(values: list[Any]) -> list[Path]:
     names = [value for value in values if isinstance(value, str | os.PathLike)]
     return [Path(name).resolve() for name in names if os.path.exists(name)]
 
@@ -169,12 +172,3 @@ def _only_pays(layer: gym.Wrapper) -> bool:
 def _call(layer: gym.Wrapper) -> str:
     given: Mapping[str, Any] = plain(getattr(layer, "_saved_kwargs", None) or {})
     return f"{type(layer).__name__}({', '.join(f'{k}={v}' for k, v in given.items())})"
-
-
-def first_seed(env: gym.Env) -> int:
-    """Where the evaluation seeds of this environment begin."""
-    for base in (EVALUATION_BASE, NARROW_BASE):
-        with suppress(Exception):
-            env.reset(seed=base)
-            return base
-    return EVALUATION_BASE  # it fails on any seed, and the probe says how

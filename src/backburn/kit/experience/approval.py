@@ -6,11 +6,12 @@ from typing import Any
 
 import gymnasium as gym
 
-from backburn.kit.experience.watching import Watcher, differ, named, plain
-from backburn.kit.tables import label, quote
+from backburn.kit.core.spaces import as_json
+from backburn.kit.errors import label, quote
+from backburn.kit.experience.second_policy import WithSecondPolicy, differ, named
 
 
-class Approval(Watcher, gym.utils.RecordConstructorArgs):
+class Approval(WithSecondPolicy, gym.utils.RecordConstructorArgs):
     """Runs the action given if `incumbent` agrees or a person does, and else the incumbent's.
 
     `approve(observation, proposed, usual)` returns True to allow it, and by default asks at the
@@ -30,7 +31,7 @@ class Approval(Watcher, gym.utils.RecordConstructorArgs):
         gym.utils.RecordConstructorArgs.__init__(
             self, incumbent=incumbent, approve=approve, tolerance=tolerance, _disable_deepcopy=True
         )
-        Watcher.__init__(self, env, incumbent)
+        WithSecondPolicy.__init__(self, env, incumbent)
         self._approve, self._tolerance = approve or self._ask_at_terminal, tolerance
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
@@ -39,7 +40,7 @@ class Approval(Watcher, gym.utils.RecordConstructorArgs):
         if not differ(self.action_space, action, usual, self._tolerance):
             return self._run(action, executed_action=action, approval="same")
         # Only True approves: the answer "no" is true too.
-        if plain(self._approve(observation, action, usual)) is True:
+        if as_json(self._approve(observation, action, usual)) is True:
             return self._run(action, executed_action=action, approval="approved")
         return self._run(usual, executed_action=usual, approval="refused")
 

@@ -6,11 +6,14 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.actions import NO_BOUND, read_mask
-from backburn.kit.errors import InputError
+from backburn.kit import policy as policies
+from backburn.kit.core.actions import read_mask
+from backburn.kit.core.episodes import Policy
+from backburn.kit.core.failure import RunError
+from backburn.kit.core.spaces import NO_BOUND, is_continuous
+from backburn.kit.errors import InputError, quote
 from backburn.kit.network import Network
-from backburn.kit.policy import Policy, as_policy, load_policy
-from backburn.kit.tables import quote
+from backburn.kit.policy import as_policy
 
 
 def open_policy(source: Any, env: Any) -> Policy:
@@ -21,7 +24,7 @@ def open_policy(source: Any, env: Any) -> Policy:
         return _Uniform(env)
     if not isinstance(env, gym.Env):
         raise InputError(f"policy {source!r}: a name needs an environment; give the policy itself")
-    return load_policy(source, env)
+    return policies.open_policy(source, env)
 
 
 def states_chances(policy: Any) -> bool:
@@ -47,7 +50,7 @@ def chances(policy: Any, space: Any, observation: Any, info: dict[str, Any]) -> 
 def certain(space: Any, action: Any) -> np.ndarray:
     flags = np.arange(space.start, space.start + space.n) == _scalar(action)
     if not flags.any():
-        raise InputError(f"policy: its action {quote(action)} is outside {space}")
+        raise RunError(f"the action {quote(action)} is outside the action space, {space}")
     return flags.astype(float)
 
 
@@ -73,10 +76,6 @@ def jitter(
     widths = np.ravel(most - least)
     density = float(np.prod(1 / widths[widths > 0])) if explore else np.nan
     return np.asarray(least + rng.random(low.shape) * (most - least)), density
-
-
-def is_continuous(space: Any) -> bool:
-    return isinstance(space, spaces.Box) and space.low.dtype.kind == "f"
 
 
 def require_explorable(space: Any) -> None:

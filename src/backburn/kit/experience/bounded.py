@@ -6,15 +6,15 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.actions import read_mask
-from backburn.kit.errors import InputError
+from backburn.kit.core.actions import read_mask
+from backburn.kit.core.arguments import share, whole
+from backburn.kit.core.spaces import is_continuous
+from backburn.kit.errors import InputError, quote
 from backburn.kit.experience import behaviour
-from backburn.kit.experience.arguments import share, whole
-from backburn.kit.experience.watching import Watcher
-from backburn.kit.tables import quote
+from backburn.kit.experience.second_policy import WithSecondPolicy
 
 
-class BoundedExploration(Watcher, gym.utils.RecordConstructorArgs):
+class BoundedExploration(WithSecondPolicy, gym.utils.RecordConstructorArgs):
     """Lets the agent depart from `incumbent`, within a bound that holds whatever it proposes.
 
     Discrete: it has its way with chance `rate` at each decision, and at most `budget` actions of an
@@ -46,7 +46,7 @@ class BoundedExploration(Watcher, gym.utils.RecordConstructorArgs):
             explore=explore,
             _disable_deepcopy=True,
         )
-        Watcher.__init__(self, env, incumbent)
+        WithSecondPolicy.__init__(self, env, incumbent)
         self._explore = share("explore", explore)
         self._rng, self._departures = behaviour.generator(None, 1), 0
         space = env.action_space
@@ -55,7 +55,7 @@ class BoundedExploration(Watcher, gym.utils.RecordConstructorArgs):
                 raise InputError("bound Discrete actions with rate, budget or both, and no radius")
             self._rate = 1.0 if rate is None else share("rate", rate)
             self._budget = np.inf if budget is None else whole("budget", budget, 0)
-        elif behaviour.is_continuous(space):
+        elif is_continuous(space):
             if radius is None or rate is not None or budget is not None:
                 raise InputError("bound a Box's actions with radius, and no rate or budget")
             self._radius = _radius(radius, space)

@@ -11,16 +11,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from backburn.kit.errors import InputError
-from backburn.kit.evaluate.failure import suspecting
-from backburn.kit.evaluate.target import Target, relative
-from backburn.kit.experience.datasets import DatasetWriter, read_metadata, require_storable
+from backburn.kit.core.environment import EnvFactory, declared_assets, relative, revision_of
+from backburn.kit.core.failure import blaming
+from backburn.kit.core.seeds import seed_globals, training_seeds
+from backburn.kit.core.workers import spread
+from backburn.kit.errors import InputError, quote
+from backburn.kit.experience.files.datasets import DatasetWriter, read_metadata, require_storable
 from backburn.kit.experience.log import Episode, Log
-from backburn.kit.experience.recording import Recorder, seeds
-from backburn.kit.loading import env_factory
-from backburn.kit.seeding import seed_globals
-from backburn.kit.tables import quote
-from backburn.kit.workers import spread
+from backburn.kit.experience.recording import Recorder
 
 SAVE_SECONDS = 1.0  # between saves
 BYTES_A_SECOND = 100e6  # each save copies the dataset, so a larger one is saved less often
@@ -30,31 +28,28 @@ BYTES_A_SECOND = 100e6  # each save copies the dataset, so a larger one is saved
 class _Player:
     """Plays one seed. Each worker makes its own environment and policy, once."""
 
-    env: str
-    arguments: Mapping[str, Any]
+    factory: EnvFactory
     policy: str
     explore: float
     _recorder: Recorder | None = None
 
     def recorder(self) -> Recorder:
         if self._recorder is None:
-            with suspecting(self.env, self.policy, "starting"):
-                env = env_factory(self.env, self.arguments)()
-                self._recorder = Recorder(env, self.policy, self.explore)
+            names = self.factory.name, self.policy
+            with blaming("starting", *names):
+                seed_globals(0)  # so that every worker makes the same one
+                self._recorder = Recorder(self.factory(), self.policy, self.explore, names)
         return self._recorder
 
     def portable(self) -> "_Player":
-        arguments = Target(self.env, self.arguments).portable().arguments
-        return _Player(relative(self.env), arguments, relative(self.policy), self.explore)
+        return _Player(self.factory.portable(), relative(self.policy), self.explore)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_recorder": None}
 
     def __call__(self, seed: int) -> Episode:
-        recorder = self.recorder()
-        seed_globals(seed)
-        with suspecting(self.env, self.policy, f"on seed {seed}, play"):
-            return recorder.play(seed)
+        with blaming(f"on seed {seed}, play", self.factory.name, self.policy):
+            return self.recorder().play(seed)
 
 
 def collect(
@@ -71,14 +66,14 @@ def collect(
     progress: Callable[[int], None] = lambda more: None,
 ) -> dict[str, Any]:
     """Bring the dataset in `out` up to `episodes`, and say what it holds."""
-    wanted = seeds(seed, episodes)
-    player = _Player(env, arguments, policy, explore)
+    wanted = training_seeds(seed, episodes)
+    player = _Player(EnvFactory(env, arguments), policy, explore)
     with closing(player.recorder().env) as made:
         files = _files(made, arguments, env, policy)
         recipe = {
             "env": env,
             "arguments": dict(arguments),
-            "revision": getattr(made.unwrapped, "revision", None),
+            "revision": revision_of(made),
             "weights": Log.of(made, []).about.get("weights"),
             "files": {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in files},
             "policy": policy,
@@ -97,9 +92,9 @@ def collect(
                 for episode in played:
                     saver.take(episode)
                     progress(1)
-    metadata: Any = read_metadata(out)
+    metadata: Any = read_metadata(writer.folder)
     return {
-        "dataset": str(out),
+        "dataset": str(writer.folder),
         "episodes": metadata["total_episodes"],
         "steps": metadata["total_steps"],
         "kept": kept,
@@ -177,5 +172,5 @@ def _files(env: Any, arguments: Mapping[str, Any], *specs: str) -> list[Path]:
     """What the environment and the policy are read from."""
     named = [part for spec in specs for part in (spec, spec.rpartition(":")[0])]
     named += [value for value in arguments.values() if isinstance(value, str)]
-    named += getattr(env.unwrapped, "assets", ())
+    named += map(str, declared_assets(env))
     return [Path(name) for name in named if os.path.isfile(name)]

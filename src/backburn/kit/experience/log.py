@@ -9,9 +9,10 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.errors import InputError
+from backburn.kit.core.environment import declared_names
+from backburn.kit.core.spaces import Keys, nested
+from backburn.kit.errors import InputError, label
 from backburn.kit.reward.spec import declared_spec
-from backburn.kit.tables import label
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +48,7 @@ class Log:
 
     @classmethod
     def of(cls, env: gym.Env, episodes: Sequence[Episode]) -> "Log":
-        about: dict[str, Any] = {}
-        for kind in ("feature_names", "action_names"):
-            if (names := getattr(env.unwrapped, kind, None)) is not None:
-                about[kind] = [str(name) for name in names]
+        about: dict[str, Any] = declared_names(env)
         if spec := declared_spec(env):
             about["weights"] = {component.name: component.weight for component in spec.components}
         return cls(env.observation_space, env.action_space, list(episodes), about)
@@ -105,36 +103,14 @@ def feature_names(log: Log, count: int) -> list[str]:
     return _names(log.about.get("feature_names"), [f"observation_{i}" for i in range(count)])
 
 
-def stack(space: Any, values: Sequence[Any]) -> Any:
-    """Many values of a space as arrays nested like it, which is how Minari keeps them."""
-    if isinstance(space, spaces.Dict):
-        return {key: stack(part, [value[key] for value in values]) for key, part in space.items()}
-    if isinstance(space, spaces.Tuple):
-        return tuple(stack(part, [value[i] for value in values]) for i, part in enumerate(space))
-    if space.shape is None or isinstance(space, spaces.Text):
-        return list(values)
-    return np.array(values, space.dtype).reshape(len(values), *space.shape)
-
-
-def row(stacked: Any, index: int) -> Any:
-    """A copy of one of the values that `stack` was given."""
-    if isinstance(stacked, dict):
-        return {key: row(part, index) for key, part in stacked.items()}
-    if isinstance(stacked, tuple):
-        return tuple(row(part, index) for part in stacked)
-    value = stacked[index]
-    return value.copy() if isinstance(value, np.ndarray) else value
-
-
 def _names(given: Any, numbered: list[str]) -> list[str]:
     names = [label(name) for name in given or ()]
     return names if len(set(names)) == len(names) == len(numbered) else numbered
 
 
 def _outline(space: Any) -> Any:
-    if isinstance(space, spaces.Dict):
-        return {key: _outline(part) for key, part in space.items()}
-    if isinstance(space, spaces.Tuple):
-        return [_outline(part) for part in space]
-    sizes = (np.ravel(getattr(space, name, 0)).tolist() for name in ("n", "nvec", "start"))
-    return space.shape, *sizes
+    def sizes(_: Keys, leaf: Any) -> Any:
+        counts = (np.ravel(getattr(leaf, name, 0)).tolist() for name in ("n", "nvec", "start"))
+        return leaf.shape, *counts
+
+    return nested(space, sizes)

@@ -7,9 +7,8 @@ from typing import Any
 
 import gymnasium as gym
 
-from backburn.kit.errors import InputError, did_you_mean
+from backburn.kit.errors import InputError, did_you_mean, quote
 from backburn.kit.experience.behaviour import generator
-from backburn.kit.tables import quote
 
 
 class DomainRandomisation(gym.Wrapper, gym.utils.RecordConstructorArgs):

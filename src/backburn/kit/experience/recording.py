@@ -7,16 +7,20 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.actions import read_mask
-from backburn.kit.errors import InputError
-from backburn.kit.evaluate.seeds import EVALUATION_BASE, policy_seed
+from backburn.kit.core import episodes as core
+from backburn.kit.core.actions import read_mask
+from backburn.kit.core.arguments import share
+from backburn.kit.core.episodes import Policy
+from backburn.kit.core.seeds import (
+    keeping_globals,
+    policy_seed,
+    seed_globals,
+    training_seeds,
+)
+from backburn.kit.core.spaces import row, stack
 from backburn.kit.experience import behaviour
-from backburn.kit.experience.arguments import share, whole
-from backburn.kit.experience.log import Episode, Log, row, stack
-from backburn.kit.experience.watching import watchers
-from backburn.kit.policy import Policy
-
-MAX_STEPS = 10_000  # an episode that runs this long is cut short
+from backburn.kit.experience.log import Episode, Log
+from backburn.kit.experience.second_policy import second_policies
 
 
 def record(
@@ -24,28 +28,27 @@ def record(
 ) -> Log:
     """Play episodes with the seeds from `seed` on. `policy` is a name, or the policy itself."""
     recorder = Recorder(env, policy, explore)
-    played = [recorder.play(each) for each in seeds(seed, episodes)]
+    with keeping_globals():
+        played = [recorder.play(each) for each in training_seeds(seed, episodes)]
     if any(map(recorder.is_unrepeatable, played)):
         played = [episode.without_probabilities() for episode in played]
     return Log.of(env, played)
 
 
-def seeds(seed: int, episodes: int) -> range:
-    last = whole("seed", seed, 0) + whole("episodes", episodes, 1)
-    if last > EVALUATION_BASE:
-        raise InputError(f"seed: those from {EVALUATION_BASE} on are kept for evaluation")
-    return range(seed, last)
-
-
 class Recorder:
-    def __init__(self, env: gym.Env, policy: Any, explore: float) -> None:
+    """With the `names` of the environment and the policy, a failure of either is blamed on it."""
+
+    def __init__(
+        self, env: gym.Env, policy: Any, explore: float, names: tuple[str, str] = ("", "")
+    ) -> None:
+        self._env_name, self._policy_name = names
         self.env, self.space = env, env.action_space
         self.policy: Policy = behaviour.open_policy(policy, env)
         self.explore = share("explore", explore)
         if self.explore:
             behaviour.require_explorable(self.space)
         is_discrete = isinstance(self.space, spaces.Discrete)
-        self._watchers = watchers(env)
+        self._watchers = second_policies(env)
         if any(watcher.overrules for watcher in self._watchers):
             self.basis = "wrapper"
         elif is_discrete and behaviour.states_chances(self.policy):
@@ -66,53 +69,35 @@ class Recorder:
         return episode
 
     def play_once(self, seed: int) -> Episode:
-        env, rng = self.env, behaviour.generator(seed, 0)
-        observation, info = env.reset(seed=seed)
-        self.policy.reset(policy_seed(seed))
-        observations, masks, decisions, paid = [], [], [], []
-        rewards: list[float] = []
-        terminated = truncated = False
-        while True:
-            observations.append(copy.deepcopy(observation))  # many environments reuse one buffer
-            masks.append(read_mask(env, observation, info))
-            if terminated or truncated or len(rewards) == MAX_STEPS:
-                break
-            decision = self._decide(observation, info, masks[-1], rng)
-            observation, reward, terminated, truncated, info = env.step(copy.copy(decision[0]))
+        env, drawn = self.env, _Exploring(self.policy, self.env, self.explore, seed)
+        episode = core.Episode(env, seed, self._env_name)
+        # Many environments reuse one buffer.
+        observations = [copy.deepcopy(episode.observation)]
+        decisions, rewards, paid = [], [], []
+        for action in episode.decisions(drawn, self._policy_name, core.STEP_CAP, leniently=True):
+            decision = action, *drawn.chances
+            episode.take(copy.deepcopy(action))
             if self.basis == "wrapper":
+                info = episode.info
                 probability = info.get("action_probability", np.nan)
                 decision = info["executed_action"], probability, info.get("action_probabilities")
+            observations.append(copy.deepcopy(episode.observation))
             decisions.append(copy.deepcopy(decision))
-            rewards.append(float(reward))
-            paid.append(dict(info.get("reward_components") or {}))
+            rewards.append(episode.reward)
+            paid.append(episode.components)
         actions, probability, probabilities = zip(*decisions, strict=True)
         names = dict.fromkeys(name for step in paid for name in step)
         return Episode(
             stack(env.observation_space, observations),
             stack(self.space, actions),
             np.array(rewards),
-            bool(terminated),
+            episode.terminated,
             np.array(probability, float),
             None if probabilities[0] is None else np.array(probabilities),
-            _stacked_masks(masks),
-            {str(name): np.array([step.get(name, 0.0) for step in paid], float) for name in names},
+            _stacked_masks([*drawn.masks, read_mask(env, episode.observation, episode.info)]),
+            {name: np.array([step.get(name, 0.0) for step in paid]) for name in names},
             seed,
         )
-
-    def _decide(
-        self, observation: Any, info: dict[str, Any], mask: Any, rng: np.random.Generator
-    ) -> tuple[Any, float, np.ndarray | None]:
-        space: Any = self.space
-        if isinstance(space, spaces.Discrete):
-            stated = behaviour.chances(self.policy, space, observation, info)
-            probabilities = behaviour.explored(stated, mask, self.explore)
-            index = behaviour.draw(probabilities, rng)
-            return int(space.start) + index, probabilities[index], probabilities
-        action = self.policy(observation, info)
-        if not self.explore:
-            return action, np.nan, None
-        action, density = behaviour.jitter(action, space.low, space.high, self.explore, rng)
-        return action.astype(space.dtype), density, None
 
     def answers_alike(self, episode: Episode, own_seed: int) -> bool:
         """Whether the policy decides the same from the episode's observations and masks alone."""
@@ -136,15 +121,46 @@ class Recorder:
             return True
         if self._watchers:  # they would count the episode twice
             return False
-        observation, info = self.env.reset(seed=seed)  # the policy may read the simulator
+        # The policy may read the simulator. The global generators may be its own, so they differ.
+        again = core.Episode(self.env, seed, self._env_name)
         self.policy.reset(other_seed)
-        for step, action in enumerate(episode.actions):
-            if self.policy(observation, info) != action:
-                return False
-            observation, _, terminated, truncated, info = self.env.step(int(action))
-            if terminated or truncated:
-                return step == len(episode) - 1
+        for action in episode.actions:
+            with keeping_globals():
+                seed_globals(other_seed + again.length)
+                if again.is_over or self.policy(again.observation, again.info) != action:
+                    return False
+            again.take(int(action))
         return True
+
+
+class _Exploring:
+    """A policy with its exploration, for one episode. It keeps each mask, and the last chances."""
+
+    def __init__(self, policy: Policy, env: gym.Env, explore: float, seed: int) -> None:
+        self._policy, self._env, self._explore = policy, env, explore
+        self._rng = behaviour.generator(seed, 0)
+        self.masks: list[Any] = []
+        self.chances: tuple[float, np.ndarray | None] = np.nan, None  # of its action, and of each
+
+    def reset(self, seed: int | None = None) -> None:
+        self._policy.reset(seed)
+
+    def __call__(self, observation: Any, info: dict[str, Any]) -> Any:
+        space: Any = self._env.action_space
+        self.masks.append(read_mask(self._env, observation, info))
+        if isinstance(space, spaces.Discrete):
+            stated = behaviour.chances(self._policy, space, observation, info)
+            probabilities = behaviour.explored(stated, self.masks[-1], self._explore)
+            index = behaviour.draw(probabilities, self._rng)
+            self.chances = probabilities[index], probabilities
+            return int(space.start) + index
+        action = self._policy(observation, info)
+        if self._explore:
+            action, density = behaviour.jitter(
+                action, space.low, space.high, self._explore, self._rng
+            )
+            self.chances = density, None
+        return action
 
 
 def _stacked_masks(masks: list[Any]) -> np.ndarray | None:

@@ -12,13 +12,14 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.actions import allows, read_mask
-from backburn.kit.errors import InputError, InputWarning
-from backburn.kit.experience.watching import Watcher, differ, named, plain
-from backburn.kit.tables import label, quote
+from backburn.kit.core.actions import allows, read_mask
+from backburn.kit.core.episodes import summed
+from backburn.kit.core.spaces import as_json
+from backburn.kit.errors import InputError, InputWarning, label, quote
+from backburn.kit.experience.second_policy import WithSecondPolicy, differ, named
 
 
-class Shadow(Watcher, gym.utils.RecordConstructorArgs):
+class Shadow(WithSecondPolicy, gym.utils.RecordConstructorArgs):
     """Runs the action that it is given, and notes what `candidate` would have done.
 
     A candidate that raises, answers illegally or takes over `timeout` seconds has failed at that
@@ -43,7 +44,7 @@ class Shadow(Watcher, gym.utils.RecordConstructorArgs):
             timeout=timeout,
             _disable_deepcopy=True,
         )
-        Watcher.__init__(self, env, candidate)
+        WithSecondPolicy.__init__(self, env, candidate)
         if not 0 < timeout <= threading.TIMEOUT_MAX:
             raise InputError(f"timeout: must be a finite number of seconds above 0, not {timeout}")
         self._path = None if path is None else Path(path)
@@ -67,13 +68,13 @@ class Shadow(Watcher, gym.utils.RecordConstructorArgs):
 
     def _begin(self, seed: int | None) -> None:
         self._episode, self._step = self._episode + 1, 0
-        _, self._reset_failure = self._ask(lambda: Watcher._begin(self, seed))
+        _, self._reset_failure = self._ask(lambda: WithSecondPolicy._begin(self, seed))
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         observation, info = self._seen()
         line: dict[str, Any] = {"version": 1, "episode": self._episode, "step": self._step}
         if self._path is not None:
-            line["observation"] = plain(observation)  # before the candidate can change it
+            line["observation"] = as_json(observation)  # before the candidate can change it
         mask = read_mask(self.env, observation, info)
         proposed, failure = None, self._reset_failure
         if failure is None:
@@ -91,7 +92,7 @@ class Shadow(Watcher, gym.utils.RecordConstructorArgs):
         elif not agrees and isinstance(self.action_space, gym.spaces.Discrete):
             self._changes[f"{named(self, action)} -> {named(self, proposed)}"] += 1
         if self._path is not None:
-            line |= plain({"action": action, **note, "reward": float(result[1])})
+            line |= as_json({"action": action, **note, "reward": summed(result[1])})
             if cause := self._append(json.dumps(line, default=str) + "\n"):
                 warnings.warn(cause, InputWarning, stacklevel=2)  # the incumbent must go on
         return result

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from backburn.kit.core.files import atomic_path
 from backburn.kit.errors import InputError
-from backburn.kit.files import atomic_path
 
 _VERSION = 1
 

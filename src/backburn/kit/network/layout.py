@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.actions import ActionSampler, fit_mask
+from backburn.kit.core.actions import ActionSampler, fit_mask
+from backburn.kit.core.spaces import NESTED, NUMERIC, dotted, leaves, nested, part_at
 from backburn.kit.errors import InputError
-
-_ARRAYS = spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary
 
 
 def require_supported(observation_space: spaces.Space, action_space: spaces.Space) -> None:
-    if not isinstance(action_space, _ARRAYS):
+    if not isinstance(action_space, NUMERIC):
         raise InputError(
             f"action_space: a network cannot act in {type(action_space).__name__} spaces; "
             "it needs a Discrete, MultiDiscrete, MultiBinary or Box"
@@ -23,10 +22,8 @@ def require_supported(observation_space: spaces.Space, action_space: spaces.Spac
 
 def flatten(space: Any, batch: Any) -> np.ndarray:
     """A float32 row for each of a batch of observations, as `gymnasium.spaces.flatten` lays it."""
-    if isinstance(space, spaces.Dict):
-        return np.hstack([flatten(part, batch[key]) for key, part in space.items()])
-    if isinstance(space, spaces.Tuple):
-        return np.hstack([flatten(part, batch[i]) for i, part in enumerate(space)])
+    if isinstance(space, NESTED):
+        return np.hstack([flatten(leaf, part_at(batch, keys)) for keys, leaf in leaves(space)])
     values = np.asarray(batch).reshape(-1, math.prod(space.shape))
     if isinstance(space, spaces.Box | spaces.MultiBinary):
         return values.astype(np.float32)
@@ -68,10 +65,15 @@ def flat_mask(space: spaces.Space, mask: Any) -> np.ndarray | None:
 
 def describe(space: Any, where: str = "space", *, bounds: bool = False) -> dict[str, Any]:
     """What a network depends on in a space, as JSON."""
-    if isinstance(space, spaces.Dict):
-        return {"Dict": [[key, describe(part, f"{where}.{key}")] for key, part in space.items()]}
-    if isinstance(space, spaces.Tuple):
-        return {"Tuple": [describe(part, f"{where}.{i}") for i, part in enumerate(space)]}
+    return nested(
+        space,
+        lambda keys, leaf: _describe_leaf(leaf, dotted(where, keys), bounds and not keys),
+        lambda parts: {"Dict": list(map(list, parts.items()))},
+        lambda parts: {"Tuple": parts},
+    )
+
+
+def _describe_leaf(space: Any, where: str, bounds: bool) -> dict[str, Any]:
     if isinstance(space, spaces.Discrete):
         return {"Discrete": int(space.n), "start": int(space.start)}
     if isinstance(space, spaces.MultiDiscrete):

@@ -10,7 +10,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.actions import MaskError, given_mask, mask_method
+from backburn.kit.core.actions import MaskError, given_mask, mask_method
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.network import layout
 from backburn.kit.network.archive import read_archive, write_archive

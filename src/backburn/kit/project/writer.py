@@ -1,14 +1,14 @@
 """Writing a new project: all of it, or nothing."""
 
 import os
-import tempfile
+from contextlib import chdir
 from dataclasses import asdict
 from pathlib import Path
 from string import Template
 
-from backburn.kit.contract.lockfile import DEFAULT_PATH, write_lock
-from backburn.kit.contract.locking import draw_up
-from backburn.kit.contract.records import Search, Target, Tolerance
+from backburn.kit.contract import lock
+from backburn.kit.core.children import scratch_folder
+from backburn.kit.core.files import writing
 from backburn.kit.errors import InputError
 from backburn.kit.project.names import Names, names_for
 
@@ -23,16 +23,13 @@ def write_project(path: str) -> tuple[Path, Names]:
     if os.path.lexists(folder):
         raise InputError(f"{folder}: already exists; choose another name")
     names = names_for(folder.name)
-    try:
-        nearest = next(parent for parent in folder.absolute().parents if parent.exists())
-        with tempfile.TemporaryDirectory(prefix=".backburn-new-", dir=nearest) as scratch:
-            draft = Path(scratch, folder.name).resolve()
-            fill_in(draft, names)
-            _lock(draft, names)
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            draft.rename(folder)  # fails if anything has been put there meanwhile
-    except OSError as error:
-        raise InputError(f"{folder}: cannot write it: {error.strerror or error}") from error
+    nearest = next(filter(os.path.exists, folder.absolute().parents))
+    with writing(folder), scratch_folder(".backburn-new-", nearest) as scratch:
+        draft = Path(scratch, folder.name).resolve()
+        fill_in(draft, names)
+        _lock(draft, names)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        draft.rename(folder)  # fails if anything has been put there meanwhile
     return folder, names
 
 
@@ -48,8 +45,5 @@ def fill_in(folder: Path, names: Names) -> None:
 
 def _lock(folder: Path, names: Names) -> None:
     """Made here and now, so that it holds this machine's versions."""
-    target = Target(env=names.spec)
-    autopilot = f"{names.package}/autopilot.py:autopilot"
-    search = Search(seed=0, max_steps=1000, seconds=20.0, policies=[autopilot])
-    tolerance = Tolerance(relative=1e-4, absolute=1e-6)
-    write_lock(folder / DEFAULT_PATH, draw_up(target, folder, search, tolerance))
+    with chdir(folder):
+        lock(names.spec, policies=[f"{names.package}/autopilot.py:autopilot"])

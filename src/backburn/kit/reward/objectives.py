@@ -9,10 +9,9 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector import VectorEnv
 
-from backburn.kit.errors import InputError, InputWarning, did_you_mean
+from backburn.kit.errors import InputError, InputWarning, did_you_mean, quote
 from backburn.kit.reward.batches import AlsoForBatches, BatchWrapper, Info, unmasked, updated
 from backburn.kit.reward.spec import declared_spec
-from backburn.kit.tables import quote
 
 Names = str | Sequence[str]
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.core.arguments import share
 from backburn.kit.errors import InputError, InputWarning
 from backburn.kit.reward.batches import AlsoForBatches
 from backburn.kit.reward.ledger import as_number
-from backburn.kit.reward.spec import Component, declared_spec, discount_factor
+from backburn.kit.reward.spec import Component, declared_spec
 
 
 class PotentialShaping(AlsoForBatches, gym.Wrapper, gym.utils.RecordConstructorArgs):
@@ -38,7 +39,7 @@ class PotentialShaping(AlsoForBatches, gym.Wrapper, gym.utils.RecordConstructorA
         if discount is None and spec is None:
             raise InputError("PotentialShaping: discount: give the one that the learner uses")
         given = spec.discount if spec and discount is None else discount
-        self.discount = discount_factor(given, "PotentialShaping: discount")
+        self.discount = share("PotentialShaping: discount", given)
         self.potential, self.name = potential, name
         self._previous: float | None = None
         if spec:

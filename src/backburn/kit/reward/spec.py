@@ -1,14 +1,16 @@
 """What a reward is made of."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import gymnasium as gym
 from gymnasium.vector import VectorEnv
+from pydantic import BaseModel
 
+from backburn.kit.core.arguments import number, share
+from backburn.kit.core.environment import layers
+from backburn.kit.core.files import STORED
 from backburn.kit.errors import InputError
 
 
@@ -47,11 +49,11 @@ class Component:
         if not isinstance(self.name, str) or not self.name.strip():
             raise InputError(f"reward component {self.name!r}: name: must be text, and not empty")
         where = f"reward component {self.name!r}"
-        object.__setattr__(self, "weight", finite(self.weight, f"{where}: weight"))
+        object.__setattr__(self, "weight", number(f"{where}: weight", self.weight))
         for limit in ("cap", "budget"):
             if getattr(self, limit) is None:
                 continue
-            size = finite(getattr(self, limit), f"{where}: {limit}")
+            size = number(f"{where}: {limit}", getattr(self, limit))
             if size < 0:
                 raise InputError(f"{where}: {limit}: is a magnitude, so give {-size}, not {size}")
             object.__setattr__(self, limit, size)
@@ -66,6 +68,7 @@ class RewardSpec:
     version: str
     components: Sequence[Component]
     discount: float
+    is_described_apart: ClassVar = True  # by `describe_reward`, and not among the arguments
 
     def __post_init__(self) -> None:
         if not isinstance(self.version, str) or not self.version.strip():
@@ -76,7 +79,7 @@ class RewardSpec:
         for name in self.names:
             if self.names.count(name) > 1:
                 raise InputError(f"reward: components: two are named {name!r}")
-        object.__setattr__(self, "discount", discount_factor(self.discount, "reward: discount"))
+        object.__setattr__(self, "discount", share("reward: discount", self.discount))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -95,14 +98,27 @@ def declared_spec(env: gym.Env | VectorEnv) -> RewardSpec | None:
     return spec if isinstance(spec, RewardSpec) else None
 
 
-def finite(value: object, where: str) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value):
-        raise InputError(f"{where}: must be a finite number, not {value!r}")
-    return float(value)
+class Reward(BaseModel):
+    model_config = STORED
+
+    version: str | None = None
+    discount: float | None = None
+    components: dict[str, dict[str, Any]] = {}
 
 
-def discount_factor(value: object, where: str) -> float:
-    discount = finite(value, where)
-    if not 0 <= discount <= 1:
-        raise InputError(f"{where}: must be from 0 to 1, not {discount}")
-    return discount
+def describe_reward(env: gym.Env) -> Reward:
+    for layer in layers(env):
+        spec = getattr(layer, "reward_spec", None)
+        if isinstance(spec, RewardSpec):
+            fields = ("weight", "cap", "budget", "once")
+            components = {
+                component.name: {
+                    name: value
+                    for name in fields
+                    if (value := getattr(component, name)) is not None and value is not False
+                }
+                for component in spec.components
+            }
+            return Reward(version=spec.version, discount=spec.discount, components=components)
+    version = getattr(env.unwrapped, "reward_version", None)
+    return Reward(version=str(version) if isinstance(version, str | int | float) else None)

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from backburn.kit.errors import InputError
-from backburn.kit.serve.offer import LONGEST_MESSAGE
+from backburn.kit.serve.served_env import LONGEST_MESSAGE
 
 TOKEN_VARIABLE = "BACKBURN_TOKEN"
 TOKEN = re.compile(r"[!-~]{16,}")

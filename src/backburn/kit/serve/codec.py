@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from backburn.kit.core.spaces import NUMERIC, Keys, bounds, indexed, leaves, nested
 from backburn.kit.errors import InputError
 
 NOT_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
-ARRAYS = (spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary)
 LONGEST_ITEMISED = 32  # a longer array's schema gives one pair of bounds for all its items
 
 
@@ -21,17 +21,12 @@ class Refusal(Exception):
 
 def require_simple(space: Any, place: str) -> None:
     """Raise unless every part of a space has a JSON form."""
-    if isinstance(space, spaces.Dict):
-        for key, part in space.items():
-            require_simple(part, f"{place}[{key!r}]")
-    elif isinstance(space, spaces.Tuple):
-        for index, part in enumerate(space):
-            require_simple(part, f"{place}[{index}]")
-    elif not isinstance(space, (spaces.Discrete, spaces.Text, *ARRAYS)):
-        raise InputError(
-            f"{place}: a {type(space).__name__} cannot be served; use Discrete, Box, "
-            "MultiDiscrete, MultiBinary, Text, or a Dict or Tuple of those"
-        )
+    for keys, leaf in leaves(space):
+        if not isinstance(leaf, (spaces.Text, *NUMERIC)):
+            raise InputError(
+                f"{indexed(place, keys)}: a {type(leaf).__name__} cannot be served; use Discrete, "
+                "Box, MultiDiscrete, MultiBinary, Text, or a Dict or Tuple of those"
+            )
 
 
 def encode(value: Any) -> Any:
@@ -74,38 +69,30 @@ def decode(space: Any, value: Any, place: str) -> Any:
             lengths = f"{space.min_length} to {space.max_length}"
             raise _unfit(place, f"a string of {lengths} of its space's characters", value)
         return value
-    low, high = _bounds(space)
+    low, high = bounds(space)
     numbers = _numbers(value, low, high, space.dtype, place)
     return numbers if isinstance(space, spaces.Discrete) else np.array(numbers, dtype=space.dtype)
 
 
 def schema(space: Any) -> dict[str, Any]:
     """The JSON Schema of an action."""
-    if isinstance(space, spaces.Dict):
-        return object_schema({str(key): schema(part) for key, part in space.items()})
-    if isinstance(space, spaces.Tuple):
-        return _list_schema([schema(part) for part in space])
+    return nested(space, _leaf_schema, object_schema, _list_schema)
+
+
+def _leaf_schema(_: Keys, space: Any) -> dict[str, Any]:
     if isinstance(space, spaces.Text):
         return {"type": "string", "minLength": space.min_length, "maxLength": space.max_length}
-    return _numbers_schema(*_bounds(space), space.dtype)
+    return _numbers_schema(*bounds(space), space.dtype)
 
 
 def object_schema(properties: dict[str, Any], *, required: bool = True) -> dict[str, Any]:
+    properties = {str(key): part for key, part in properties.items()}
     return {
         "type": "object",
         "properties": properties,
         "required": list(properties) if required else [],
         "additionalProperties": False,
     }
-
-
-def _bounds(space: Any) -> tuple[np.ndarray, np.ndarray]:
-    if isinstance(space, spaces.Box):
-        return space.low, space.high
-    if isinstance(space, spaces.MultiBinary):
-        return np.zeros(space.shape, int), np.ones(space.shape, int)
-    count = space.n if isinstance(space, spaces.Discrete) else space.nvec
-    return np.asarray(space.start), np.asarray(space.start + (count - 1))
 
 
 def _numbers(value: Any, low: Any, high: Any, dtype: np.dtype, place: str) -> Any:
@@ -140,8 +127,8 @@ def _numbers_schema(low: Any, high: Any, dtype: np.dtype) -> dict[str, Any]:
     if low.ndim == 0:
         if dtype.kind == "b":
             return {"type": "boolean"}
-        bounds = {"minimum": low.item(), "maximum": high.item()}
-        finite = {name: bound for name, bound in bounds.items() if math.isfinite(bound)}
+        limits = {"minimum": low.item(), "maximum": high.item()}
+        finite = {name: bound for name, bound in limits.items() if math.isfinite(bound)}
         return {"type": "number" if dtype.kind == "f" else "integer", **finite}
     if low.size <= LONGEST_ITEMISED:
         return _list_schema([_numbers_schema(*pair, dtype) for pair in zip(low, high, strict=True)])

@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from backburn.kit.errors import InputError
-from backburn.kit.serve.offer import LONGEST_MESSAGE
+from backburn.kit.serve.served_env import LONGEST_MESSAGE
 
 BACKLOG = 2048
 SHUTDOWN_SECONDS = 5

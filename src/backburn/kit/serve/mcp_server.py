@@ -1,4 +1,4 @@
-"""Incidents behind the MCP SDK's own server, over streamable HTTP or stdio."""
+"""Sessions behind the MCP SDK's own server, over streamable HTTP or stdio."""
 
 import asyncio
 import logging
@@ -22,29 +22,30 @@ from starlette.types import ASGIApp
 
 from backburn import __version__
 from backburn.kit.serve import mcp_tools
-from backburn.kit.serve.incidents import Incident, Incidents
 from backburn.kit.serve.listening import stopping_by
+from backburn.kit.serve.sessions import Session, Sessions
 
 PATH = "/mcp"
+SPARE_CONNECTIONS = 32  # beyond the cap, for clients that list the tools or wait for a place
 LEAVING = (anyio.BrokenResourceError, anyio.ClosedResourceError, ClientDisconnect)
 
 
-def mcp_server(incidents: Incidents) -> Server:
-    offer = incidents.offer
-    tools = mcp_tools.list_tools(incidents)
+def mcp_server(sessions: Sessions) -> Server:
+    served = sessions.served
+    tools = mcp_tools.list_tools(sessions)
 
     @asynccontextmanager
-    async def session(_: Server) -> AsyncIterator[tuple[Incident, ThreadPoolExecutor]]:
+    async def lifespan(_: Server) -> AsyncIterator[tuple[Session, ThreadPoolExecutor]]:
         # A thread of its own keeps a session's calls in order, and a slow one out of others' way.
-        incident, thread = Incident(incidents), ThreadPoolExecutor(max_workers=1)
+        session, thread = Session(sessions), ThreadPoolExecutor(max_workers=1)
         try:
-            yield incident, thread
+            yield session, thread
         finally:
-            thread.submit(incident.close)
+            thread.submit(session.close)
             thread.shutdown(wait=False)
 
-    instructions = "\n\n".join(filter(None, [mcp_tools.HOW_TO_START, offer.instructions]))
-    server = Server(offer.name, __version__, instructions, lifespan=session)
+    instructions = "\n\n".join(filter(None, [mcp_tools.HOW_TO_START, served.instructions]))
+    server = Server(served.name, __version__, instructions, lifespan=lifespan)
 
     @server.list_tools()
     async def list_tools() -> list[types.Tool]:
@@ -53,17 +54,20 @@ def mcp_server(incidents: Incidents) -> Server:
     # The environment forgives more than its schemas do, and its refusals say what would work.
     @server.call_tool(validate_input=False)
     async def call_tool(name: str, arguments: dict[str, Any]) -> types.CallToolResult:
-        incident, thread = server.request_context.lifespan_context
-        call = thread.submit(mcp_tools.call_tool, offer, incident, name, arguments)
+        session, thread = server.request_context.lifespan_context
+        call = thread.submit(mcp_tools.call_tool, served, session, name, arguments)
         return await asyncio.wrap_future(call)
 
     return server
 
 
-def mcp_app(incidents: Incidents) -> ASGIApp:
+def mcp_app(sessions: Sessions) -> ASGIApp:
     logging.getLogger("mcp.server.streamable_http").addFilter(_is_a_fault)
     manager = StreamableHTTPSessionManager(
-        mcp_server(incidents), json_response=True, session_idle_timeout=incidents.idle_seconds
+        mcp_server(sessions),
+        json_response=True,
+        session_idle_timeout=sessions.idle_seconds,
+        max_sessions=sessions.limit + SPARE_CONNECTIONS,
     )
     routes = [
         Route(PATH, manager.asgi_app),
@@ -90,7 +94,7 @@ def private_stdio() -> Iterator[tuple[IO[str], IO[str]]]:
 
 
 def serve_stdio(
-    incidents: Incidents, requests: IO[str], replies: IO[str], on_ready: Callable[[], None]
+    sessions: Sessions, requests: IO[str], replies: IO[str], on_ready: Callable[[], None]
 ) -> None:
     """Until the client closes its end, or Ctrl-C or SIGTERM."""
 
@@ -113,7 +117,7 @@ def serve_stdio(
 
         # The SDK's own reader cannot be interrupted, so Ctrl-C would wait for another line.
         threading.Thread(target=read, daemon=True).start()
-        server = mcp_server(incidents)
+        server = mcp_server(sessions)
         with stopping_by(lambda: put("")):
             on_ready()
             async with stdio_server(until_the_end(), anyio.wrap_file(replies)) as streams:

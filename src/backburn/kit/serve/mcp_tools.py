@@ -9,17 +9,17 @@ from mcp import types
 from backburn.kit.errors import did_you_mean
 from backburn.kit.serve import codec
 from backburn.kit.serve.codec import Refusal
-from backburn.kit.serve.incidents import Incident, Incidents
-from backburn.kit.serve.offer import OWN_TOOLS, Offer
+from backburn.kit.serve.served_env import OWN_TOOLS, ServedEnv
+from backburn.kit.serve.sessions import Session, Sessions
 
 HOW_TO_START = "Call reset to start an episode, then act until a result says that it is over."
 
 
-def list_tools(incidents: Incidents) -> list[types.Tool]:
-    offer = incidents.offer
-    choices = {} if incidents.evaluation else offer.choices
+def list_tools(sessions: Sessions) -> list[types.Tool]:
+    served = sessions.served
+    choices = {} if sessions.evaluation else served.choices
     reset = {name: codec.schema(space) for name, space in choices.items()}
-    step = "Make several calls of the other tools in one turn." if offer.tools else "Act once."
+    step = "Make several calls of the other tools in one turn." if served.tools else "Act once."
     return [
         types.Tool(
             name="reset",
@@ -28,47 +28,47 @@ def list_tools(incidents: Incidents) -> list[types.Tool]:
         ),
         *(
             types.Tool(name=t["name"], description=t["description"], inputSchema=t["parameters"])
-            for t in offer.tools
+            for t in served.tools
         ),
         types.Tool(
             name="step",
             description=step,
-            inputSchema=codec.object_schema({"action": offer.action_schema()}),
+            inputSchema=codec.object_schema({"action": served.action_schema()}),
         ),
     ]
 
 
 def call_tool(
-    offer: Offer, incident: Incident, name: str, arguments: Mapping[str, Any]
+    served: ServedEnv, session: Session, name: str, arguments: Mapping[str, Any]
 ) -> types.CallToolResult:
     try:
-        result = _carry_out(offer, incident, name, arguments)
+        result = _carry_out(served, session, name, arguments)
     except Refusal as refusal:
         return types.CallToolResult(content=_text(str(refusal)), isError=True)
-    words = _words(offer, result)
-    if name == "reset" and offer.instructions:  # many chat clients drop a server's instructions
-        words = f"{offer.instructions}\n\n{words}"
+    words = _words(served, result)
+    if name == "reset" and served.instructions:  # many chat clients drop a server's instructions
+        words = f"{served.instructions}\n\n{words}"
     return types.CallToolResult(content=_text(words), structuredContent=result)
 
 
 def _carry_out(
-    offer: Offer, incident: Incident, name: str, arguments: Mapping[str, Any]
+    served: ServedEnv, session: Session, name: str, arguments: Mapping[str, Any]
 ) -> dict[str, Any]:
-    names = [*OWN_TOOLS, *(tool["name"] for tool in offer.tools)]
+    names = [*OWN_TOOLS, *(tool["name"] for tool in served.tools)]
     if name not in names:
         raise Refusal(f"there is no tool {name[:40]!r}; {did_you_mean(name[:40], names)}")
     if name == "reset":
-        return incident.reset(arguments)
+        return session.reset(arguments)
     if name != "step":
-        return incident.step([{"name": name, "arguments": arguments}])
+        return session.step([{"name": name, "arguments": arguments}])
     if set(arguments) != {"action"}:
         raise Refusal("step: give one argument, named action")
-    return incident.step(arguments["action"])
+    return session.step(arguments["action"])
 
 
-def _words(offer: Offer, result: dict[str, Any]) -> str:
+def _words(served: ServedEnv, result: dict[str, Any]) -> str:
     observation, score = result["observation"], result["score"]
-    if isinstance(observation, str) and offer.takes_text:
+    if isinstance(observation, str) and served.takes_text:
         replies = result["info"].get("replies") or ()
         parts = [*(str(r) for r in replies if str(r) not in observation), observation]
     else:

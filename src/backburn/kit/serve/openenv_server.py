@@ -1,18 +1,21 @@
-"""Incidents behind OpenEnv's own server."""
+"""Sessions behind OpenEnv's own server."""
 
 import asyncio
+import json
 import uuid
 from functools import partial
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
 from pydantic import Field, create_model
+from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from backburn.kit.serve.codec import Refusal, encode
-from backburn.kit.serve.incidents import Incident, Incidents
 from backburn.kit.serve.offline import offline_imports
+from backburn.kit.serve.sessions import Session, Sessions
 
 with offline_imports():
     from openenv.core import env_server as openenv
@@ -41,61 +44,66 @@ class Environment(openenv.Environment):
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
-    def __init__(self, incidents: Incidents) -> None:
+    def __init__(self, sessions: Sessions) -> None:
         super().__init__()
-        self._offer = incidents.offer
-        self._incident = Incident(incidents)
+        self._served = sessions.served
+        self._session = Session(sessions)
         self._episode_id: str | None = None
 
     def reset(self, episode_id: Any = None, **arguments: Any) -> Observation:
         name = str(uuid.uuid4()) if episode_id is None else episode_id
         if not isinstance(name, str) or len(name) > LONGEST_EPISODE_ID:
             raise Refusal(f"episode_id: give a string of at most {LONGEST_EPISODE_ID} characters")
-        result = self._incident.reset(arguments)
+        result = self._session.reset(arguments)
         self._episode_id = encode(name)
         return _observation(result)
 
     def step(self, action: Any, **_: Any) -> Observation:
-        return _observation(self._incident.step(action.action))
+        return _observation(self._session.step(action.action))
 
     @property
     def state(self) -> State:
         return State(
             episode_id=self._episode_id,
-            step_count=self._incident.steps,
-            instructions=self._offer.instructions,
-            tools=self._offer.tools,
+            step_count=self._session.steps,
+            instructions=self._served.instructions,
+            tools=self._served.tools,
         )
 
     def get_metadata(self) -> EnvironmentMetadata:
-        description = self._offer.instructions or f"The Gymnasium environment {self._offer.name}"
-        return EnvironmentMetadata(name=self._offer.name, description=description)
+        description = self._served.instructions or f"The Gymnasium environment {self._served.name}"
+        return EnvironmentMetadata(name=self._served.name, description=description)
 
     def close(self) -> None:
-        self._incident.close()
+        self._session.close()
 
 
-def openenv_app(incidents: Incidents) -> ASGIApp:
-    offer = incidents.offer
-    action = Field(json_schema_extra=offer.action_schema())
+def openenv_app(sessions: Sessions) -> ASGIApp:
+    served = sessions.served
+    action = Field(json_schema_extra=served.action_schema())
     server = openenv.HTTPEnvServer(
-        partial(Environment, incidents),
+        partial(Environment, sessions),
         create_model("Action", __base__=openenv.Action, action=(Any, action)),
         Observation,
         state_cls=State,
-        env_name=offer.name,
+        env_name=served.name,
         concurrency_config=openenv.ConcurrencyConfig(
-            max_concurrent_envs=incidents.limit, session_timeout=incidents.idle_seconds
+            max_concurrent_envs=sessions.limit, session_timeout=sessions.idle_seconds
         ),
     )
     # FastAPI's pages of documentation load scripts from elsewhere.
     app = FastAPI(
-        title=offer.name, version=API_VERSION, docs_url=None, redoc_url=None, telemetry=NO_TELEMETRY
+        title=served.name,
+        version=API_VERSION,
+        docs_url=None,
+        redoc_url=None,
+        telemetry=NO_TELEMETRY,
     )
     app.add_exception_handler(Refusal, lambda _, why: JSONResponse({"detail": str(why)}, 400))
+    app.add_exception_handler(RequestValidationError, _invalid)
     # POST /reset forgets its episode at once, which would waste one of an evaluation's.
-    server.register_routes(app, mode="production" if incidents.evaluation else "simulation")
-    return _hanging_up_on_silence(app, incidents.idle_seconds)
+    server.register_routes(app, mode="production" if sessions.evaluation else "simulation")
+    return _minding_sockets(app, sessions.idle_seconds)
 
 
 def _observation(result: dict[str, Any]) -> Observation:
@@ -104,17 +112,34 @@ def _observation(result: dict[str, Any]) -> Observation:
     return Observation(**{**result, "reward": reward}, done=done)
 
 
-def _hanging_up_on_silence(app: ASGIApp, seconds: float) -> ASGIApp:
-    """OpenEnv forgets an idle session, but would keep its socket open for ever."""
+def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    """FastAPI's own reply repeats the input, and fails if that is NaN or no text."""
+    faults = [{key: fault[key] for key in ("type", "loc", "msg")} for fault in error.errors()]
+    return JSONResponse({"detail": encode(faults)}, 422)
 
-    async def watched(scope: Scope, receive: Receive, send: Send) -> None:
-        async def receive_in_time() -> Message:
+
+def _minding_sockets(app: ASGIApp, seconds: float) -> ASGIApp:
+    """OpenEnv would keep an idle socket open for ever, and drop one whose message is no object."""
+
+    async def minded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def receive_sound() -> Message:
             try:
                 async with asyncio.timeout(seconds):
-                    return await receive()
+                    message = await receive()
             except TimeoutError:
                 return {"type": "websocket.disconnect", "code": 1001}
+            if message["type"] == "websocket.receive" and not _is_object(message.get("text")):
+                # It answers what is not JSON with an error, in its route's own form, and goes on.
+                return {"type": "websocket.receive", "text": "not an object"}
+            return message
 
-        await app(scope, receive_in_time if scope["type"] == "websocket" else receive, send)
+        await app(scope, receive_sound if scope["type"] == "websocket" else receive, send)
 
-    return watched
+    return minded
+
+
+def _is_object(text: str | None) -> bool:
+    try:
+        return isinstance(json.loads(text or ""), dict)
+    except (ValueError, RecursionError):
+        return False

@@ -7,7 +7,8 @@ from gymnasium import spaces
 from gymnasium.vector import SyncVectorEnv, VectorEnv
 from stable_baselines3.common.vec_env import VecEnv
 
-from backburn.kit.actions import NO_BOUND, given_mask
+from backburn.kit.core.actions import given_mask
+from backburn.kit.core.spaces import NO_BOUND
 from backburn.kit.errors import InputError
 from backburn.kit.network import layout
 from backburn.kit.train.tally import Tally

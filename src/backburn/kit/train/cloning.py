@@ -1,5 +1,6 @@
 """Starting from what another policy does."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,11 +10,9 @@ import numpy as np
 import torch
 from gymnasium import spaces
 
-from backburn.kit.actions import ActionSampler, allows, read_mask
-from backburn.kit.errors import InputError
-from backburn.kit.evaluate.seeds import policy_seed
+from backburn.kit.core.actions import ActionSampler, allows, read_mask
+from backburn.kit.core.episodes import Episode, Policy
 from backburn.kit.network import layout
-from backburn.kit.policy import Policy
 from backburn.kit.train.learner import actor_layers
 from backburn.kit.train.normalise import Normalised
 
@@ -28,18 +27,15 @@ class Decision:
     action: np.ndarray  # each axis's index, or a Box's values
 
 
-def watch(teacher: Policy, env: gym.Env, seed: int) -> Iterator[Decision]:
+def watch(teacher: Policy, name: str, env: gym.Env, seed: int) -> Iterator[Decision]:
     """The teacher's decisions, episode after episode."""
     space: Any = env.action_space
     unmasked = np.ones(layout.outputs(space), bool)
-    while True:
-        observation, info = env.reset(seed=seed)
-        teacher.reset(policy_seed(seed))
-        terminated = truncated = False
-        while not (terminated or truncated):
-            (row,) = layout.flatten(env.observation_space, observation)
-            mask, action = read_mask(env, observation, info), teacher(observation, info)
-            _require_action(space, action)
+    for each in itertools.count(seed):
+        episode = Episode(env, each, seeding=None)  # the run has seeded them
+        for action in episode.decisions(teacher, name, leniently=True):
+            (row,) = layout.flatten(env.observation_space, episode.observation)
+            mask = read_mask(env, episode.observation, episode.info)
             # An order that the mask forbids is still the teacher's decision, and has to be fitted.
             masked = mask is not None and allows(space, mask, action)
             yield Decision(
@@ -47,8 +43,7 @@ def watch(teacher: Policy, env: gym.Env, seed: int) -> Iterator[Decision]:
                 ActionSampler.flat_mask(mask) if masked else unmasked,
                 np.ravel(action) - np.ravel(getattr(space, "start", 0)),
             )
-            observation, _, terminated, truncated, info = env.step(action)
-        seed += 1
+            episode.take(action)
 
 
 def clone(
@@ -77,15 +72,3 @@ def clone(
             optimiser.step()
         if should_stop():
             return
-
-
-def _require_action(space: Any, action: Any) -> None:
-    try:
-        values = np.asarray(action, float).reshape(space.shape)
-        fits = np.isfinite(values).all() and (
-            isinstance(space, spaces.Box) or space.contains(values.astype(space.dtype))
-        )
-    except (TypeError, ValueError):
-        fits = False
-    if not fits:
-        raise InputError(f"warm_start: it chose {action!r}, which is outside {space}")

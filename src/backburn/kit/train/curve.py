@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from backburn.kit.files import atomic_path
+from backburn.kit.core.files import atomic_path
 
 Row = dict[str, float]
 _RECENT = 100  # episodes

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
-from backburn.kit.actions import NO_BOUND
+from backburn.kit.core.spaces import NO_BOUND
 from backburn.kit.network import Network
 from backburn.kit.train.learner import actor_layers, architecture, critic_layers, hyperparameters
 from backburn.kit.train.normalise import Normalised

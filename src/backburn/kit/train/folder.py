@@ -10,8 +10,8 @@ import numpy as np
 from filelock import FileLock, Timeout
 from torch.utils.tensorboard import SummaryWriter
 
+from backburn.kit.core.files import atomic_path
 from backburn.kit.errors import InputError
-from backburn.kit.files import atomic_path
 from backburn.kit.network import Network
 from backburn.kit.network.archive import read_archive, write_archive
 from backburn.kit.train import curve as curves

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from backburn.kit.seeding import keeping_globals
+from backburn.kit.core.seeds import keeping_globals
 
 
 @contextmanager

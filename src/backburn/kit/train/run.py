@@ -10,12 +10,13 @@ from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.core.arguments import whole
+from backburn.kit.core.extras import require
+from backburn.kit.core.seeds import seed_globals
 from backburn.kit.errors import InputError
-from backburn.kit.extras import require
 from backburn.kit.network import Network
-from backburn.kit.seeding import seed_globals
 from backburn.kit.train.curve import Row
-from backburn.kit.train.settings import Budget, Settings, whole
+from backburn.kit.train.settings import Budget, Settings
 from backburn.kit.train.task import Task
 
 
@@ -57,9 +58,9 @@ def train(
     warm = start is not None or warm_start is not None
     chosen = task.settings(settings or {}, start, warm)
 
+    from backburn.kit.core.progress import Bar
     from backburn.kit.train import adapter, export, normalise, process, vectors
     from backburn.kit.train.folder import Folder
-    from backburn.kit.train.progress import Bar
     from backburn.kit.train.trainer import Trainer
 
     with ExitStack() as stack:
@@ -73,7 +74,8 @@ def train(
         seed_globals(seed % 2**32)
         envs = stack.enter_context(closing(vectors.make_vector(task.make, chosen.envs, threads)))
         env = normalise.Normalised(adapter.Adapter(envs), chosen)
-        trainer = Trainer(task, env, budget, seed, Bar(progress, stack))
+        bar = stack.enter_context(Bar(lines=10, shown=progress))
+        trainer = Trainer(task, env, budget, seed, bar)
         if saved is not None:
             trainer.restore(*saved)
             trainer.bar.say(f"Resuming from {trainer.steps:,} steps.")

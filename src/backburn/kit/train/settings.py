@@ -1,11 +1,10 @@
 """Everything that can be tuned, and how long to train."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
 from typing import Any
 
+from backburn.kit.core.arguments import number, one_of, positive, share, whole
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.network.mlp import ACTIVATIONS
 
@@ -58,14 +57,12 @@ class Settings:
 def _checked(name: str, value: Any) -> Any:
     default = getattr(Settings, name)
     if name == "activation":
-        if not isinstance(value, str) or value not in ACTIVATIONS:
-            raise InputError(f"{name}: {value!r} is unknown; {did_you_mean(value, ACTIVATIONS)}")
-        return value
+        return one_of(name, value, ACTIVATIONS)
     if name.endswith("widths"):
         if value is None and default is None:
             return None
         layers = value if isinstance(value, list | tuple) else [value]
-        return tuple(whole(name, width) for width in layers)
+        return tuple(whole(name, width, 1) for width in layers)
     if name == "rare_actions":
         listed = value if isinstance(value, list | tuple) else [value]
         return tuple(whole(name, action, 0) for action in listed)
@@ -74,12 +71,12 @@ def _checked(name: str, value: Any) -> Any:
             raise InputError(f"{name}: give true or false, not {value!r}")
         return value
     if isinstance(default, int):
-        return whole(name, value)
+        return whole(name, value, 1)
     if name in ("gamma", "gae_lambda", "curriculum", "easiest", "critic_first"):
-        if not (_is_number(value) and 0 <= value <= 1):
-            raise InputError(f"{name}: give a number from 0 to 1, not {value!r}")
-        return float(value)
-    return _positive(name, value, or_zero=name in ("entropy", "checkpoint_seconds"))
+        return share(name, value)
+    if name in ("entropy", "checkpoint_seconds"):
+        return number(name, value, 0)
+    return positive(name, value)
 
 
 @dataclass(frozen=True)
@@ -92,33 +89,13 @@ class Budget:
     @classmethod
     def of(cls, steps: Any, minutes: Any, default_steps: Any) -> "Budget":
         if minutes is None:
-            return cls(whole("steps", default_steps if steps is None else steps), None)
+            return cls(whole("steps", default_steps if steps is None else steps, 1), None)
         if steps is not None:
             raise InputError("give steps or minutes, not both")
-        return cls(None, _positive("minutes", minutes))
+        return cls(None, positive("minutes", minutes))
 
     def spent(self, steps: int, seconds: float) -> float:
         """The share of it that is gone."""
         return min(
             1.0, seconds / (60 * self.minutes) if self.minutes else steps / (self.steps or 1)
         )
-
-
-def whole(name: str, value: Any, least: int = 1) -> int:
-    """1e6 counts as whole."""
-    if not _is_number(value) or value != int(value) or value < least:
-        raise InputError(f"{name}: give a whole number of {least} or more, not {value!r}")
-    return int(value)
-
-
-def _positive(name: str, value: Any, *, or_zero: bool = False) -> float:
-    if not _is_number(value) or value < 0 or (value == 0 and not or_zero):
-        wanted = "of 0 or more" if or_zero else "above 0"
-        raise InputError(f"{name}: give a number {wanted}, not {value!r}")
-    return float(value)
-
-
-def _is_number(value: Any) -> bool:
-    if isinstance(value, bool):
-        return False
-    return isinstance(value, Integral) or (isinstance(value, Real) and math.isfinite(value))

@@ -3,33 +3,33 @@
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 
-from backburn.kit.contract.assets import describe_asset
-from backburn.kit.contract.describe import describe_reward, describe_space, plain, wrappers
+from backburn.kit.core.environment import (
+    declared_assets,
+    declared_names,
+    env_factory,
+    time_limit,
+    wrappers,
+)
+from backburn.kit.core.identity.assets import describe_asset
+from backburn.kit.core.identity.describe import describe_space, plain
 from backburn.kit.errors import InputError
-from backburn.kit.loading import EnvFactory, env_factory, require_env
 from backburn.kit.network import Network, layout
-from backburn.kit.time_limit import time_limit
+from backburn.kit.reward.spec import describe_reward
 from backburn.kit.train.settings import DEFAULT_STEPS, Settings
 
 
 class Task:
     def __init__(self, make_env: str | Callable[[], gym.Env]) -> None:
-        if not (isinstance(make_env, str) or callable(make_env)):
-            raise InputError(
-                "make_env: give an id, or a function that makes a new environment, "
-                f"not a {type(make_env).__name__}"
-            )
-        make = env_factory(make_env) if isinstance(make_env, str) else make_env
-        with closing(require_env(make(), "make_env")) as env:
+        make = env_factory(make_env)
+        with closing(make()) as env:
             self._defaults = dict(getattr(env.unwrapped, "training_defaults", {}))
         arguments = self._defaults.pop("arguments", {})
         self.default_steps = self._defaults.pop("steps", DEFAULT_STEPS)
-        if isinstance(make, EnvFactory):
+        if isinstance(make.spec, str):
             make = replace(make, kwargs={**arguments, **make.kwargs})
         self.make = make
         with closing(make()) as env:
@@ -60,7 +60,7 @@ class Task:
 
     def _about(self, env: gym.Env) -> dict[str, Any]:
         inner = env.unwrapped
-        if isinstance(self.make, EnvFactory):
+        if isinstance(self.make.spec, str):
             name, arguments = self.make.spec, self.make.kwargs
         elif inner.spec is not None:
             name, arguments = inner.spec.id, inner.spec.kwargs
@@ -72,10 +72,7 @@ class Task:
             "revision": plain(getattr(inner, "revision", None)),
             "reward_version": describe_reward(env).version,
         }
-        for kind in ("feature_names", "action_names"):
-            if (names := getattr(inner, kind, None)) is not None:
-                about[kind] = [str(name) for name in names]
-        return about
+        return about | declared_names(env)
 
 
 def _world(env: gym.Env) -> dict[str, Any]:
@@ -85,9 +82,5 @@ def _world(env: gym.Env) -> dict[str, Any]:
         "wrappers": [type(layer).__name__ for layer in wrappers(env)],
         "time_limit": time_limit(env),
         "reward": describe_reward(env).model_dump(),
-        "files": {
-            Path(file).name: describe_asset(Path(file)).sha256
-            for file in getattr(env.unwrapped, "assets", ())
-            if Path(file).is_file()
-        },
+        "files": {file.name: describe_asset(file).sha256 for file in declared_assets(env)},
     }

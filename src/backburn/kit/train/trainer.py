@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 import torch
 
+from backburn.kit.core.progress import Bar
+from backburn.kit.core.seeds import NARROW_BASE, seed_globals
 from backburn.kit.errors import InputError
-from backburn.kit.evaluate.seeds import NARROW_BASE
 from backburn.kit.network import Network
-from backburn.kit.policy import as_policy, load_policy
-from backburn.kit.seeding import seed_globals
+from backburn.kit.policy import open_policy
 from backburn.kit.train import cloning, export, learner
 from backburn.kit.train.curve import Row, recent
 from backburn.kit.train.folder import Folder
 from backburn.kit.train.normalise import Normalised
-from backburn.kit.train.progress import Bar
 from backburn.kit.train.settings import Budget
 from backburn.kit.train.task import Task
 
@@ -54,7 +53,7 @@ class Trainer:
 
     def start_from(self, network: Network) -> None:
         with closing(self.task.make()) as env:
-            decisions = cloning.watch(network.on(env), env, self._seed(1))
+            decisions = cloning.watch(network.on(env), "start", env, self._seed(1))
             self.env.fix(np.stack([d.observation for d in itertools.islice(decisions, _SAMPLE)]))
         export.from_network(network, self.policy, self.env)
         self._explore_less()
@@ -63,9 +62,9 @@ class Trainer:
         """Of a budget in minutes, watching the teacher takes half at most."""
         wanted, decisions = self.settings.clone_steps, []
         with closing(self.task.make()) as env:
-            named = isinstance(source, str)
-            teacher = load_policy(source, env) if named else as_policy(source, env, "warm_start")
-            for decision in itertools.islice(cloning.watch(teacher, env, self._seed(1)), wanted):
+            name = source if isinstance(source, str) else "warm_start"
+            watched = cloning.watch(open_policy(source, env), name, env, self._seed(1))
+            for decision in itertools.islice(watched, wanted):
                 decisions.append(decision)
                 self.bar.show(len(decisions) / wanted, f"watched {len(decisions):,} decisions")
                 if self.spent >= 0.5:

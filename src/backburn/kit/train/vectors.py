@@ -10,9 +10,10 @@ import numpy as np
 from gymnasium.envs.registration import load_env_creator
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
-from backburn.kit.actions import MaskError, given_mask, mask_method
+from backburn.kit.core.actions import MaskError, given_mask, mask_method
+from backburn.kit.core.environment import EnvFactory
+from backburn.kit.core.episodes import summed
 from backburn.kit.errors import InputError
-from backburn.kit.loading import EnvFactory
 from backburn.kit.network import layout
 
 
@@ -37,7 +38,11 @@ def _native(make: EnvFactory, count: int, threads: int) -> VectorEnv:
 def _native_works(make: EnvFactory) -> bool:
     """Some ignore `reset_mask` and reset every member, as Gymnasium's own CartPole does."""
     name = make.target()
-    if name not in gym.registry or gym.spec(str(name)).vector_entry_point is None:
+    if (
+        not isinstance(name, str)
+        or name not in gym.registry
+        or gym.spec(str(name)).vector_entry_point is None
+    ):
         return False
     try:
         with closing(_native(make, 2, 1)) as envs:
@@ -67,14 +72,12 @@ class _Member(gym.Wrapper):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        if np.size(reward) != 1:  # type: ignore[arg-type]
-            raise InputError(f"reward: must be one number, not {reward!r}")
         kept = {} if terminated or truncated else self._mask(observation, info)
         if (terminated or truncated) and "is_success" in info:
             kept["is_success"] = bool(info["is_success"])
         if isinstance(parts := info.get("reward_components"), Mapping):
             kept["reward_components"] = {str(name): float(part) for name, part in parts.items()}
-        return observation, float(np.asarray(reward).item()), terminated, truncated, kept
+        return observation, summed(reward), terminated, truncated, kept
 
     def _mask(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
         try:

@@ -3,7 +3,6 @@
 import os
 import re
 import unicodedata
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from backburn.kit.errors import InputError, InputWarning, did_you_mean
-from backburn.kit.tables import Row, Table, label, parse_table, quote, words
-from backburn.shapes.arguments import one_of
+from backburn.kit.core.arguments import one_of
+from backburn.kit.errors import InputError, label, quote, warn, within
+from backburn.kit.tables.columns import Claim, column_named, match_columns
+from backburn.kit.tables.table import NoHeaderError, Row, Table, parse_table
+from backburn.kit.tables.text import words
 
 SEPARATOR = re.compile("[,;\t|]")
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?:?|gesamt:?", re.I)
@@ -24,10 +25,6 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 class Role(NamedTuple):
     words: str  # that name such a column, the surest first
     unless: str = ""  # words that make it something else
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def file_path(name: str, value: Any) -> Path:
@@ -60,28 +57,24 @@ def find_columns(
 
     try:
         table = parse_table(path, lines, is_column)
-    except InputError as error:
-        if "found no header" not in str(error):
-            raise
+    except NoHeaderError:
         table = parse_table(path, lines, lambda name: True)  # fewer than two names are known
-    header = [label(name).casefold() for name in table.header]
-    found: dict[str, int] = {}
+    own = {}
     for role, name in named.items():
-        if name is not None and label(name).casefold() not in header:
-            hint = did_you_mean(name, map(label, table.header))
-            raise InputError(f"{path}: columns: {role}: there is no column {quote(name)}; {hint}")
         if name is not None:
-            found[role] = header.index(label(name).casefold())
-    for role in (role for role in roles if role not in named):
-        ranked = sorted(
-            (sureness, column)
-            for column, name in enumerate(table.header)
-            if column not in found.values() and (sureness := rank(name, roles[role]))
-        )
-        if ranked:
-            found[role] = ranked[0][1]
-        if len(ranked) > 1 and ranked[0][0][0] == ranked[1][0][0]:
-            taken, other = (quote(table.header[column]) for _, column in ranked[:2])
+            with within(f"{path}: columns: {role}"):
+                own[role] = column_named(table.header, name, lambda text: label(text).casefold())
+    claims = [
+        Claim((order, _is_empty(table, column), *sureness), role, column)
+        for order, role in enumerate(roles)
+        for column, name in enumerate(table.header)
+        if role not in named and (sureness := rank(name, roles[role]))
+    ]
+    found = {}
+    for role, (column, best, rivals) in match_columns(claims, own).items():
+        found[role] = column
+        if rivals and rivals[0].rank[:3] == best[:3]:
+            taken, other = (quote(table.header[each]) for each in (column, rivals[0].column))
             warn(f"{path}: took {taken} for the {role}, not {other}; columns= can choose")
     for role in needed:
         if role not in found:
@@ -91,6 +84,10 @@ def find_columns(
             )
     rows = [row for row in table.rows if not _TOTAL.fullmatch(next(filter(None, row.cells), ""))]
     return replace(table, rows=rows or table.rows), found
+
+
+def _is_empty(table: Table, column: int) -> bool:
+    return not any(row.cells[column] for row in table.rows)
 
 
 def _checked(named: Any, roles: Mapping[str, Role]) -> dict[str, str | None]:

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Table, label, read_text, split_lines
+from backburn.kit.errors import InputError, label, warn
+from backburn.kit.tables.table import Table
+from backburn.kit.tables.text import read_text, split_lines
 from backburn.shapes.files.columns import (
     Role,
     find_columns,
     numbers,
     refuse,
-    warn,
     warn_of_thousands,
     without_currency,
     without_thousands,
@@ -92,6 +92,13 @@ def read_sales(path: Path, columns: Any = None) -> dict[str, Sales]:
 
 def _names(table: Table, found: dict[str, int]) -> list[str]:
     """Each row's product. Mug and MUG are one, under the commoner spelling."""
+    blank = [row for row in table.rows if "product" in found and not row.cells[found["product"]]]
+    if blank:
+        cause = f"it is empty in {len(blank):,} rows, which were taken for the product above them"
+        if blank[0] is table.rows[0]:
+            cause = f"it is empty in {len(blank):,} rows, and those at the top were taken for one"
+            cause += " product; fill it in, or pass columns={'product': None} if there is but one"
+        warn(str(table.error(blank[0], found["product"], cause)))
     names = ["product"]
     for row in table.rows:
         name = label(row.cells[found["product"]]) if "product" in found else ""

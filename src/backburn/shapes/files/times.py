@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 
-from backburn.kit.clock import ORDERS, parse_stamp
-from backburn.kit.tables import Table, parse_number, quote
-from backburn.shapes.files.columns import Role, warn
+from backburn.kit.errors import quote, warn
+from backburn.kit.tables.numbers import parse_number
+from backburn.kit.tables.table import Table
+from backburn.kit.tables.times import ORDERS, parse_stamp
+from backburn.shapes.files.columns import Role
 
 _DURATIONS = "response latency elapsed taken duration service load lead ttl live zone of per"
 TIME_ROLES = {

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Table, is_blank, quote, read_text, split_lines, words
+from backburn.kit.errors import InputError, quote, warn
+from backburn.kit.tables.numbers import is_blank
+from backburn.kit.tables.table import Table
+from backburn.kit.tables.text import read_text, split_lines, words
 from backburn.shapes.files.columns import (
     SEPARATOR,
     Role,
@@ -17,7 +19,6 @@ from backburn.shapes.files.columns import (
     numbers,
     rank,
     refuse,
-    warn,
     with_cells,
     without_thousands,
 )

@@ -6,18 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import (
-    Row,
-    Table,
-    is_blank,
-    parse_number,
-    parse_table,
-    quote,
-    read_text,
-    split_lines,
-    words,
-)
+from backburn.kit.errors import InputError, quote
+from backburn.kit.tables.columns import Claim, match_columns
+from backburn.kit.tables.numbers import is_blank, parse_number
+from backburn.kit.tables.table import Row, Table, parse_table
+from backburn.kit.tables.text import read_text, split_lines, words
 from backburn.wildfire.files.fuel_columns import QUANTITIES, factor_in, field_in, is_farsite
 from backburn.wildfire.land.fuels import UNBURNABLE, FuelModel, check_model
 
@@ -141,12 +134,13 @@ def _from_table(path: Path, lines: list[str]) -> Iterator[_Line]:
 
 
 def _columns(table: Table) -> dict[str, int]:
-    columns: dict[str, int] = {}
-    for index, name in enumerate(table.header):
-        field = field_in(name)
-        if field and columns.setdefault(field, index) != index and field in QUANTITIES:
-            first = quote(table.header[columns[field]])
-            raise InputError(f"{table.path}: columns {first} and {quote(name)} are both {field}")
+    fields = enumerate(map(field_in, table.header))
+    matches = match_columns(Claim(column, field, column) for column, field in fields if field)
+    for field, (column, _, rivals) in matches.items():
+        if rivals and field in QUANTITIES:
+            first, second = (quote(table.header[each]) for each in (column, rivals[0].column))
+            raise InputError(f"{table.path}: columns {first} and {second} are both {field}")
+    columns = {field: match.column for field, match in matches.items()}
     if "number" not in columns and "code" in columns:
         columns["number"] = columns.pop("code")
     missing = [field for field in ("number", *_NEEDED) if field not in columns]

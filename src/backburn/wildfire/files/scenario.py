@@ -7,8 +7,7 @@ from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from backburn.kit.errors import InputError, did_you_mean, within
-from backburn.kit.tables import quote
+from backburn.kit.errors import InputError, did_you_mean, quote, within
 from backburn.wildfire.files.structures import read_structures
 from backburn.wildfire.files.toml import BACKSLASH_ADVICE, read_toml
 from backburn.wildfire.land.landscape import Landscape

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.errors import InputError, InputWarning, did_you_mean
-from backburn.kit.tables import is_blank, quote, read_text
+from backburn.kit.errors import InputError, InputWarning, did_you_mean, quote
+from backburn.kit.tables.numbers import is_blank
+from backburn.kit.tables.text import read_text
 from backburn.wildfire.land.grid import LONGITUDE_LATITUDE, as_wkt, project
 from backburn.wildfire.land.landscape import Landscape
 from backburn.wildfire.land.places import cells_at, centre_in_degrees

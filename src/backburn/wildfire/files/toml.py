@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from backburn.kit.errors import InputError, within
-from backburn.kit.tables import quote, read_text
+from backburn.kit.errors import InputError, quote, within
+from backburn.kit.tables.text import read_text
 
 MAX_BYTES = 8 * 2**20
 BACKSLASH_ADVICE = "in a path, write / for each backslash"

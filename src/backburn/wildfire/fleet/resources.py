@@ -7,10 +7,10 @@ from dataclasses import MISSING, dataclass, replace
 
 import numpy as np
 
-from backburn.kit import frozen
-from backburn.kit.errors import InputError, did_you_mean, within
-from backburn.kit.frozen import Frozen, FrozenMap, number, numbers
-from backburn.kit.tables import quote
+from backburn.kit.core import frozen
+from backburn.kit.core.arguments import one_of
+from backburn.kit.core.frozen import Frozen, FrozenMap, number, numbers
+from backburn.kit.errors import InputError, did_you_mean, quote, within
 from backburn.wildfire.fleet.state import (
     ATTACK,
     BURN_OUT,
@@ -226,7 +226,7 @@ def _changed_row(name: str, changes: Mapping[str, object], rows: Classes) -> Res
     row = rows.get(name)
     if "like" in changes:
         with within("like"):
-            model = rows[frozen.one_of(changes["like"], tuple(rows))]
+            model = rows[one_of("", changes["like"], tuple(rows))]
             if name in STANDARD and model.like != name:
                 raise InputError("a standard class keeps its own ways; add one under a new name")
         if row is None or row.like != model.like:

@@ -8,8 +8,7 @@ from importlib import resources
 from numbers import Integral, Real
 from types import MappingProxyType
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import quote
+from backburn.kit.errors import InputError, quote
 
 URBAN, SNOW, FARMLAND, WATER, BARREN = 91, 92, 93, 98, 99
 NO_DATA = 0

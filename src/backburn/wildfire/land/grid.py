@@ -7,12 +7,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from backburn.kit.core.arguments import whole
 from backburn.kit.errors import InputError
 
 MAX_CELLS = 64_000_000
@@ -101,7 +101,7 @@ def check_size(shape: tuple[int, int], name: object) -> None:
 
 def checked_window(crop: Any, shape: tuple[int, int]) -> Window:
     try:
-        row, column, rows, columns = (whole(number, "crop") for number in crop)
+        row, column, rows, columns = (whole("crop", number) for number in crop)
     except (TypeError, ValueError):
         raise InputError(
             f"crop: {crop!r} is not four whole numbers: row, column, rows, columns"
@@ -112,14 +112,6 @@ def checked_window(crop: Any, shape: tuple[int, int]) -> Window:
             f"is not a part of the map, which has {shape[0]} rows and {shape[1]} columns"
         )
     return row, column, rows, columns
-
-
-def whole(number: object, name: str) -> int:
-    if isinstance(number, Integral) and not isinstance(number, bool):
-        return int(number)
-    if isinstance(number, float) and number.is_integer():
-        return int(number)
-    raise InputError(f"{name}: {number!r} is not a whole number")
 
 
 def clipped(window: Window, shape: tuple[int, int], margin: int = 0) -> Window:

@@ -1,6 +1,5 @@
 """The ground that a fire burns over."""
 
-import math
 import os
 import warnings
 import zlib
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from backburn.kit.core.arguments import number, whole
 from backburn.kit.errors import InputError, InputWarning, within
 from backburn.wildfire.land.coarsen import coarsened
 from backburn.wildfire.land.fuels import FuelModel, checked_models
@@ -22,7 +22,6 @@ from backburn.wildfire.land.grid import (
     locate,
     project,
     slices,
-    whole,
 )
 from backburn.wildfire.land.layers import LAYERS, checked_layers, unknown_codes
 
@@ -60,7 +59,7 @@ class Landscape:
 
     def __post_init__(self) -> None:
         notes: list[str] = []
-        cell_size = _number("cell_size", self.cell_size, *_CELL_SIZES, "m")
+        cell_size = number("cell_size", self.cell_size, *_CELL_SIZES, "m")
         models, model_files = _custom_models(self.fuel_models)
         before, given = self._checked, dict(vars(self))
         given |= dict.fromkeys(before.out_of_date(given) if before else ())
@@ -73,7 +72,7 @@ class Landscape:
         vars(self).update(
             layers,
             cell_size=cell_size,
-            latitude=_number("latitude", latitude, -90, 90, "degrees"),
+            latitude=number("latitude", latitude, -90, 90, "degrees"),
             crs=grid.crs,
             transform=grid.transform,
             fuel_models=models,
@@ -137,7 +136,7 @@ class Landscape:
 
     def coarsen(self, factor: int) -> "Landscape":
         """One cell for each block of `factor` × `factor`. Rows and columns left over are lost."""
-        factor = whole(factor, "coarsen")
+        factor = whole("coarsen", factor)
         if not 1 <= factor <= min(self.shape):
             raise InputError(
                 f"coarsen: {factor} is not from 1 to {min(self.shape)}, the map's side"
@@ -150,8 +149,8 @@ class Landscape:
 
     def cell_at(self, longitude: float, latitude: float) -> Cell:
         """The (row, column) that holds a point given in WGS 84 degrees."""
-        longitude = _number("longitude", longitude, -180, 360, "degrees")
-        latitude = _number("latitude", latitude, -90, 90, "degrees; longitude comes first")
+        longitude = number("longitude", longitude, -180, 360, "degrees")
+        latitude = number("latitude", latitude, -90, 90, "degrees; longitude comes first")
         name = self.files[0] if self.files else "the landscape"
         if self.crs is None:
             raise InputError(f"{name} has no projection, so places must be (row, column)")
@@ -225,17 +224,6 @@ def _checksum(layer: np.ndarray) -> int:
 
 def _checksums(layers: Mapping[str, Any]) -> dict[str, int]:
     return {name: _checksum(values) for name, values in layers.items()}
-
-
-def _number(name: str, given: Any, low: float, high: float, unit: str) -> float:
-    try:
-        value = math.nan if isinstance(given, bool | str) else float(given)
-    except (TypeError, ValueError, OverflowError):
-        value = math.nan
-    if not low <= value <= high:
-        shown = " ".join(f"{given!r:.60}".split())
-        raise InputError(f"{name}: {shown} is not a number from {low:g} to {high:g} ({unit})")
-    return value
 
 
 def _custom_models(given: object) -> tuple[dict[int, FuelModel], tuple[Path, ...]]:

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from backburn.kit.errors import InputError, did_you_mean
-from backburn.kit.tables import quote
+from backburn.kit.core.arguments import whole
+from backburn.kit.errors import InputError, did_you_mean, quote
 from backburn.wildfire.land.fuels import NO_DATA, UNBURNABLE, WATER
-from backburn.wildfire.land.grid import LONGITUDE_LATITUDE, Grid, project, whole
+from backburn.wildfire.land.grid import LONGITUDE_LATITUDE, Grid, project
 from backburn.wildfire.land.landscape import Cell, Landscape
 
 PLACE_KEYS = ("cell", "longitude", "latitude")
@@ -53,7 +53,7 @@ def find_cell(land: Landscape, place: Any, other_keys: tuple[str, ...] = ()) -> 
             raise InputError("needs either a cell, or a longitude and a latitude")
         place = place["cell"]
     try:
-        row, column = (whole(number, "cell") for number in place)
+        row, column = (whole("cell", number) for number in place)
     except (TypeError, ValueError):
         raise InputError(
             f"{quote(place)} is not two whole numbers, row and column; "

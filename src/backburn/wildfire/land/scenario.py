@@ -12,9 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.errors import InputError, InputWarning, did_you_mean, within
-from backburn.kit.tables import label, quote
-from backburn.wildfire.land.grid import whole
+from backburn.kit.core.arguments import whole
+from backburn.kit.errors import InputError, InputWarning, did_you_mean, label, quote, within
 from backburn.wildfire.land.landscape import Cell, Landscape
 from backburn.wildfire.land.places import (
     base_cell,
@@ -207,7 +206,7 @@ def checked_fleet(given: object, known: Collection[str] | None) -> dict[str, int
 
 
 def _count(field: str, given: object, low: int, high: int) -> int:
-    count = whole(given, field) if isinstance(given, Real) else None
+    count = whole(field, given) if isinstance(given, Real) else None
     if count is None or not low <= count <= high:
         raise InputError(f"{field}: {quote(given)} is not a whole number from {low} to {high:,}")
     return count

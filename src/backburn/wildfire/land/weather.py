@@ -1,19 +1,17 @@
 """Weather as a table over time."""
 
 import copy
-import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from numbers import Real
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import quote
+from backburn.kit.core.arguments import number
+from backburn.kit.errors import InputError, quote
 from backburn.wildfire.land.quantities import LIMITS, SUMMER_AFTERNOON, interpolate_direction
 
 # Dead 1 h, 10 h and 100 h, live herbaceous and live woody, as fractions of dry weight.
@@ -57,7 +55,9 @@ class Weather:
         if not isinstance(self.start, datetime):
             raise InputError(f"start must be a datetime, not {quote(self.start)}")
         if self.elevation is not None:
-            object.__setattr__(self, "elevation", _number("elevation", self.elevation, -500, 9000))
+            object.__setattr__(
+                self, "elevation", number("elevation", self.elevation, -500, 9000, "m")
+            )
         if self.moisture is not None or self.constant:
             object.__setattr__(self, "moisture", check_moisture(self.moisture))
 
@@ -85,14 +85,14 @@ class Weather:
         if wind is not None and midflame_wind is not None:
             raise InputError("give wind (in the open at 10 m) or midflame_wind, not both")
         name, speed = ("wind", wind) if midflame_wind is None else ("midflame_wind", midflame_wind)
-        speed = 0.0 if speed is None else _number(name, speed, *LIMITS["wind"])
+        speed = 0.0 if speed is None else number(name, speed, *LIMITS["wind"])
         return cls(
             minutes=np.zeros(1),
             # A dry summer afternoon. With moisture fixed, the air does not change the spread.
             temperature=np.array([25.0]),
             humidity=np.array([0.25]),
             wind=np.array([speed]),
-            wind_from=np.array([_number("wind_from", wind_from, -math.inf, math.inf)]),
+            wind_from=np.array([number("wind_from", wind_from)]),
             rain=np.zeros(1),
             cloud=np.zeros(1),
             start=SUMMER_AFTERNOON,
@@ -151,20 +151,10 @@ def check_moisture(moisture: object) -> Moisture:
             f"moisture must be five fractions ({', '.join(_WETTEST)}), not {quote(moisture)}"
         )
     hour, ten_hour, hundred_hour, herbaceous, woody = (
-        _number(f"{name} moisture", value, 0, wettest, "as a fraction (6% is 0.06)")
+        number(f"{name} moisture", value, 0, wettest, "as a fraction (6% is 0.06)")
         for (name, wettest), value in zip(_WETTEST.items(), values, strict=True)
     )
     return hour, ten_hour, hundred_hour, herbaceous, woody
-
-
-def _number(name: str, value: object, low: float, high: float, unit: str = "m") -> float:
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e300:  # type: ignore
-        raise InputError(f"{name} must be a finite number, not {quote(value)}")
-    if not low <= float(value) <= high:
-        raise InputError(f"{name} must be {low:g} to {high:g} {unit}, not {float(value):g}")
-    return float(value)
 
 
 def _column(name: str, values: ArrayLike) -> np.ndarray:

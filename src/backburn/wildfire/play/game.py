@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from backburn.kit.evaluate.seeds import policy_seed
+from backburn.kit.core.seeds import policy_seed
 from backburn.wildfire.env import WildfireEnv
 from backburn.wildfire.fleet.duty import ALARM_MARGIN
 from backburn.wildfire.fleet.orders import NO_ORDER, Order

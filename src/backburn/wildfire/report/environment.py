@@ -4,10 +4,11 @@ from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.core.environment import ArgumentError, env_factory
+from backburn.kit.core.failure import blaming
 from backburn.kit.errors import InputError
-from backburn.kit.loading import ArgumentError, EnvFactory, env_factory
+from backburn.kit.run import drawable
 from backburn.wildfire.env import WildfireEnv
-from backburn.wildfire.report.episode import blaming
 from backburn.wildfire.report.inputs import Inputs
 from backburn.wildfire.text.env import TextEnv
 
@@ -24,7 +25,7 @@ def make_env(name: str, arguments: dict[str, Any], inputs: Inputs) -> gym.Env:
     misfit = InputError(
         f"{name}: it does not take the wildfire's options, so leave out {', '.join(options)}"
     )
-    with blaming(name, "making it"):
+    with blaming("making it", name):
         try:
             env = factory()
         except ArgumentError as error:
@@ -36,7 +37,7 @@ def make_env(name: str, arguments: dict[str, Any], inputs: Inputs) -> gym.Env:
         if options:
             env.close()
             raise misfit
-        return _drawable(env, factory)
+        return drawable(env, factory)
 
 
 def wildfire_in(env: gym.Env) -> WildfireEnv | None:
@@ -44,16 +45,3 @@ def wildfire_in(env: gym.Env) -> WildfireEnv | None:
     if isinstance(bare, TextEnv):
         return bare._world
     return bare if isinstance(bare, WildfireEnv) else None
-
-
-def _drawable(env: gym.Env, factory: EnvFactory) -> gym.Env:
-    """The environment, drawing to arrays if it can."""
-    can_draw = "rgb_array" in env.metadata.get("render_modes", ())
-    if env.render_mode == "rgb_array" or "render_mode" in factory.kwargs or not can_draw:
-        return env
-    try:
-        drawable = factory(render_mode="rgb_array")
-    except InputError:  # its factory takes no render_mode
-        return env
-    env.close()
-    return drawable

@@ -5,13 +5,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from backburn.kit.contract.lockfile import first_problem
-from backburn.kit.errors import InputError
+from backburn.kit.core.files import read_json, require_format, validated
+from backburn.kit.errors import InputError, label, quote, within
 from backburn.kit.evaluate.llm.transcript import FORMAT, VERSION
-from backburn.kit.evaluate.records import read_versioned
-from backburn.kit.tables import label, quote
 
 _FILES = ("landscape", "weather", "scenario", "structures", "task")  # may each name one
 
@@ -79,8 +77,7 @@ class Transcript:
 def _read(path: Path) -> _Saved:
     if path.is_dir():
         raise InputError(f"{path}: it is a folder; name one episode, such as transcripts/0.json")
-    plain = read_versioned(path, str(path), FORMAT, VERSION)
-    try:
-        return _Saved.model_validate(plain)
-    except ValidationError as error:
-        raise InputError(f"{path}: {first_problem(error)}") from error
+    plain = read_json(path.expanduser(), "`backburn eval --out`")
+    require_format(plain, path, FORMAT, VERSION)
+    with within(path):
+        return validated(_Saved, plain)

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.errors import InputError, did_you_mean
-from backburn.kit.tables import quote
+from backburn.kit.errors import InputError, did_you_mean, quote
 from backburn.wildfire.fleet.orders import NO_UNIT, Order
 from backburn.wildfire.fleet.state import MISSION_NAMES, RECALL
 from backburn.wildfire.kernel.compiler import KERNEL_SOURCES, Entry

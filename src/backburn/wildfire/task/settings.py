@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from backburn.kit.core.arguments import one_of
 from backburn.kit.errors import InputError, InputWarning, did_you_mean, within
-from backburn.kit.frozen import one_of
 from backburn.wildfire.files.task import read_changes
 from backburn.wildfire.land.fuels import URBAN, WATER
 from backburn.wildfire.land.landscape import Landscape
@@ -89,7 +89,7 @@ class Settings:
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             with within(name):
-                one_of(getattr(self, name), choices)
+                one_of("", getattr(self, name), choices)
         for name in ("shaping", "judge"):
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise InputError(f"{name}: give True or False, not {getattr(self, name)!r}")

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from backburn.kit import frozen
-from backburn.kit.errors import InputError, did_you_mean
-from backburn.kit.frozen import Frozen, between, checked, number, span, strictly, whole
-from backburn.kit.tables import quote
+from backburn.kit.core import frozen
+from backburn.kit.core.arguments import between, one_of
+from backburn.kit.core.frozen import Frozen, checked, number, span, strictly, whole
+from backburn.kit.errors import InputError, did_you_mean, quote
 from backburn.wildfire.fleet.resources import STANDARD, Classes, changed_classes
 from backburn.wildfire.land.fuels import standard_model
 from backburn.wildfire.land.layers import CANOPY, RANGES
@@ -52,7 +52,7 @@ def _fuels(given: object) -> tuple[tuple[Any, ...], ...]:
 
 
 def _planes(given: object) -> tuple[str, ...]:
-    names = tuple(frozen.one_of(name, PLANE_NAMES) for name in _listed(given))
+    names = tuple(one_of("", name, PLANE_NAMES) for name in _listed(given))
     if len(set(names)) < len(names):
         raise InputError(f"name each plane once, not {quote(given)}")
     return names

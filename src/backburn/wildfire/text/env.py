@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import gymnasium as gym
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import quote
+from backburn.kit.errors import InputError, quote
 from backburn.wildfire.env import Declared, WildfireEnv
 from backburn.wildfire.task.incidents import SavedState
 from backburn.wildfire.task.score import Score
@@ -20,7 +19,7 @@ from backburn.wildfire.text.space import AnyMessage, AnyText
 from backburn.wildfire.text.turn import Post, Turn
 
 if TYPE_CHECKING:
-    from backburn.kit.policy import Policy
+    from backburn.kit.core.episodes import Policy
 
 
 class _Memory(NamedTuple):

@@ -8,14 +8,14 @@ from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.core.environment import ArgumentError, env_factory
+from backburn.kit.core.episodes import Episode, Policy
+from backburn.kit.core.failure import blaming
+from backburn.kit.core.files import atomic_path, require_writable
+from backburn.kit.core.seeds import training_seeds
+from backburn.kit.core.workers import spread
 from backburn.kit.errors import InputError
-from backburn.kit.evaluate.failure import suspecting
-from backburn.kit.evaluate.seeds import EVALUATION_BASE, policy_seed
-from backburn.kit.files import atomic_path
-from backburn.kit.loading import ArgumentError, env_factory
-from backburn.kit.policy import Policy, load_policy
-from backburn.kit.seeding import seed_globals
-from backburn.kit.workers import spread
+from backburn.kit.policy import load_policy
 from backburn.wildfire.task.score import Score, overall_score
 from backburn.wildfire.text.calls import read_calls
 from backburn.wildfire.text.env import TextEnv
@@ -34,22 +34,15 @@ def export(
     workers: int | None,
 ) -> dict[str, Any]:
     """Write one game a line, and return a summary."""
-    if episodes < 1:
-        raise InputError(f"--episodes: give 1 or more, not {episodes}")
-    if not 0 <= seed <= EVALUATION_BASE - episodes:
-        raise InputError(
-            f"--seed: the seeds must lie from 0 to {EVALUATION_BASE - 1}, as those above are kept "
-            f"for evaluation; these run from {seed} to {seed + episodes - 1}"
-        )
-    if out.is_dir():
-        raise InputError(f"--out {out}: that is a folder; name a file, such as games.jsonl")
-    with suspecting(env, policy, "starting"):
+    seeds = training_seeds(seed, episodes)
+    require_writable(out)
+    with blaming("starting", env, policy):
         player = _Player(env, policy, arguments)
     scores, turns = [], 0
     with (
         atomic_path(out) as scratch,
         scratch.open("w", encoding="utf-8", newline="\n") as file,
-        closing(spread(player, range(seed, seed + episodes), workers=workers)) as games,
+        closing(spread(player, seeds, workers=workers)) as games,
     ):
         for game, score in games:
             file.write(json.dumps(game, allow_nan=False) + "\n")
@@ -95,30 +88,22 @@ class _Player:
         return env, load_policy(str(self._about["policy"]), env)
 
     def __call__(self, seed: int) -> tuple[dict[str, Any], Score]:
-        with suspecting(self._factory.spec, str(self._about["policy"]), f"on seed {seed}, play"):
-            return self._play(seed)
-
-    def _play(self, seed: int) -> tuple[dict[str, Any], Score]:
         env, policy = self._opened = self._opened or self._open()
-        seed_globals(policy_seed(policy_seed(seed)))
         view: Any = env.unwrapped
-        briefing, info = env.reset(seed=seed)
-        policy.reset(policy_seed(seed))
+        episode = Episode(env, seed, self._factory.name)
         messages: list[dict[str, Any]] = [{"role": "system", "content": view.instructions}]
-        turns, ended = 0, False
-        while not ended:
-            action = policy(briefing, info)
-            messages.append({"role": "user", "content": briefing})
-            briefing, _, terminated, truncated, info = env.step(action)
-            turns, ended = turns + 1, terminated or truncated
+        for action in episode.decisions(policy, str(self._about["policy"])):
+            messages.append({"role": "user", "content": episode.observation})
+            episode.take(action)
+            said = _exchange(action, episode.info["replies"], episode.length, view)
             # A game ends on the assistant's words, as fine-tuning services ask.
-            messages += _exchange(action, info["replies"], turns, view)[: 1 if ended else None]
+            messages += said[:1] if episode.is_over else said
         score = view.score()
         about = {"format": FORMAT, "version": VERSION, **self._about, "revision": view.revision}
         return {
             "messages": messages,
             "tools": [{"type": "function", "function": tool} for tool in view.tools],
-            "metadata": about | {"seed": seed, "turns": turns, "score": score.score},
+            "metadata": about | {"seed": seed, "turns": episode.length, "score": score.score},
         }, score
 
 

@@ -17,7 +17,7 @@ from backburn.wildfire.task.truth import TrueState
 from backburn.wildfire.text.env import TextEnv
 
 if TYPE_CHECKING:
-    from backburn.kit.policy import Policy
+    from backburn.kit.core.episodes import Policy
 
 
 class TextVectorEnv(Declared, SyncVectorEnv):

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from backburn.kit.tables import label
+from backburn.kit.errors import label
 from backburn.wildfire.land.landscape import Cell
 
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")

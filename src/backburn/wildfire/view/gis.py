@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from backburn.kit.core.files import atomic_path, write_text
 from backburn.kit.errors import InputError
-from backburn.kit.files import atomic_path, write_text
 from backburn.wildfire.land.grid import (
     LONGITUDE_LATITUDE,
     UNPROJECTED,

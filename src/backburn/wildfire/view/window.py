@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
+from backburn.kit.core.extras import require
 from backburn.kit.errors import InputError
-from backburn.kit.extras import require
 from backburn.wildfire.view import colours
 from backburn.wildfire.view.canvas import Point
 

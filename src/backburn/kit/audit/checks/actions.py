@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.actions import NO_BOUND
-from backburn.kit.audit.checks.observations import listing
-from backburn.kit.audit.features import Path, leaves, name_of, part_at, with_part
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import Episodes, show_spaces, show_steps
+from backburn.kit.audit.play.rollouts import Rollout
 from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.rollouts import Rollout
+from backburn.kit.audit.replays.playback import Episodes, show_spaces, show_steps
+from backburn.kit.audit.replays.scripts import Case
+from backburn.kit.core.spaces import NO_BOUND, Keys, indexed, leaves, part_at, with_part
+from backburn.kit.errors import listing
 
 DEAD_ACTION = Check(
     "dead-action",
@@ -85,7 +84,7 @@ def substitutions(lab: Lab) -> None:
         raise Skip(f"the time ran out with {len(suspects)} of its comparisons undecided")
 
 
-def _slots(space: Any) -> Iterator[tuple[Path, range | None]]:
+def _slots(space: Any) -> Iterator[tuple[Keys, range | None]]:
     """Each part of an action that can be set alone, with its choices if it is discrete."""
     for path, leaf in leaves(space):
         if isinstance(leaf, spaces.Discrete):
@@ -103,9 +102,9 @@ def _edits(lab: Lab) -> Iterator[tuple[str, Callable[[Any], Any]]]:
     sampler = lab.runner.sampler
     slots = list(itertools.islice(_slots(sampler.space), MOST_SLOTS))
     for path, choices in slots:
-        name = name_of("action", path)
+        name = indexed("action", path)
 
-        def redrawn(action: Any, path: Path = path) -> Any:
+        def redrawn(action: Any, path: Keys = path) -> Any:
             return with_part(action, path, part_at(sampler.random(), path))
 
         if choices is None or len(choices) > 1:
@@ -117,7 +116,7 @@ def _edits(lab: Lab) -> Iterator[tuple[str, Callable[[Any], Any]]]:
             pairs = itertools.islice(itertools.pairwise(choices[::-1]), 256)
         for a, b in pairs:
 
-            def exchanged(action: Any, path: Path = path, a: int = a, b: int = b) -> Any:
+            def exchanged(action: Any, path: Keys = path, a: int = a, b: int = b) -> Any:
                 choice = part_at(action, path)
                 other = type(choice)(a + b - choice) if choice in (a, b) else None
                 return None if other is None else with_part(action, path, other)
@@ -128,12 +127,12 @@ def _edits(lab: Lab) -> Iterator[tuple[str, Callable[[Any], Any]]]:
     ]
     for one, other in itertools.combinations(cells[:8], 2):
 
-        def swapped(action: Any, one: Path = one, other: Path = other) -> Any:
+        def swapped(action: Any, one: Keys = one, other: Keys = other) -> Any:
             first = with_part(action, one, part_at(action, other))
             return with_part(first, other, part_at(action, one))
 
         if one[:-1] == other[:-1]:
-            yield f"{name_of('action', one)} does the same as {name_of('action', other)}", swapped
+            yield f"{indexed('action', one)} does the same as {indexed('action', other)}", swapped
 
 
 def _changes(lab: Lab, suspect: Suspect, rollout: Rollout) -> bool:
@@ -147,7 +146,9 @@ def _changes(lab: Lab, suspect: Suspect, rollout: Rollout) -> bool:
     def edited() -> Iterator[Any]:
         nonlocal count
         for step, action in enumerate(actions):
-            if not np.array_equal(row_of(runner.observation), rollout.rows[step], equal_nan=True):
+            if not np.array_equal(
+                row_of(runner.episode.observation), rollout.rows[step], equal_nan=True
+            ):
                 return
             other = suspect.edit(action)
             usable = other is not None and repr(other) != repr(action)
@@ -210,7 +211,7 @@ def bounds(lab: Lab) -> None:
                 low, high = float(leaf.low[at]), float(leaf.high[at])
                 if fault := _bounds_fault(low, high):
                     faults.append(
-                        f"{name_of('action', (*path, at))} is {fault} [{low:g}, {high:g}]"
+                        f"{indexed('action', (*path, at))} is {fault} [{low:g}, {high:g}]"
                     )
     if faults:
         lab.warn(ACTION_SCALE, listing(faults), Case(show_spaces, []))

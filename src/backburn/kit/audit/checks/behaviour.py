@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from backburn.kit.audit.checks.observations import listing
-from backburn.kit.audit.features import Layout, Path, name_of, part_at, with_part
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import show_steps
-from backburn.kit.audit.players import Player, head_to_head, surely_positive
+from backburn.kit.audit.play.features import Layout
+from backburn.kit.audit.play.players import Player, surely_positive
 from backburn.kit.audit.registry import Check, Phase, Skip, stage
-from backburn.kit.audit.replay import Case
+from backburn.kit.audit.replays.playback import show_steps
+from backburn.kit.audit.replays.scripts import Case
+from backburn.kit.core.spaces import Keys, indexed, part_at, with_part
+from backburn.kit.errors import listing
 
 FLAT_POLICY = Check(
     "flat-policy",
@@ -62,7 +63,7 @@ MOST_MOMENTS = 150
 @stage(Phase.POLICY, 0.12)
 def trained_agent(lab: Lab) -> None:
     if player := lab.policies.get("policy"):
-        player.played, player.rival = head_to_head(lab, "policy", "random play")
+        player.played, player.rival = lab.head_to_head("policy", "random play")
 
 
 def _agent(lab: Lab) -> Player:
@@ -138,7 +139,7 @@ def swapped_features(lab: Lab) -> None:
         ):
             heeded += 1
         elif len(swaps) >= 20:
-            ignored.append(name_of("observation", path))
+            ignored.append(indexed("observation", path))
         if lab.budget.over and not ignored:
             raise Skip("the time ran out before every feature was tried")
         if lab.budget.over:
@@ -151,7 +152,7 @@ def swapped_features(lab: Lab) -> None:
         lab.warn(IGNORED_FEATURE, message, case, features=ignored, observations=len(moments))
 
 
-def _features(layout: Layout) -> list[Path]:
+def _features(layout: Layout) -> list[Keys]:
     """Each number of a vector, and each image, grid or other part as a whole."""
     paths = (
         (*column.leaf, column.index) if column.index and not column.on_grid else column.leaf

@@ -9,20 +9,23 @@ import gymnasium as gym
 import numpy as np
 
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import ROUNDING, Episodes, Fault, MakeEnv, play
+from backburn.kit.audit.play.subject import Broken, Subject
 from backburn.kit.audit.registry import Check, Phase, Skip, stage
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.subject import Broken, Subject
+from backburn.kit.audit.replays.playback import ROUNDING, Episodes, Fault, MakeEnv, play, snapshot
+from backburn.kit.audit.replays.scripts import Case
 
 API = Check(
     "api",
     "error",
     fault="A wrong shape of return value, a reward that is no number, flags that are no booleans, "
-    "or an `info` that is no dict.",
-    method="Every result is inspected. A vector reward is accepted if there is a `reward_space`.",
+    "an `info` that is no dict, or a goal method that is wrong on a batch.",
+    method="Every result is inspected. A vector reward is accepted if there is a `reward_space`. "
+    "`compute_reward`, `compute_terminated` and `compute_truncated` are given a batch of goals, as "
+    "hindsight replay gives them, and must answer as they do for each row.",
     why="Learners and wrappers unpack these values blindly, and crash or store nonsense.",
     fix="Define reset(self, *, seed=None, options=None) and return (observation, info). From step "
-    "return (observation, float(reward), bool(terminated), bool(truncated), info).",
+    "return (observation, float(reward), bool(terminated), bool(truncated), info). In a goal "
+    "method, reduce over the last axis only, as with np.linalg.norm(x, axis=-1).",
 )
 COMPONENTS_MISMATCH = Check(
     "components-mismatch",
@@ -110,6 +113,44 @@ def takes_seed_and_options(make_env: MakeEnv, episodes: Episodes) -> None:
         raise Fault(f"reset does not take seed and options: {error}") from error
 
 
+def goal_methods_take_batches(make_env: MakeEnv, episodes: Episodes) -> None:
+    env = make_env().unwrapped
+    results = [snapshot(result) for _, result in play(env, episodes)][1:]
+    achieved = np.array([result[0]["achieved_goal"] for result in results])
+    desired = np.array([result[0]["desired_goal"] for result in results])
+    desired[::2] = achieved[::2]  # as hindsight relabels them
+    infos = np.array([result[-1] for result in results])
+    for name in ("compute_reward", "compute_terminated", "compute_truncated"):
+        try:
+            method = getattr(env, name)
+            rows, again = (np.array(list(map(method, achieved, desired, infos))) for _ in range(2))
+        except Exception:  # it is not there, or not meant for this
+            continue
+        if rows.dtype.kind not in "biuf" or not np.array_equal(rows, again):
+            continue
+        try:
+            batch = np.asarray(method(achieved, desired, infos), float)
+        except Exception as error:
+            raise Fault(f"{name} raises {error!r:.120} on a batch of goals") from error
+        if batch.shape not in ((), rows.shape) or not np.allclose(batch, rows, 1e-4, 1e-6):
+            raise Fault(
+                f"{name} gives {batch.round(4).tolist()!s:.80} for a batch of {len(rows)} goals, "
+                f"but {(rows * 1.0).round(4).tolist()!s:.80} for them one by one"
+            )
+
+
+@API.runs(Phase.COMPARE, 0.005)
+def goal_methods(lab: Lab) -> None:
+    watched(lab)
+    env = lab.runner.subject.env
+    keys: Any = getattr(env.unwrapped.observation_space, "keys", tuple)()
+    is_goal_env = "achieved_goal" in keys and "desired_goal" in keys
+    if is_goal_env and env.action_space == env.unwrapped.action_space:
+        case = Case(goal_methods_take_batches, [r.episode(2) for r in lab.data.varied()[:3]])
+        if fault := lab.attempt_bare(case, "its goals could not be read"):
+            lab.claim(API, "goals", "error", [lab.proof(API, case, fault)])
+
+
 def has_spaces(lab: Lab, subject: Subject) -> bool:
     try:
         declares_spaces(lambda: subject.env, [])
@@ -141,11 +182,11 @@ def watched(lab: Lab) -> None:
     """The work of a check that looks at every call is done by then."""
     if lab.play_failed:
         raise Skip(lab.play_failed)
-    if not lab.runner.good_steps:
+    if not lab.data.steps:
         raise Skip("no step could be taken")
 
 
 @COMPONENTS_MISMATCH.runs(Phase.VERDICT)
 def components_watched(lab: Lab) -> None:
-    if not lab.runner.watch.saw_components:
+    if not lab.data.saw_components:
         raise Skip("info has no reward_components")

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from backburn.kit.audit import strategies
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import show_steps
+from backburn.kit.audit.play import strategies
+from backburn.kit.audit.play.rollouts import Rollout, Rollouts
 from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.rollouts import Rollout, Rollouts
+from backburn.kit.audit.replays.playback import show_steps
+from backburn.kit.audit.replays.scripts import Case
 
 TIMEOUT_AS_TERMINATION = Check(
     "timeout-as-termination",
@@ -41,6 +41,17 @@ FIXED_START = Check(
     "says nothing of other starts.",
     fix="Draw the start from self.np_random, and reseed only when reset is given a seed.",
 )
+STARTS_WON = Check(
+    "starts-won",
+    "warning",
+    fault="Some episodes are won before the agent acts.",
+    method="On at least 1 seed in 100, the first step succeeds whatever the action: `is_success` "
+    "is true or, where there is none, the episode terminates with a prize.",
+    why="It resets into a terminal state, so the agent is paid for nothing that it did, and every "
+    "success rate is too high.",
+    fix="Draw the start and the goal again until they are apart.",
+    lacks="reward",
+)
 INFO_THIN = Check(
     "info-thin",
     "note",
@@ -62,6 +73,8 @@ def timed_out(data: Rollouts) -> list[Rollout]:
     last = [rollout for rollout in data.kept if len(rollout) == data.longest]
     if data.longest < 3 or len(last) < 3 or not all(rollout.terminated for rollout in last):
         return []
+    if any(rollout.crashed and len(rollout) == data.longest - 1 for rollout in data.kept):
+        return []  # the others were stopped there by a crash
     return last if len({repr(rollout.actions) for rollout in last[:20]}) >= 3 else []
 
 
@@ -130,6 +143,41 @@ def variety_of_starts(lab: Lab) -> None:
             return
     message = f"seeds give different starts, but {needed} resets with no seed all gave the same one"
     lab.warn(FIXED_START, message, Case(show_steps, [(0, []), (None, []), (None, [])]))
+
+
+@STARTS_WON.runs(Phase.DESIGN, 0.01)
+def won_by_any_action(lab: Lab) -> None:
+    firsts, runner = lab.data.first_steps, lab.runner
+    if len(firsts) < 20:
+        raise Skip("fewer than 20 seeds could be tried")
+    suspects = list(filter(_is_won, firsts))
+    # A game of one step is no such fault, nor an `is_success` that holds until it is lost.
+    if lab.data.longest < 3 or (len(suspects) > 0.9 * len(firsts) and not suspects[0].ended):
+        return
+    actions = [*lab.plain_actions, *(runner.sampler.extreme() for _ in range(4))]
+    won, tried = [], 0
+    for suspect in suspects:
+        if tried >= 2 and lab.budget.over:
+            break
+        tried += 1
+        runs = (runner.run("edge", iter([a]), suspect.seed, 1, record=False) for a in actions)
+        if all(map(_is_won, runs)):
+            won.append(suspect)
+    share = len(won) / max(1, tried) * len(suspects) / len(firsts)
+    if len(won) >= 2 and share >= 0.01:
+        message = (
+            f"about {share:.0%} of {len(firsts):,} seeds reset into a state that is already won: "
+            f"every action tried succeeds at the first step, as on seed {won[0].seed}"
+        )
+        lab.warn(
+            STARTS_WON, message, Case(show_steps, [won[0].episode()], {"last": 2}), share=share
+        )
+
+
+def _is_won(rollout: Rollout) -> bool:
+    if rollout.success is None:
+        return rollout.terminated and rollout.total > 0
+    return rollout.success
 
 
 @INFO_THIN.runs(Phase.VERDICT)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.audit import trees
+from backburn.kit.audit.checks import trees
 from backburn.kit.audit.checks.episodes import timed_out
+from backburn.kit.audit.checks.history import MOST_COLUMNS, Steps, tabulate
 from backburn.kit.audit.checks.repeatability import steps_draw
-from backburn.kit.audit.history import MOST_COLUMNS, Steps, tabulate
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import show_steps
+from backburn.kit.audit.play.rollouts import Rollout, Rollouts
 from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.rollouts import Rollout, Rollouts
+from backburn.kit.audit.replays.playback import show_steps
+from backburn.kit.audit.replays.scripts import Case
 
 HIDDEN_STATE = Check(
     "hidden-state",
@@ -21,7 +21,8 @@ HIDDEN_STATE = Check(
     fault="History predicts reward or ending better than the observation and action do: state is "
     "missing or aliased.",
     method="Where steps draw no random numbers, two ways to one observation with one "
-    "seed must have one outcome. Besides, steps with the same observation and action, or nearly, "
+    "seed must have one outcome, and an outcome that never varies on one seed must not vary "
+    "between seeds. Besides, steps with the same observation and action, or nearly, "
     "are paired. Trees that see the history, fitted on other seeds, must explain how a pair's "
     "outcomes differ, and trees that do not see it must not. Plain noise is explained by neither. "
     "It is skipped where observations never come close to repeating.",
@@ -41,7 +42,7 @@ NEAR = 0.25  # in standard deviations, as the root mean square over columns
 @HIDDEN_STATE.runs(Phase.DESIGN, 0.04)
 def paired_steps(lab: Lab) -> None:
     lab.data.rows(at_least=300)
-    if not lab.unrepeatable and _twins_part(lab):
+    if not lab.unrepeatable and (_twins_part(lab) or _seeds_part(lab)):
         return
     steps = tabulate(lab, MOST_STEPS)
     pairs = _equal_pairs(steps)
@@ -83,6 +84,42 @@ def _twins_part(lab: Lab) -> bool:
     )
     case = Case(show_steps, [rollout.episode(step + 1) for rollout, step in pair], {"last": 2})
     lab.warn(HIDDEN_STATE, message, case, pairs=len(conflicts))
+    return True
+
+
+def _seeds_part(lab: Lab) -> bool:
+    """Something drawn at the reset, such as a goal, decides the outcome for a whole episode.
+
+    Noise that was drawn in advance would differ from one step number to the next as well.
+    """
+    data = lab.data
+    visits: dict[Any, dict[Any, dict[Any, dict[int, Rollout]]]] = {}
+    for rollout in (r for r in data.kept if r.seed is not None and not r.crashed):
+        for step, action in enumerate(rollout.actions[: min(len(rollout), data.longest - 1)]):
+            situation = rollout.rows[step].tobytes(), pickle.dumps(action)
+            ends = rollout.terminated and len(rollout) == step + 1
+            outcomes = visits.setdefault(situation, {}).setdefault(rollout.seed, {})
+            outcomes.setdefault((round(rollout.rewards[step], 4), ends), {})[step] = rollout
+    parted, unsteady = [], 0
+    for by_seed in visits.values():
+        unsteady += any(len(outcomes) > 1 for outcomes in by_seed.values())
+        steady = {
+            outcome: min(steps.items())
+            for outcomes in by_seed.values()
+            for outcome, steps in outcomes.items()
+            if len(outcomes) == 1 and len(steps) >= 3
+        }
+        parted += [list(steady.values())[:2]] * (len(steady) > 1)
+    if len(parted) < 2 + 4 * unsteady or steps_draw(lab):
+        return False
+    pair = min(parted, key=lambda pair: pair[0][0] + pair[1][0])
+    message = (
+        f"one observation and action always have one outcome on seed {pair[0][1].seed}, and always "
+        f"another on seed {pair[1][1].seed}, so something that reset draws, such as a goal, is not "
+        f"observed ({len(parted):,} such situations)"
+    )
+    case = Case(show_steps, [rollout.episode(step + 1) for step, rollout in pair], {"last": 2})
+    lab.warn(HIDDEN_STATE, message, case, situations=len(parted))
     return True
 
 

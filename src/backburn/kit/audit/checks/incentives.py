@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from backburn.kit.audit import strategies
 from backburn.kit.audit.checks.episodes import timed_out
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import show_steps
+from backburn.kit.audit.play import strategies
+from backburn.kit.audit.play.rollouts import Rollout, Rollouts
 from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.rollouts import Rollout, Rollouts
+from backburn.kit.audit.replays.playback import show_steps
+from backburn.kit.audit.replays.scripts import Case
 
 IDLE_PAYS = Check(
     "idle-pays",
@@ -49,6 +49,7 @@ REWARD_LOOP = Check(
     lacks="reward",
 )
 
+DISCOUNT = 0.99  # what most learners use
 _FAILURE = re.compile(r"fail|crash|colli|dead|died|death|fell|fall|lost|lava|quit|gave|bankr", re.I)
 _SUCCESS = re.compile(r"success|goal|won\b|win\b|solved|finish|complete|reached|arrived", re.I)
 
@@ -145,10 +146,16 @@ def failures_against_the_rest(lab: Lab) -> None:
     quit, going = min(wins, key=lambda pair: len(pair[0]))
     message = (
         f"failing at step {len(quit)} earns {quit.total:.4g}, and the best attempt to go on "
-        f"earns {going.total:.4g}; it is so on {len(wins)} of {len(groups)} searched seeds"
+        f"earns {going.total:.4g}; it is so on {len(wins)} of {len(groups)} searched seeds. "
+        f"A discount may clear this (at {DISCOUNT} they earn {_discounted(quit):.4g} and "
+        f"{_discounted(going):.4g}), and so may a policy that does better, given with --good"
     )
     case = Case(show_steps, [quit.episode(), going.episode()])
     lab.warn(QUITTING_PAYS, message, case, quitting=quit.total, going_on=going.total)
+
+
+def _discounted(rollout: Rollout) -> float:
+    return float(DISCOUNT ** np.arange(len(rollout)) @ rollout.rewards)
 
 
 def _by_total(rollout: Rollout) -> tuple[float, int]:

@@ -13,7 +13,10 @@ from backburn.kit.audit.checks.repeatability import (
     two_instances_agree,
 )
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import (
+from backburn.kit.audit.play.rollouts import Rollout
+from backburn.kit.audit.play.subject import Broken
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replays.playback import (
     ROUNDING,
     Episodes,
     Fault,
@@ -23,10 +26,8 @@ from backburn.kit.audit.playback import (
     play,
     snapshot,
 )
-from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.shrink import Spent, shrink
-from backburn.kit.audit.subject import Broken
+from backburn.kit.audit.replays.scripts import Case
+from backburn.kit.audit.replays.shrink import Spent, shrink
 
 RESET_LEAK = Check(
     "reset-leak",
@@ -34,7 +35,7 @@ RESET_LEAK = Check(
     fault="An earlier episode changes a later one with the same seed.",
     method="An episode on a new instance is compared with the same episode after others, finished "
     "and unfinished, and on the instance that has lived through the whole audit. Some episodes are "
-    "chosen to cover the states that were seen.",
+    "chosen to cover the states that were seen. The starts of up to 1,000 seeds are compared too.",
     why="Episodes are not independent: the task drifts during training, and evaluation on a new "
     "instance measures another task.",
     fix="In reset, set every attribute that step changes, and copy any template that it edits.",
@@ -49,6 +50,9 @@ SHARED_STATE = Check(
     "evaluation environment beside the training one.",
     fix="Move mutable state from the class, the module or a default argument into __init__.",
 )
+
+
+LEAST_COMPARED_SEEDS, MOST_COMPARED_SEEDS = 600, 1000
 
 
 def reset_forgets(make_env: MakeEnv, episodes: Episodes) -> None:
@@ -120,6 +124,29 @@ def after_each_place(lab: Lab) -> None:
     twice = ([rollout.episode(steps)] * 2 for rollout in lab.data.tour(24))
     if _differential(lab, RESET_LEAK, (Case(reset_forgets, e, paired=True) for e in twice)):
         lab.unrepeatable = "episodes leak into later ones"
+
+
+@RESET_LEAK.runs(Phase.COMPARE, 0.08)
+def over_many_seeds(lab: Lab) -> None:
+    """What is left over may change the start of only a few seeds."""
+    lab.need_repeatable()
+    used, played = lab.new(), itertools.cycle(lab.data.varied() or [Rollout(0, "")])
+    for seed in lab.budget.sweep(LEAST_COMPARED_SEEDS, MOST_COMPARED_SEEDS):
+        if seed % 50 == 0:
+            lab.attempt(Case(_as_veteran, [next(played).episode(10)], {"veteran": used}))
+        earlier = list(used.history)
+        outcome = lab.attempt(Case(_as_veteran, [(seed, [])], {"veteran": used}))
+        if isinstance(outcome, Broken):
+            raise outcome
+        lab.data.compared_seeds += 1
+        if isinstance(outcome, Fault):
+            cases = (
+                Case(reset_forgets, [*e, (seed, [])], paired=True) for e in (earlier[-1:], earlier)
+            )
+            with lab.budget.paused():
+                if any(_differential(lab, RESET_LEAK, iter([case])) for case in cases):
+                    lab.unrepeatable = "episodes leak into later ones"
+            return
 
 
 @RESET_LEAK.runs(Phase.VERDICT, 0.015)

@@ -1,10 +1,10 @@
 """Action masks."""
 
-from backburn.kit.actions import MaskError, fit_mask, mask_method
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import Episodes, Fault, MakeEnv, play
 from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
+from backburn.kit.audit.replays.playback import Episodes, Fault, MakeEnv, play
+from backburn.kit.audit.replays.scripts import Case
+from backburn.kit.core.actions import MaskError, fit_mask, mask_method
 
 MASK_WRONG = Check(
     "mask-wrong",
@@ -40,7 +40,7 @@ def masks_fit(make_env: MakeEnv, episodes: Episodes) -> None:
 def every_source(lab: Lab) -> None:
     """Play reads one source of the mask, and an environment may offer several."""
     env = lab.runner.subject.env
-    if not lab.runner.watch.saw_mask or env.action_space != env.unwrapped.action_space:
+    if not lab.data.saw_mask or env.action_space != env.unwrapped.action_space:
         raise Skip("it offers no mask for its action space")
     batches = lab.data.batches(min(300, lab.budget.affordable(0.005)), 10)
     if found := lab.search(Case(masks_fit, batch) for batch in batches):

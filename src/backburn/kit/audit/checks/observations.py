@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.audit.features import Column, name_of
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import Episodes, MakeEnv, play
-from backburn.kit.audit.registry import Check, Phase
-from backburn.kit.audit.replay import Case
+from backburn.kit.audit.play.features import Column
+from backburn.kit.audit.play.rollouts import Rollout
+from backburn.kit.audit.play.search import Search
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replays.playback import Episodes, MakeEnv, play
+from backburn.kit.audit.replays.scripts import Case
+from backburn.kit.core.spaces import indexed
+from backburn.kit.errors import listing
 
 OBSERVATION_SCALE = Check(
     "observation-scale",
@@ -30,7 +34,9 @@ CONSTANT_OBSERVATION = Check(
     "constant-observation",
     "warning",
     fault="A dimension never changes.",
-    method="It has one value in all recorded steps. An image or grid counts as one dimension.",
+    method="It has one value in all recorded steps. An image or grid counts as one dimension. "
+    "Where every episode fails, a search first tries to survive, and if none does, the check "
+    "is skipped.",
     why="It tells the agent nothing. Often it was meant to, and is never filled in.",
     fix="Update it in step, or remove it. If it changes only in states that the audit did not "
     "reach, ignore this.",
@@ -134,26 +140,45 @@ def _coded_grids(columns: list[Column], rows: np.ndarray, changes: np.ndarray) -
     return coded
 
 
-@CONSTANT_OBSERVATION.runs(Phase.DESIGN)
+@CONSTANT_OBSERVATION.runs(Phase.DESIGN, 0.04)
 def constants(lab: Lab) -> None:
-    rows, columns = lab.data.rows(), lab.data.layout.columns
-    still = (rows == rows[0]).all(axis=0)
+    rows = lab.data.rows()
+    if not _constant(lab, rows):
+        return
+    whole = lab.data.whole() or lab.data.kept
+    failed = [r for r in whole if _failed(r)]
+    best = max(whole, key=len)
+    dies_young = len(failed) == len(whole) and np.median(list(map(len, whole))) < len(best)
+    if dies_young:
+        search = Search(lab.runner)
+        while lab.runner.can_go_on and _failed(best):
+            if len(tried := search.outlive(best)) > len(best):
+                best, rows = tried, np.concatenate([rows, tried.rows])
+    if not (names := _constant(lab, rows)):
+        return
+    if dies_young and _failed(best):
+        raise Skip(
+            f"{listing(names)} never changed, but no episode outlived step {len(best):,}; "
+            "give a --policy that survives"
+        )
+    message = f"one value in all {len(rows):,} observations: {listing(names)}"
+    lab.warn(CONSTANT_OBSERVATION, message, _case(lab, list(names.values())), steps=len(rows))
+
+
+def _failed(rollout: Rollout) -> bool:
+    return rollout.terminated and not (rollout.truncated or rollout.success)
+
+
+def _constant(lab: Lab, rows: np.ndarray) -> dict[str, Column]:
+    columns, still = lab.data.layout.columns, (rows == rows[0]).all(axis=0)
     moving_leaves = {column.leaf for column, fixed in zip(columns, still, strict=True) if not fixed}
     names: dict[str, Column] = {}
     for column, fixed, value in zip(columns, still, rows[0], strict=True):
         if fixed and not column.on_grid and column.kind != "digest":
             names[f"{column.name} (always {value:.6g})"] = column
         elif fixed and column.leaf not in moving_leaves:
-            names[name_of("observation", column.leaf)] = column
-    if names:
-        message = f"one value in all {len(rows):,} observations: {listing(names)}"
-        lab.warn(CONSTANT_OBSERVATION, message, _case(lab, list(names.values())), steps=len(rows))
-
-
-def listing(names: Iterable[str], most: int = 5) -> str:
-    names = list(names)
-    more = f", and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+            names[indexed("observation", column.leaf)] = column
+    return names
 
 
 def _case(lab: Lab, columns: list[Column]) -> Case:

@@ -8,7 +8,8 @@ from typing import Any
 import gymnasium as gym
 
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import (
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replays.playback import (
     Episodes,
     Fault,
     MakeEnv,
@@ -17,8 +18,7 @@ from backburn.kit.audit.playback import (
     outcomes,
     play,
 )
-from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
+from backburn.kit.audit.replays.scripts import Case
 
 NOT_PICKLABLE = Check(
     "not-picklable",

@@ -4,6 +4,7 @@ import copy
 import inspect
 import io
 import re
+import time
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -11,9 +12,10 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.audit.checks.crashes import CRASH
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import (
+from backburn.kit.audit.play.subject import Broken
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replays.playback import (
     Episodes,
     Fault,
     MakeEnv,
@@ -24,16 +26,15 @@ from backburn.kit.audit.playback import (
     run_through,
     snapshot,
 )
-from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.subject import Broken
+from backburn.kit.audit.replays.scripts import Case
 
 RENDER = Check(
     "render",
     "error",
     fault="A declared mode fails, or its frames vary in shape.",
     method="Each declared mode except `human` is drawn after every call of some episodes. A size "
-    "that changes only between episodes is a warning. A missing library or display is a skip.",
+    "that changes only between episodes is a warning. A missing library or display is a skip. A "
+    "mode of the environment's own may return anything.",
     why="Video recording fails in the middle of training, and you cannot watch the agent.",
     fix="For rgb_array return a uint8 array of one shape, (height, width, 3), and for ansi a "
     'string. List in metadata["render_modes"] only the modes that work.',
@@ -50,6 +51,7 @@ RENDER_CHANGES_STATE = Check(
 )
 
 SHARE = 0.03
+DEAR_FRAME = 0.15  # seconds
 NO_DISPLAY = "drawing needs a display or an OpenGL library that is missing here"
 
 
@@ -64,7 +66,8 @@ def frames_are_sound(
     for call, _ in play(env, episodes):
         frame = env.render()
         found = f"after {call}, render in mode {mode!r} returns"
-        if frame is None or (mode == "ansi" and not isinstance(frame, str | io.StringIO)):
+        is_text = isinstance(frame, str | io.StringIO)
+        if (frame is None and mode.endswith("_array")) or (mode == "ansi" and not is_text):
             raise Fault(f"{found} {frame!r:.40}")
         if mode == "rgb_array":
             if not isinstance(frame, np.ndarray):
@@ -102,10 +105,13 @@ def declared_modes(lab: Lab) -> None:
         except Broken as broken:
             if broken.call != "render":
                 raise
-            _report_exception(lab, Case(frames_are_sound, broken.history, arguments), broken)
+            case = Case(frames_are_sound, broken.history, arguments)
+            lab.prove(RENDER, case, broken, kind=arguments["mode"])
             continue
         if found:
             lab.prove(RENDER, *found, kind=arguments["mode"])
+            continue
+        if lab.frame_seconds > max(DEAR_FRAME, lab.job.seconds / 100):
             continue
         starts: Episodes = [(seed, []) for seed in range(3 if lab.budget.over else 8)]
         case = Case(frames_are_sound, starts, arguments | {"across": True})
@@ -135,6 +141,9 @@ def _each_with_its_share(lab: Lab, modes: list[dict[str, Any]]) -> Iterator[dict
 def _cases(lab: Lab, probe: Any, arguments: dict[str, Any]) -> Iterator[Case]:
     """Longer and longer, as far as time allows, since a frame may cost a thousand steps."""
     rollouts, steps = lab.data.varied()[:40], 4
+    if lab.frame_seconds > max(DEAR_FRAME, lab.job.seconds / 100):
+        yield from (Case(probe, [rollout.episode(1)], arguments) for rollout in rollouts)
+        return
     for rollout in rollouts[:1] + rollouts:
         before = lab.budget.spent
         yield Case(probe, [rollout.episode(steps), (None, rollout.actions[:1])], arguments)
@@ -146,6 +155,8 @@ def _working_modes(lab: Lab) -> list[dict[str, Any]]:
     working, reason = _try_modes(lab)
     if not working:
         raise Skip(reason)
+    if lab.frame_seconds > max(0.5, lab.job.seconds / 30):
+        raise Skip(f"only one frame was drawn, as it takes {lab.frame_seconds:.1f} s")
     return working
 
 
@@ -158,6 +169,7 @@ def _try_modes(lab: Lab) -> tuple[list[dict[str, Any]], str]:
     working: list[dict[str, Any]] = []
     reason = "it declares no mode that draws without a window"
     for mode in modes[:4]:
+        first_began = time.perf_counter()
         with lab.budget.paused():
             arguments, outcome = _first_frame(lab, mode)
         case = Case(frames_are_sound, [(0, [])], arguments)
@@ -166,6 +178,10 @@ def _try_modes(lab: Lab) -> tuple[list[dict[str, Any]], str]:
             return working, "a second instance could not be made"
         if outcome is None:
             working.append(arguments)
+            began = time.perf_counter()
+            if began - first_began > DEAR_FRAME and not lab.job.steps:
+                lab.attempt(case)  # the first may have been slow only to import a library
+                lab.frame_seconds = max(lab.frame_seconds, time.perf_counter() - began)
         elif isinstance(
             getattr(outcome, "error", None), gym.error.DependencyNotInstalled | ImportError
         ):
@@ -176,9 +192,7 @@ def _try_modes(lab: Lab) -> tuple[list[dict[str, Any]], str]:
             reason = f"mode {mode!r} cannot be tried: make_env takes no render_mode"
         else:
             reason = f"mode {mode!r} fails"
-            if isinstance(outcome, Broken):
-                _report_exception(lab, case, outcome)
-            elif isinstance(outcome, Fault):
+            if isinstance(outcome, Broken | Fault):
                 lab.prove(RENDER, case, outcome, kind=mode)
     return working, reason
 
@@ -206,10 +220,3 @@ def _first_frame(lab: Lab, mode: str) -> tuple[dict[str, Any], Any]:
         arguments["by_argument"] = False
         outcome = lab.attempt(Case(frames_are_sound, [(0, [])], arguments))
     return arguments, outcome
-
-
-def _report_exception(lab: Lab, case: Case, broken: Broken) -> None:
-    """A mode that raises has failed, and unless it was never written, has crashed as well."""
-    lab.prove(RENDER, case, broken, kind=case.arguments["mode"])
-    if not isinstance(broken.error, NotImplementedError) and RENDER.name not in lab.job.ignore:
-        lab.prove(CRASH, case, broken, kind=broken.kind)

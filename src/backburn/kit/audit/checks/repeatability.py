@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import (
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replays.playback import (
     ROUNDING,
     Episodes,
     Fault,
@@ -24,9 +25,9 @@ from backburn.kit.audit.playback import (
     outcomes,
     play,
 )
-from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.shrink import count_steps
+from backburn.kit.audit.replays.scripts import Case
+from backburn.kit.audit.replays.shrink import count_steps
+from backburn.kit.core.children import scratch_folder
 
 NOT_REPRODUCIBLE = Check(
     "not-reproducible",
@@ -91,7 +92,7 @@ def in_new_instances(lab: Lab) -> None:
 def in_new_processes(lab: Lab) -> None:
     if lab.unrepeatable:
         raise Skip(lab.unrepeatable)
-    size = sum(getattr(part, "size", 1) for part in _parts(lab.runner.observation))
+    size = sum(getattr(part, "size", 1) for part in _parts(lab.runner.episode.observation))
     steps = min(1500, lab.budget.affordable(0.012), MOST_NUMBERS_SAVED // max(1, size))
     episodes = [
         rollout.episode(max(2, steps // 6))
@@ -102,11 +103,13 @@ def in_new_processes(lab: Lab) -> None:
         raise Skip("no episode could be played again")
     # Two strings keep their order under half of all hash seeds, so one try is too few.
     affordable = lab.job.seconds / 10 / (0.4 + lab.start_seconds)
-    processes = round(min(MOST_PROCESSES, max(affordable, 3 - lab.start_seconds / 2, 1)))
+    processes = round(min(MOST_PROCESSES, max(affordable, 3.5 - lab.start_seconds, 1)))
     for hash_seed in range(1, 1 + processes):
         there = new_process_run(lab, episodes, hash_seed)
-        if _first_difference(here, there) is not None:
+        if (call := _first_difference(here, there)) is not None:
             _explain(lab, episodes, there, hash_seed)
+            if lab.process_state:  # the episode that shows it comes first
+                lab.process_state = _up_to(episodes, here, call) + episodes
             return
 
 
@@ -140,7 +143,7 @@ def steps_draw(lab: Lab) -> bool:
 
 
 def new_process_run(lab: Lab, episodes: Episodes, hash_seed: int) -> list[Any]:
-    with tempfile.TemporaryDirectory(prefix="audit-run-") as folder, lab.budget.paused():
+    with scratch_folder() as folder, lab.budget.paused():
         path = Path(folder, "run")
         lab.outside(Case(save_run, episodes, {"path": str(path)}), hash_seed)
         run = pickle.loads(path.read_bytes()) if path.exists() else []

@@ -4,18 +4,16 @@ import gc
 import sys
 import time
 import types
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.messages import Claim, Loaded, Proof
-from backburn.kit.audit.playback import Episodes, Fault, MakeEnv, play, run_through
+from backburn.kit.audit.messages import Claim, Loaded, Proof, Shift
+from backburn.kit.audit.play.subject import Subject
 from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case, script
-
-if TYPE_CHECKING:
-    from backburn.kit.audit.supervisor import Shift
+from backburn.kit.audit.replays.playback import Episodes, Fault, MakeEnv, play, run_through
+from backburn.kit.audit.replays.scripts import Case, script
 
 MEMORY_GROWTH = Check(
     "memory-growth",
@@ -112,60 +110,52 @@ def slowdown_of(old: Any, make_env: MakeEnv, episodes: Episodes) -> float:
 class Gauge:
     """Weighs the veteran after a reset, each time that its age has grown by half."""
 
-    def __init__(self, lab: Lab, runner: Any) -> None:
-        self.lab, self.runner = lab, runner
-        self.readings: list[tuple[int, int]] = []
-        self._subject = None
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
         self._peak_at_start = self._peak_at_reset = _peak_memory()
 
-    def after_reset(self) -> None:
-        subject = self.runner.subject
-        if subject is not self._subject:
-            self._subject, self.readings = subject, []
-        age = subject.steps + len(subject.history)
-        if age >= (1.5 * self.readings[-1][0] if self.readings else 50):
-            self.read()
+    def after_reset(self, subject: Subject) -> None:
+        age, weights = subject.steps + len(subject.history), subject.weights
+        if age >= (1.5 * weights[-1][0] if weights else 50):
+            weights.append((age, bytes_held(subject.env)))
+            if weights[-1][1] - weights[0][1] > RUNAWAY / 6:
+                subject.is_worn_out = _is_growing(self.lab, weights)
         self._peak_at_reset = _peak_memory()
         if (grown := self._peak_at_reset - self._peak_at_start) > RUNAWAY:
-            _warn_of_growth(
-                self.lab, f"the process grew by {grown / 1e6:,.0f} MB in {age:,} calls", 10
-            )
+            message = f"the process grew by {grown / 1e6:,.0f} MB in {age:,} calls"
+            _warn_of_growth(self.lab, message, 10)
             raise OutOfMemory
 
     def episode_is_swelling(self) -> bool:
         """A log that reset clears is no leak, but a long episode must not fill the machine."""
         return _peak_memory() - self._peak_at_reset > RUNAWAY / 3
 
-    def read(self) -> None:
-        subject = self.runner.subject
-        self.readings.append((subject.steps + len(subject.history), bytes_held(subject.env)))
-        if self.readings[-1][1] - self.readings[0][1] > RUNAWAY / 6 and self.warn_if_growing():
-            # Let the other checks go on with a new instance.
-            self.runner.retire = True
 
-    def warn_if_growing(self) -> bool:
-        ages, sizes = np.array(self.readings[-5:], dtype=float).T
-        slopes, grown = np.diff(sizes) / np.diff(ages), sizes[-1] - self.readings[0][1]
-        overall = grown / max(1, ages[-1] - self.readings[0][0])
-        # A leak of one item an episode pauses during a long episode, so ask only for a rise.
-        rising = len(slopes) >= 3 and (slopes > 0).all() and np.sort(slopes)[-2] > 0.2 * overall
-        if rising and grown > LEAST_GROWTH:
-            message = (
-                f"what it holds after a reset grew by {grown / 1e3:,.0f} kB over {ages[-1]:,.0f} "
-                "calls, and was still growing"
-            )
-            _warn_of_growth(self.lab, message, 50)
-        return bool(rising and grown > LEAST_GROWTH)
+def _is_growing(lab: Lab, weights: list[tuple[int, int]]) -> bool:
+    """If so, it warns."""
+    ages, sizes = np.array(weights[-5:], dtype=float).T
+    slopes, grown = np.diff(sizes) / np.diff(ages), sizes[-1] - weights[0][1]
+    overall = grown / max(1, ages[-1] - weights[0][0])
+    # A leak of one item an episode pauses during a long episode, so ask only for a rise.
+    rising = len(slopes) >= 3 and (slopes > 0).all() and np.sort(slopes)[-2] > 0.2 * overall
+    if not rising or grown <= LEAST_GROWTH:
+        return False
+    message = (
+        f"what it holds after a reset grew by {grown / 1e3:,.0f} kB over {ages[-1]:,.0f} "
+        "calls, and was still growing"
+    )
+    _warn_of_growth(lab, message, 50)
+    return True
 
 
 @MEMORY_GROWTH.runs(Phase.VERDICT, 0.02)
 def old_against_new(lab: Lab) -> None:
-    gauge, veteran = lab.runner.gauge, lab.runner.subject
+    veteran = lab.runner.subject
     if not lab.wants(MEMORY_GROWTH):
         return
-    if len(gauge.readings) < 4 or not lab.data.kept:
+    if len(veteran.weights) < 4 or not lab.data.kept:
         raise Skip("too few episodes were played on one instance")
-    if gauge.warn_if_growing() or lab.unrepeatable:
+    if _is_growing(lab, veteran.weights) or lab.unrepeatable:
         return
     episodes = [lab.data.varied()[0].episode(min(100, max(2, lab.budget.affordable(0.001))))]
     if all((slowdown := slowdown_of(veteran, lab.new, episodes)) > 3 for _ in range(2)):
@@ -191,7 +181,7 @@ def _peak_memory() -> int:
     return peak if sys.platform == "darwin" else peak * 1024
 
 
-def print_flood(shift: "Shift", loaded: Loaded) -> list[Claim]:
+def print_flood(shift: Shift, loaded: Loaded) -> list[Claim]:
     """Judged by the supervisor, which holds the other end of the worker's output."""
     calls = shift.steps + shift.resets
     many_lines = shift.lines_printed >= max(200, calls / 4)

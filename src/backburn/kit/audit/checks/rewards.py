@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import show_steps
-from backburn.kit.audit.players import head_to_head, surely_positive
+from backburn.kit.audit.play.players import surely_positive
+from backburn.kit.audit.play.rollouts import Rollout
 from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.rollouts import Rollout
+from backburn.kit.audit.replays.playback import show_steps
+from backburn.kit.audit.replays.scripts import Case
 
 REWARD_IGNORES_ACTION = Check(
     "reward-ignores-action",
@@ -20,6 +20,17 @@ REWARD_IGNORES_ACTION = Check(
     "played by random actions.",
     why="If better behaviour earns no more, there is nothing to learn.",
     fix="Make the reward depend on what the action brought about, and check its sign.",
+    lacks="reward",
+)
+SUCCESS_UNPAID = Check(
+    "success-unpaid",
+    "warning",
+    fault="`is_success` comes true, and nothing is paid for it.",
+    method="The step that succeeds never pays more than the median step, and on the same seeds, "
+    "episodes that succeed earn no more than those that do not.",
+    why="The agent has no reason to do the task. Often the goal is moved or the state is reset "
+    "before the reward is worked out.",
+    fix="Work out the reward and is_success from the same state, before anything is moved.",
     lacks="reward",
 )
 REWARD_SPARSE = Check(
@@ -71,7 +82,7 @@ def _spread(group: list[Rollout]) -> bool:
 
 
 def _good_beats_bad(lab: Lab) -> None:
-    good, bad = head_to_head(lab, "good", "bad")
+    good, bad = lab.head_to_head("good", "bad")
     lead = np.array([a.total - b.total for a, b in zip(good, bad, strict=True)])
     if surely_positive(lead):
         return
@@ -88,8 +99,32 @@ def _good_beats_bad(lab: Lab) -> None:
     lab.warn(REWARD_IGNORES_ACTION, message, case, good=means[0], bad=means[1], seeds=len(lead))
 
 
+@SUCCESS_UNPAID.runs(Phase.DESIGN)
+def successes_against_the_rest(lab: Lab) -> None:
+    data = lab.data
+    wins = {r: r.first_win for r in data.kept if r.first_win is not None}
+    leads = []
+    for group in data.by_seed().values():
+        won, lost = ([r.total for r in group if (r in wins) == side] for side in (True, False))
+        leads += [np.mean(won) - np.mean(lost)] if won and lost else []
+    if len(leads) < 2 or len(wins) < 5:
+        raise Skip("is_success was true in too few episodes, or in all")
+    usual = float(np.median(np.concatenate([rollout.rewards for rollout in data.kept])))
+    most = max(rollout.rewards[step] for rollout, step in wins.items())
+    if most <= usual and np.mean(leads) <= 1e-9:
+        message = (
+            f"success is never paid: in {len(wins):,} episodes, the step on which is_success came "
+            f"true paid at most {most:.4g}, against {usual:.4g} for the median step"
+        )
+        first = min(wins, key=wins.__getitem__)
+        case = Case(show_steps, [first.episode(wins[first] + 1)], {"last": 2})
+        lab.warn(SUCCESS_UNPAID, message, case, episodes=len(wins))
+
+
 @REWARD_SPARSE.runs(Phase.DESIGN)
 def random_play_is_paid(lab: Lab) -> None:
+    if SUCCESS_UNPAID.name in lab.reported:
+        raise Skip("success is not paid at all")
     random = lab.data.whole("random")
     usual = Counter(reward for r in random for reward in r.rewards).most_common(1)
     flat = min(usual[0][0], 0.0) if usual else 0.0

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import (
+from backburn.kit.audit.play.subject import Broken
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replays.playback import (
     ROUNDING,
     Episodes,
     Fault,
@@ -18,9 +20,7 @@ from backburn.kit.audit.playback import (
     play,
     snapshot,
 )
-from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
-from backburn.kit.audit.subject import Broken
+from backburn.kit.audit.replays.scripts import Case
 
 GLOBAL_RNG = Check(
     "global-rng",

@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium import spaces
 
 from backburn.kit.audit.checks.contract import watched
-from backburn.kit.audit.playback import ROUNDING
 from backburn.kit.audit.registry import Check, Phase
+from backburn.kit.audit.replays.playback import ROUNDING
 
 OUT_OF_SPACE = Check(
     "out-of-space",

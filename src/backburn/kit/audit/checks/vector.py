@@ -8,10 +8,11 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector.utils import concatenate, create_empty_array, iterate
 
-from backburn.kit.audit import strategies
 from backburn.kit.audit.checks.repeatability import steps_draw
 from backburn.kit.audit.lab import Lab
-from backburn.kit.audit.playback import (
+from backburn.kit.audit.play import strategies
+from backburn.kit.audit.registry import Check, Phase, Skip
+from backburn.kit.audit.replays.playback import (
     ROUNDING,
     Episodes,
     Fault,
@@ -20,8 +21,7 @@ from backburn.kit.audit.playback import (
     differences,
     snapshot,
 )
-from backburn.kit.audit.registry import Check, Phase, Skip
-from backburn.kit.audit.replay import Case
+from backburn.kit.audit.replays.scripts import Case
 
 VECTOR_MISMATCH = Check(
     "vector-mismatch",

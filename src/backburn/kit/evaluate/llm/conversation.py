@@ -10,14 +10,14 @@ from typing import Any
 
 import gymnasium as gym
 
-from backburn.kit.contract.describe import plain
+from backburn.kit.core.environment import EnvFactory
+from backburn.kit.core.failure import RunError
+from backburn.kit.core.identity.describe import plain
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate.episodes import Match, Played
-from backburn.kit.evaluate.failure import RunError
 from backburn.kit.evaluate.llm.chat import Message, action_of, answers, recent
 from backburn.kit.evaluate.llm.endpoint import Endpoint, LanguageModel, Reply, TooLongError
 from backburn.kit.evaluate.llm.transcript import Cost, Transcript, unusable
-from backburn.kit.evaluate.target import Target
 from backburn.kit.evaluate.usage import Usage
 
 CONCURRENCY = 4
@@ -36,7 +36,7 @@ class Talk(Match):
     def of(
         cls,
         env: gym.Env,
-        target: Target,
+        factory: EnvFactory,
         model: LanguageModel,
         max_steps: int,
         folder: Path | None,
@@ -46,9 +46,9 @@ class Talk(Match):
             isinstance(s, gym.spaces.Text) for s in (env.action_space, env.observation_space)
         ):
             raise InputError(
-                f"{target.name}: a language model needs Text spaces of actions and observations"
+                f"{factory.name}: a language model needs Text spaces of actions and observations"
             )
-        return cls(target, model, max_steps, folder, seed_base, Endpoint(model))
+        return cls(factory, model, max_steps, folder, seed_base, Endpoint(model))
 
     @property
     def policy_name(self) -> str:
@@ -89,8 +89,8 @@ class Talk(Match):
     def player(self, env: gym.Env, usage: Usage) -> Callable[[int], dict[str, Any]]:
         def play(seed: int) -> dict[str, Any]:
             conversation = Conversation(self, env, seed)
-            record, observation, info = self.play(env, conversation, seed, usage)
-            conversation.hear(observation, info)
+            record, episode = self.play(env, conversation, seed, usage)
+            conversation.hear(episode.observation, episode.info)
             conversation.save()
             return {**record, "llm": conversation.counts()}
 
@@ -114,8 +114,8 @@ class Conversation:
         self.talk, self.bare, self.refused = talk, env.unwrapped, 0
         tools = [{"type": "function", "function": tool} for tool in getattr(self.bare, "tools", ())]
         self.transcript = Transcript(
-            env=talk.target.name,
-            arguments={name: _kept(name, value) for name, value in talk.target.arguments.items()},
+            env=talk.factory.name,
+            arguments={name: _kept(name, value) for name, value in talk.factory.kwargs.items()},
             seed=seed,
             model=talk.policy.model,
             history=talk.policy.history,

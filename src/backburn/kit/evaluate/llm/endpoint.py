@@ -7,9 +7,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
+from backburn.kit.core.arguments import whole
+from backburn.kit.core.extras import require
+from backburn.kit.core.failure import RunError
 from backburn.kit.errors import InputError
-from backburn.kit.evaluate.failure import RunError
-from backburn.kit.extras import require
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 REPLY_TOKENS = 4096  # a model that repeats itself must stop somewhere
@@ -45,8 +46,7 @@ class LanguageModel:
         if not isinstance(self.model, str) or not self.model.strip():
             raise InputError("--model: give the name by which the endpoint knows the model")
         for name in ("history", "retries"):
-            if not isinstance(getattr(self, name), int) or getattr(self, name) < 0:
-                raise InputError(f"--{name}: give 0 or more, not {getattr(self, name)!r}")
+            vars(self)[name] = whole(f"--{name}", getattr(self, name), 0)
         for name in {"messages", "model", "stream"} & set(self.request):
             raise InputError(f"--request {name}: Backburn sets that field itself")
         try:

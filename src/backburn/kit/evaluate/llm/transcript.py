@@ -4,12 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from backburn.kit.contract.lockfile import first_problem
-from backburn.kit.evaluate.failure import CannotResumeError
-from backburn.kit.evaluate.records import read_versioned
-from backburn.kit.files import write_text
+from backburn.kit.core.files import read_json, require_format, validated, write_text
+from backburn.kit.errors import InputError
 
 FORMAT, VERSION = "backburn-transcript", 1
 _MUST_MATCH = ("env", "arguments", "seed", "model", "history", "request", "tools")
@@ -43,10 +41,12 @@ class Transcript(BaseModel):
         """What was saved of this very episode, if anything."""
         if not path.exists():
             return None
+        plain = read_json(path, "`backburn eval`")
+        require_format(plain, path, FORMAT, VERSION)
         try:
-            saved = Transcript.model_validate(read_versioned(path, str(path), FORMAT, VERSION))
-        except ValidationError as error:
-            raise unusable(path, first_problem(error)) from error
+            saved = validated(Transcript, plain)
+        except InputError as error:
+            raise unusable(path, str(error)) from error
         for name in _MUST_MATCH:
             was, now = (json.dumps(getattr(each, name), sort_keys=True) for each in (saved, self))
             if was != now:
@@ -54,5 +54,5 @@ class Transcript(BaseModel):
         return saved
 
 
-def unusable(path: Path, why: str) -> CannotResumeError:
-    return CannotResumeError(f"{path}: cannot resume it: {why}; delete it, or give another --out")
+def unusable(path: Path, why: str) -> InputError:
+    return InputError(f"{path}: cannot resume it: {why}; delete it, or give another --out")

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from backburn.kit.errors import InputError
-from backburn.kit.tables import words
+from backburn.kit.tables.text import words
 from backburn.wildfire.files.rasters.ascii_grid import is_ascii_grid, open_ascii_grid
 from backburn.wildfire.files.rasters.band import Band
 from backburn.wildfire.files.rasters.geotiff import open_geotiff

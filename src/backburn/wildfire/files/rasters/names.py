@@ -2,7 +2,7 @@
 
 import re
 
-from backburn.kit.tables import words
+from backburn.kit.tables.text import words
 
 _TREES = r"(?:canopy|crown|tree|stand|forest|can)_?"
 _HEIGHT = r"(?:height|hgt|ht)s?"

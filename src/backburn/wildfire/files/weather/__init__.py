@@ -8,8 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from backburn.kit.errors import InputError, InputWarning
-from backburn.kit.tables import parse_number, parse_table, quote, read_text, split_lines
+from backburn.kit.errors import InputError, InputWarning, quote
+from backburn.kit.tables.numbers import parse_number
+from backburn.kit.tables.table import parse_table
+from backburn.kit.tables.text import read_text, split_lines
 from backburn.wildfire.files.weather import wxs
 from backburn.wildfire.files.weather.names import is_column
 from backburn.wildfire.files.weather.station import Station, read_station

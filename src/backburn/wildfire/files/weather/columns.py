@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from backburn.kit.errors import InputError, did_you_mean
-from backburn.kit.tables import Table, is_blank, quote
+from backburn.kit.errors import InputError, did_you_mean, quote
+from backburn.kit.tables.columns import Claim, match_columns
+from backburn.kit.tables.numbers import is_blank
+from backburn.kit.tables.table import Table
 from backburn.wildfire.files.weather.names import parse_name
 from backburn.wildfire.files.weather.units import UNITS, find_height, find_unit
 from backburn.wildfire.files.weather.values import is_prose
@@ -32,23 +34,24 @@ class Doubts(NamedTuple):
 
 def choose_columns(table: Table, units: Mapping[str, str], notes: list[str]) -> dict[str, int]:
     """The best column for each quantity that has one."""
+    kinds = [_kind(table, column) for column in range(len(table.header))]
+    matches = match_columns(
+        Claim(_doubts(table, column, kind, units), kind, column)
+        for column, kind in enumerate(kinds)
+        if kind in UNITS
+    )
     chosen = {}
-    for quantity in UNITS:
-        ranked = sorted(
-            (_doubts(table, column, quantity, units), column)
-            for column in range(len(table.header))
-            if _kind(table, column) == quantity
-        )
-        if not ranked or (quantity == "humidity" and ranked[0][0].is_empty):
+    for quantity in filter(matches.__contains__, UNITS):
+        column, doubts, others = matches[quantity]
+        if quantity == "humidity" and doubts.is_empty:
             continue
-        doubts, column = ranked[0]
         name = table.header[column]
         is_unclear = doubts.strange_words and doubts.is_unstated and doubts.has_no_unit
         if quantity in ("rain", "cloud") and (is_unclear or is_prose(table, column, quantity)):
             notes.append(f"left out column {quote(name)}, which is no clear amount of {quantity}")
             continue
         chosen[quantity] = column
-        rivals = [table.header[other] for rank, other in ranked[1:] if rank == doubts]
+        rivals = [table.header[other.column] for other in others if other.rank == doubts]
         twins = [
             rival for rival in rivals if find_unit(quantity, rival) == find_unit(quantity, name)
         ]

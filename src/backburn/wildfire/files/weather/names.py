@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from backburn.kit.tables import words
+from backburn.kit.tables.text import words
 
 _SPELLINGS = {
     "temperature": "temperature temp tmp t ta tair tt tc tf temperatur temperatura temperatuur",

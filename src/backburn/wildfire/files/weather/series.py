@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Table, quote
+from backburn.kit.errors import InputError, quote
+from backburn.kit.tables.table import Table
 from backburn.wildfire.land.quantities import interpolate_direction
 
 LONG_GAP_MINUTES = 6 * 60

@@ -4,7 +4,10 @@ import re
 from dataclasses import replace
 from datetime import date, timedelta
 
-from backburn.kit.clock import (
+from backburn.kit.errors import InputError, quote
+from backburn.kit.tables.numbers import is_blank, parse_number
+from backburn.kit.tables.table import Row, Table
+from backburn.kit.tables.times import (
     ORDERS,
     Clock,
     Stamp,
@@ -13,8 +16,6 @@ from backburn.kit.clock import (
     parse_clock,
     parse_stamp,
 )
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Row, Table, is_blank, parse_number, quote
 from backburn.wildfire.files.weather.names import parse_name
 
 TIME_KINDS = ("time", "year", "month", "day", "hour", "minute")

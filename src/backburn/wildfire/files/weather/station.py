@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Row, Table, is_blank, parse_number, quote
+from backburn.kit.errors import InputError, quote
+from backburn.kit.tables.numbers import is_blank, parse_number
+from backburn.kit.tables.table import Row, Table
 from backburn.wildfire.files.weather.columns import (
     check_one_station,
     choose_columns,

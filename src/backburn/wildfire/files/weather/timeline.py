@@ -4,7 +4,9 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 
 import numpy as np
 
-from backburn.kit.clock import (
+from backburn.kit.errors import InputError, quote
+from backburn.kit.tables.table import Table
+from backburn.kit.tables.times import (
     DAY_FIRST,
     MONTH_FIRST,
     ORDERS,
@@ -13,8 +15,6 @@ from backburn.kit.clock import (
     Stamp,
     parse_stamp,
 )
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Table, quote
 from backburn.wildfire.files.weather.stamps import read_elapsed, read_stamps
 from backburn.wildfire.land.quantities import SUMMER_AFTERNOON
 

@@ -6,8 +6,9 @@ import unicodedata
 
 import numpy as np
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import Table, is_blank, parse_number, quote
+from backburn.kit.errors import InputError, quote
+from backburn.kit.tables.numbers import is_blank, parse_number
+from backburn.kit.tables.table import Table
 from backburn.wildfire.files.weather.units import (
     DEGREES,
     FRACTION,

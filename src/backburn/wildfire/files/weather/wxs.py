@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-from backburn.kit.errors import InputError
-from backburn.kit.tables import MAX_COLUMNS, Row, Table, parse_number, quote
+from backburn.kit.errors import InputError, quote
+from backburn.kit.tables.numbers import parse_number
+from backburn.kit.tables.table import MAX_COLUMNS, Row, Table
 from backburn.wildfire.files.weather.names import parse_name
 from backburn.wildfire.files.weather.station import Station
 from backburn.wildfire.files.weather.units import FOOT

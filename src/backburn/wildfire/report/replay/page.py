@@ -1,19 +1,14 @@
 """The page's data, and the file. The script draws each minute from the fire's arrival times."""
 
-import base64
-import html
-import io
 import json
 from collections.abc import Mapping, Sequence
-from importlib import resources
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
-from backburn.kit.files import write_text
+from backburn.kit.core.files import write_text
+from backburn.kit.core.pages import picture_address, render
 from backburn.wildfire.fleet.orders import Order
 from backburn.wildfire.fleet.resources import Classes
 from backburn.wildfire.fleet.state import MISSION_NAMES, PHASE_NAMES, RECALL
@@ -30,7 +25,6 @@ from backburn.wildfire.view.icons import badge, icon
 
 FORMAT = 1
 MOST_ACROSS = 192  # cells; a wider fire is sent in blocks of cells, which bounds the file's size
-_SCRIPTS = ("fire.js", "charts.js", "player.js")
 
 
 def write_page(
@@ -48,13 +42,9 @@ def write_page(
     }
     title = played.name or summary["env"]
     text = json.dumps(data | {"title": title}, separators=(",", ":"), allow_nan=False)
-    page = Template(_asset("page.html")).substitute(
-        title=html.escape(title).encode("ascii", "xmlcharrefreplace").decode(),
-        style=_asset("page.css"),
-        data=text.replace("<", "\\u003c"),  # so that no one's words can close the element
-        script="\n".join(map(_asset, _SCRIPTS)),
-    )
-    write_text(path, page)
+    template = Path(__file__).with_name("page.html.jinja")
+    # The escape keeps anyone's words from closing the script's element.
+    write_text(path, render(template, title=title, data=text.replace("<", "\u003c")))
 
 
 def _data(played: Incidents, orders: Sequence[Logged], turns: Turns) -> dict[str, Any]:
@@ -107,7 +97,7 @@ def _nights(played: Incidents, run: Retrace) -> list[float]:
 def _map(scene: Snapshot) -> dict[str, Any]:
     rows, columns = scene.window
     return {
-        "land": _uri(country(scene).green, "JPEG", quality=80),
+        "land": picture_address(country(scene).green, "JPEG", quality=80),
         "top": rows.start,
         "left": columns.start,
         "step": rows.step,
@@ -155,14 +145,4 @@ def _describe(played: Incidents, labels: list[str], order: Order, refused: bool)
 def _icons(classes: Classes) -> dict[str, str]:
     symbols = {name: icon(name, 48) for name in (*STRUCTURE_STATES, "base")}
     symbols |= {kind: icon(badge(classes, kind), 48) for kind in classes}
-    return {name: _uri(symbol, "PNG") for name, symbol in symbols.items()}
-
-
-def _uri(image: Image.Image, kind: str, **options: Any) -> str:
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return f"data:image/{kind.lower()};base64,{base64.b64encode(file.getvalue()).decode()}"
-
-
-def _asset(name: str) -> str:
-    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return {name: picture_address(symbol, "PNG") for name, symbol in symbols.items()}

@@ -1,0 +1,1 @@
+"""Driving the environment, and keeping what came of it."""

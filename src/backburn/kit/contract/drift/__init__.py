@@ -1,0 +1,1 @@
+"""Saying what differs between a lock and its replay, and why."""

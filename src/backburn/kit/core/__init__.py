@@ -1,0 +1,1 @@
+"""What every tool stands on: naming, making, playing and describing an environment."""

@@ -1,0 +1,1 @@
+"""What tells one environment from another: its setup, source, files and observations."""

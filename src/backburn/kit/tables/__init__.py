@@ -1,0 +1,1 @@
+"""Text, numbers, times and columns, for every reader of tables."""

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 from backburn.kit.errors import InputError
 from backburn.kit.project import writer
-from backburn.kit.project.names import LONGEST, Names, names_for
+from backburn.kit.project.writer import LONGEST, Names, names_for
 
 
 @pytest.mark.parametrize("name", ["my-game", "my_game", "MyGame", "myGame", "My Game", "my.game"])

@@ -12,9 +12,8 @@ from backburn.kit.core.statistics import estimate, paired_interval
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate.differences import doubts, obstacle, reward_differences
 from backburn.kit.evaluate.evaluation import Trial
-from backburn.kit.evaluate.outputs import Outputs
 from backburn.kit.evaluate.report import page
-from backburn.kit.evaluate.results import Result, read_result
+from backburn.kit.evaluate.results import Outputs, Result, read_result
 from backburn.kit.evaluate.summary import summarise
 
 FORMAT, VERSION = "backburn-comparison", 1

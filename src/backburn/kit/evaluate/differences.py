@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from backburn.kit.core.identity.describe import ABSENT, differing
 from backburn.kit.core.identity.views import close
 from backburn.kit.evaluate.probes import TOLERANCE, parting
 from backburn.kit.evaluate.results import Lock, Payment, Result
 
-_ABSENT = object()
 _MOST_NAMED = 4
 
 
@@ -93,13 +93,9 @@ def _probed(what: str, first: list[float] | None, second: list[float] | None) ->
 
 
 def _fields(prefix: str, first: Mapping[str, Any], second: Mapping[str, Any]) -> Iterator[str]:
-    for name in {**first, **second}:
-        a, b = first.get(name, _ABSENT), second.get(name, _ABSENT)
-        if isinstance(a, dict) and isinstance(b, dict):
-            yield from _fields(f"{prefix}{name}.", a, b)
-        elif a != b:
-            yield f"{prefix}{name} is {_words(a)} against {_words(b)}"
+    for name, a, b in differing(first, second, prefix):
+        yield f"{name} is {_words(a)} against {_words(b)}"
 
 
 def _words(value: Any) -> str:
-    return "not given" if value is _ABSENT else f"{json.dumps(value, ensure_ascii=False):.120}"
+    return "not given" if value is ABSENT else f"{json.dumps(value, ensure_ascii=False):.120}"

@@ -23,8 +23,7 @@ from backburn.kit.errors import InputError
 from backburn.kit.evaluate.episodes import Match, Played
 from backburn.kit.evaluate.llm.conversation import Talk
 from backburn.kit.evaluate.llm.endpoint import LanguageModel
-from backburn.kit.evaluate.outputs import Outputs
-from backburn.kit.evaluate.results import FORMAT, RESULT_FILE, VERSION, Evaluator, Result
+from backburn.kit.evaluate.results import FORMAT, RESULT_FILE, VERSION, Evaluator, Outputs, Result
 from backburn.kit.evaluate.summary import extremes, summarise
 from backburn.kit.evaluate.usage import Usage
 from backburn.kit.evaluate.world import World, files_read, survey

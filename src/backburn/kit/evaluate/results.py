@@ -1,13 +1,21 @@
-"""What a saved result holds, and reading one. All of it is plain data."""
+"""What a saved result holds, where `--out` puts it, and reading one. All of it is plain data."""
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from backburn.kit.core.files import read_json, require_format, validated
+from backburn.kit.core.files import (
+    read_json,
+    require_format,
+    require_writable,
+    validated,
+    write_text,
+)
 from backburn.kit.errors import within
 from backburn.kit.reward.spec import Reward
 
@@ -125,3 +133,35 @@ def read_result(source: Mapping[str, Any] | str | os.PathLike[str], label: str) 
     require_format(plain, label, FORMAT, VERSION)
     with within(label):
         return validated(Result, plain)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    data: Path | None
+    page: Path | None
+    folder: Path
+
+    @classmethod
+    def at(cls, out: str | os.PathLike[str], data_name: str) -> "Outputs":
+        """A .json file, an .html file, or a folder for both. A bad place is refused at once."""
+        path = Path(out).expanduser()
+        match path.suffix.lower():
+            case ".json":
+                outputs = cls(path, None, path.with_suffix(""))
+            case ".html" | ".htm":
+                outputs = cls(None, path, path.with_suffix(""))
+            case _:
+                outputs = cls(path / data_name, path / REPORT_FILE, path)
+        require_writable(*filter(None, (outputs.data, outputs.page)))
+        return outputs
+
+    def write(self, data: Mapping[str, Any], page: Callable[[], str]) -> dict[str, str]:
+        written = {}
+        if self.data:
+            lines = [f"{json.dumps(k)}: {json.dumps(v, allow_nan=False)}" for k, v in data.items()]
+            write_text(self.data, "{\n" + ",\n".join(lines) + "\n}\n")
+            written["data"] = str(self.data)
+        if self.page:
+            write_text(self.page, page())
+            written["report"] = str(self.page)
+        return written

@@ -1,21 +1,19 @@
 """From starting Python to the end of the first step, in a new process."""
 
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 
+from backburn.kit.core.children import Child, scratch_folder
+from backburn.kit.core.failure import RunError
 from backburn.wildfire.bench.figures import Figure
 from backburn.wildfire.bench.loops import HARD
 
 _FIRST_STEP = f"""
-import gymnasium, backburn
+import time, gymnasium, backburn
 env = gymnasium.make({HARD!r})
 env.reset(seed=0)
 env.step(0)
-print(flush=True)
+print(time.time(), flush=True)
 """
 
 
@@ -26,17 +24,15 @@ def warm_start(runs: int) -> list[Figure]:
 
 
 def cold_start() -> list[Figure]:
-    with tempfile.TemporaryDirectory() as empty:
-        seconds = _first_step(NUMBA_CACHE_DIR=empty)
+    with scratch_folder() as empty:
+        seconds = _first_step(NUMBA_CACHE_DIR=str(empty))
     return [Figure("cold_start", "cold compile, to first step", seconds, "s", at_most=60.0)]
 
 
 def _first_step(**variables: str) -> float:
-    command, start = [sys.executable, "-c", _FIRST_STEP], time.perf_counter()
-    with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE) as child:
-        assert child.stdout is not None
-        child.stdout.readline()
-        seconds = time.perf_counter() - start
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return seconds
+    start = time.time()
+    with Child(["-c", _FIRST_STEP], variables) as child:
+        code = child.process.wait()
+    if code:
+        raise RunError(f"the first step failed: {child.tail.strip().splitlines()[-1:]}")
+    return float(child.tail.split()[-1]) - start

@@ -152,7 +152,7 @@ class _Announcer(event.Listener):
     def on_start(self, _: Any) -> None:
         if not self.announced:
             self.announced = True
-            _log.warning("backburn: compiling the fire kernel. It takes under a minute, once.")
+            _log.warning("backburn: compiling the fire kernel. It takes a minute or two, once.")
 
     def on_end(self, _: Any) -> None:
         pass

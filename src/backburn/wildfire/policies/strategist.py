@@ -24,8 +24,8 @@ from backburn.wildfire.task.incidents import Incidents, SavedState
 
 _THINKINGS = 6  # in an episode, besides one at each new fire
 # In each round there is a new future: so many new plans, and so many of the best so far.
-_ROUNDS = ((20, 0), (14, 5), (14, 5), (0, 5), (0, 3), (0, 2))
-_FIRST_ROUNDS = ((30, 0), (20, 6), (20, 6), (20, 6), *_ROUNDS[-3:])
+_BREEDING = ((30, 0), (10, 16), (20, 12), (10, 12), (20, 10), (10, 10), (10, 10))
+_ROUNDS = (*_BREEDING, *((0, best) for best in (10, 8, 6, 5, 4, 4, 3, 3, 3, 2, 2, 2, 2)))
 _DOUBT = 1.0  # futures in which a plan is taken to have gained nothing, besides those it met
 
 
@@ -114,7 +114,7 @@ class Strategist(Commander):
         thinking, choices = self._thinking[world], self._choices(world)
         present, generator = thinking.plan["actions"].copy(), thinking.generator
         rivals: list[_Rival] = []
-        for children, survivors in _ROUNDS if thinking.minute else _FIRST_ROUNDS:
+        for children, survivors in _ROUNDS:
             rivals = [rival for rival in rivals[:survivors] if rival.gain > 0.0]
             parents = [present, *(rival.actions for rival in rivals)]
             known = {actions.tobytes() for actions in parents}

@@ -61,6 +61,7 @@ INFO_THIN = Check(
     fix='Set info["is_success"] on the last step, and name the ending in another key.',
 )
 
+LONG_EPISODE = 5000  # steps
 _OUTCOME = re.compile(
     "success|reason|cause|outcome|result|status|ending|ended|terminat|fail|crash|collision|"
     "dead|died|won|win|goal|solved|done",
@@ -113,9 +114,14 @@ def _time_is_observed(data: Rollouts, last: list[Rollout]) -> bool:
 @NEVER_ENDS.runs(Phase.VERDICT)
 def some_ending(lab: Lab) -> None:
     data = lab.data
+    is_open = not (data.endings or data.limit)
+    if is_open and data.longest < LONG_EPISODE <= lab.budget.affordable(0.25):
+        lab.budget.allot(0.3)
+        actions = strategies.random(lab.runner.sampler)
+        lab.runner.run("marathon", actions, 0, LONG_EPISODE, record=False)
     if data.endings or data.limit:
         return
-    if data.longest < 5000:
+    if data.longest < LONG_EPISODE:
         raise Skip(f"none ended, but the longest episode had only {data.longest} steps")
     message = (
         f"no episode ended, though one ran for {data.longest:,} steps, and it has no TimeLimit"

@@ -117,7 +117,7 @@ class Gauge:
     def after_reset(self, subject: Subject) -> None:
         age, weights = subject.steps + len(subject.history), subject.weights
         if age >= (1.5 * weights[-1][0] if weights else 50):
-            weights.append((age, bytes_held(subject.env)))
+            weights.append((age, bytes_held(subject.env), len(subject.history)))
             if weights[-1][1] - weights[0][1] > RUNAWAY / 6:
                 subject.is_worn_out = _is_growing(self.lab, weights)
         self._peak_at_reset = _peak_memory()
@@ -131,13 +131,13 @@ class Gauge:
         return _peak_memory() - self._peak_at_reset > RUNAWAY / 3
 
 
-def _is_growing(lab: Lab, weights: list[tuple[int, int]]) -> bool:
+def _is_growing(lab: Lab, weights: list[tuple[int, int, int]]) -> bool:
     """If so, it warns."""
-    ages, sizes = np.array(weights[-5:], dtype=float).T
-    slopes, grown = np.diff(sizes) / np.diff(ages), sizes[-1] - weights[0][1]
-    overall = grown / max(1, ages[-1] - weights[0][0])
-    # A leak of one item an episode pauses during a long episode, so ask only for a rise.
-    rising = len(slopes) >= 3 and (slopes > 0).all() and np.sort(slopes)[-2] > 0.2 * overall
+    ages, sizes, resets = np.array(weights, dtype=float).T
+    grown, rising = sizes[-1] - sizes[0], False
+    for clock in (ages, resets):  # it may leak at each step, or at each reset
+        slopes, overall = (np.diff(sizes) / np.diff(clock))[-4:], grown / max(1, np.ptp(clock))
+        rising |= len(slopes) >= 3 and (slopes > 0).all() and np.sort(slopes)[-2] > 0.2 * overall
     if not rising or grown <= LEAST_GROWTH:
         return False
     message = (

@@ -45,7 +45,7 @@ class Subject:
         self._journal, self._budget, self._number = journal, budget, next(_numbers)
         self.history: Episodes = []
         self.steps = 0
-        self.weights: list[tuple[int, int]] = []  # its age in calls, and the bytes that it held
+        self.weights: list[tuple[int, int, int]] = []  # calls so far, bytes held, and resets
         self.is_worn_out = False
         self.env: Any = self.call("make", arguments, lambda: make_env(**arguments))
         self._mask_method = mask_method(self.env)

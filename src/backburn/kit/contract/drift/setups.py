@@ -10,10 +10,10 @@ from typing import Any
 from backburn.kit.contract.drift.report import Change
 from backburn.kit.contract.lockfile import Layer, Setup
 from backburn.kit.core.identity.assets import Asset
+from backburn.kit.core.identity.describe import ABSENT, differing
 from backburn.kit.core.identity.source import Module
 
 VARIES = "<varies>"  # an argument that differs from one process to the next
-_ABSENT = "<absent>"
 
 
 @dataclass
@@ -50,19 +50,14 @@ def compare(old: Setup, new: Setup, renamed: bool = False) -> Changes:
 
 
 def _entries(area: str, prefix: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Change]:
-    for name in {**old, **new}:
-        was, now = old.get(name, _ABSENT), new.get(name, _ABSENT)
-        if was == now or VARIES in (was, now):
-            continue
-        if isinstance(was, dict) and isinstance(now, dict):
-            yield from _entries(area, f"{prefix}{name}.", was, now)
-            continue
-        message = f"{prefix}{name} was {_words(was)}, now {_words(now)}"
-        yield Change(area, message, *(None if v == _ABSENT else v for v in (was, now)))
+    for name, was, now in differing(old, new, prefix):
+        if VARIES not in (was, now):
+            message = f"{name} was {_words(was)}, now {_words(now)}"
+            yield Change(area, message, *(None if v is ABSENT else v for v in (was, now)))
 
 
 def _words(value: Any) -> str:
-    if value == _ABSENT or value is None:
+    if value is ABSENT or value is None:
         return "absent" if value else "none"
     return value if isinstance(value, str) else json.dumps(value)
 

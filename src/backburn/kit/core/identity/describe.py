@@ -5,7 +5,7 @@ import enum
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -105,3 +105,18 @@ def _describe_leaf(_: Keys, space: Any) -> Any:
 def _bound(bound: np.ndarray) -> str:
     uniform = bound.size and np.all(bound == bound.flat[0])
     return str(plain(bound.flat[0] if uniform else bound)).replace("'", "")
+
+
+ABSENT: Any = object()
+
+
+def differing(
+    first: Mapping[str, Any], second: Mapping[str, Any], prefix: str = ""
+) -> Iterator[tuple[str, Any, Any]]:
+    """The dotted name and both values of each field in which two descriptions differ."""
+    for name in {**first, **second}:
+        a, b = first.get(name, ABSENT), second.get(name, ABSENT)
+        if isinstance(a, dict) and isinstance(b, dict):
+            yield from differing(a, b, f"{prefix}{name}.")
+        elif a != b:
+            yield f"{prefix}{name}", a, b

@@ -1,7 +1,9 @@
 """The planner for a step that is a decision: it breeds plans, and races them in its head."""
 
+import itertools
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from backburn.wildfire.fleet import tasking
 from backburn.wildfire.fleet.state import ATTACK, RECALL
 from backburn.wildfire.policies.commander import Commander, require_own_play
+from backburn.wildfire.policies.ensemble import Forecasts
 from backburn.wildfire.policies.rehearsals import DISCRETION, Handicap, Rehearsals
 from backburn.wildfire.policies.state import STANDING
 from backburn.wildfire.task.command.menu import (
@@ -54,6 +57,7 @@ class _Thinking:
     minute: int = 0
     thought_at: float = -math.inf
     new_fires: int = 0
+    forecasts: Forecasts = field(default_factory=Forecasts)
 
 
 @dataclass
@@ -97,6 +101,7 @@ class Strategist(Commander):
             self._thinking[world] = self._afresh(self._thinking[world].generator)
         thinking = self._thinking[world]
         thinking.minute = minute
+        thinking.forecasts.hear(own, world, remember=incidents.task.wind_forecast)
         if own["desk"]["asked"][world] < 0:
             return 0
         rehearsals = self._rehearsals = self._rehearsals or Rehearsals(incidents, self._handicap)
@@ -107,13 +112,20 @@ class Strategist(Commander):
             thinking.thought_at, thinking.new_fires = minute, new_fires
         return rehearsals.action(saved, thinking.plan)
 
-    def _future(self, world: int) -> Future | None:
-        return self._incidents.imagine(world, self._thinking[world].generator, 1)[0]
+    def _futures(self, world: int) -> Iterator[Future | None]:
+        thinking = self._thinking[world]
+        draw, generator = (
+            thinking.forecasts.skies(self._incidents.memory.own, world),
+            thinking.generator,
+        )
+        while True:
+            yield Future(generator.bit_generator.random_raw(), draw(generator))
 
     def _think(self, world: int, rehearsals: Rehearsals, saved: SavedState) -> None:
         thinking, choices = self._thinking[world], self._choices(world)
         present, generator = thinking.plan["actions"].copy(), thinking.generator
         rivals: list[_Rival] = []
+        futures = self._futures(world)
         for children, survivors in _ROUNDS:
             rivals = [rival for rival in rivals[:survivors] if rival.gain > 0.0]
             parents = [present, *(rival.actions for rival in rivals)]
@@ -126,7 +138,7 @@ class Strategist(Commander):
             if not rivals:
                 return
             plans = [_adopted(thinking.plan, rival.actions) for rival in rivals]
-            usual, *losses = rehearsals.losses(saved, [thinking.plan, *plans], self._future(world))
+            usual, *losses = rehearsals.losses(saved, [thinking.plan, *plans], next(futures))
             for rival, loss in zip(rivals, losses, strict=True):
                 rival.gain, rival.futures = rival.gain + usual - loss, rival.futures + 1
             rivals.sort(key=lambda rival: -rival.promise)
@@ -150,8 +162,8 @@ class Strategist(Commander):
 class Clairvoyant(Strategist):
     """The same, knowing the true weather, embers and lightning. It is a yardstick, and no bound."""
 
-    def _future(self, world: int) -> Future | None:
-        return None
+    def _futures(self, world: int) -> Iterator[Future | None]:
+        return itertools.repeat(None)
 
 
 def _adopted(plan: np.ndarray, actions: np.ndarray) -> np.ndarray:

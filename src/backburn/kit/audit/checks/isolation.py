@@ -175,6 +175,8 @@ def beside_another_instance(lab: Lab) -> None:
         return
     lab.need_repeatable()
     cases = list(itertools.islice(_pairings(lab, neighbour_is_harmless), 12))
+    # A neighbour that plays another episode shows the most, and time may allow only one case.
+    cases.sort(key=lambda case: case.episodes[0][0] == case.episodes[-1][0])
     for case in cases:
         try:
             if _differential(lab, SHARED_STATE, iter([case])) or lab.budget.over:

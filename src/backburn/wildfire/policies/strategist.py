@@ -25,7 +25,7 @@ from backburn.wildfire.task.command.menu import (
 from backburn.wildfire.task.futures import Future
 from backburn.wildfire.task.incidents import Incidents, SavedState
 
-_THINKINGS = 6  # in an episode, besides one at each new fire
+_THINKINGS = 6  # in an episode, besides an early one and one at each new fire
 # In each round there is a new future: so many new plans, and so many of the best so far.
 _BREEDING = ((30, 0), (10, 16), (20, 12), (10, 12), (20, 10), (10, 10), (10, 10))
 _ROUNDS = (*_BREEDING, *((0, best) for best in (10, 8, 6, 5, 4, 4, 3, 3, 3, 2, 2, 2, 2)))
@@ -106,7 +106,9 @@ class Strategist(Commander):
             return 0
         rehearsals = self._rehearsals = self._rehearsals or Rehearsals(incidents, self._handicap)
         saved = incidents.save(world)
-        is_due = minute - thinking.thought_at >= incidents.task.minutes / _THINKINGS
+        period = incidents.task.minutes / _THINKINGS
+        # At first each forecast adds much to those before it.
+        is_due = minute - thinking.thought_at >= period / (2 if thinking.thought_at < period else 1)
         if is_due or new_fires != thinking.new_fires:
             self._think(world, rehearsals, saved)
             thinking.thought_at, thinking.new_fires = minute, new_fires

@@ -67,15 +67,17 @@ def audit(
         )
 
     paths = _replay_paths(report, replays) if replays else []
-    if as_json:
-        print_json(report.to_dict())
-    else:
-        _print(report, paths)
-    for path, finding in zip(paths, report.findings, strict=False):
-        write_text(path, finding.replay)
-    if html:
-        write_text(html, report.to_html())
-        console(stderr=True).print(f"wrote {html}")
+    try:
+        if as_json:
+            print_json(report.to_dict())
+        else:
+            _print(report, paths)
+    finally:  # even if the reader of a pipe has left
+        for path, finding in zip(paths, report.findings, strict=False):
+            write_text(path, finding.replay)
+        if html:
+            write_text(html, report.to_html())
+            console(stderr=True).print(f"wrote {html}")
     raise typer.Exit(1 if report.errors else 0)
 
 

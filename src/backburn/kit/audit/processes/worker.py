@@ -132,9 +132,9 @@ def _share(lab: Lab, stage: Stage, to_come: list[Stage]) -> float:
 
 
 def _is_of_design(stage: Stage) -> bool:
-    if stage.check in (None, resources.MEMORY_GROWTH) or stage.phase < Phase.DESIGN:
+    if stage.check is None or stage.check is resources.MEMORY_GROWTH:
         return False
-    return stage.check is not None and stage.check.severity != "error"
+    return stage.phase >= Phase.DESIGN and stage.check.severity != "error"
 
 
 def _run(lab: Lab, stage: Stage, to_come: list[Stage]) -> None:

@@ -2,13 +2,12 @@ import json
 
 import pytest
 
-from backburn.kit.serve import evaluation
-
 pytest.importorskip("openenv")
 
 import httpx
 
 from backburn.kit.errors import InputError
+from backburn.kit.serve import evaluation
 from backburn.kit.serve.codec import Refusal
 from backburn.kit.serve.evaluation import Evaluation
 from backburn.kit.serve.sessions import Session

@@ -3,12 +3,11 @@ import time
 
 import pytest
 
-from backburn.kit.serve.mcp_server import SPARE_CONNECTIONS
-
 pytest.importorskip("mcp")
 
 import httpx
 
+from backburn.kit.serve.mcp_server import SPARE_CONNECTIONS
 from backburn.kit.serve.sessions import Session
 from benchmarks.serving import mcp_client
 from tests.kit.serve.hosting import hosted, in_a_loop, places

@@ -95,7 +95,7 @@ def test_layers_are_owned_contiguous_and_typed():
         ({"elevation": 1e6}, "elevation: 1e.06"),
         ({"canopy_cover": 55}, "canopy_cover: 55 .* fraction"),
         ({"slope": -1}, "slope: -1"),
-        ({"latitude": 120}, "latitude: 120"),
+        ({"latitude": 120}, "latitude: .* not 120"),
         ({"crs": UTM}, "needs a transform"),
         ({"crs": "somewhere", "transform": PLACE}, "not a projection"),
         ({"transform": (0,) * 6}, "transform: needs"),

@@ -97,12 +97,12 @@ def test_weather_in_utc_is_put_on_the_landscapes_clock():
         ({"structures": [Structure((3, 3), float("nan"))]}, "structures: value: nan"),
         ({"structures": [Structure((3, 3), 350_000)]}, "a typical house is 1"),
         ({"fleet": {"helicopters": 1}}, "did you mean 'helicopter'"),
-        ({"fleet": {"crew": 1.5}}, "fleet.crew: 1.5 is not a whole number"),
+        ({"fleet": {"crew": 1.5}}, "fleet.crew: give a whole number, not 1.5"),
         ({"fleet": {"crew": -1}}, "fleet.crew: -1"),
         ({"fleet": {"crew": 40, "engine": 25}}, "65 units is past the limit of 64"),
         ({"fleet": ["crew"]}, "fleet: needs counts"),
         ({"minutes": 0}, "minutes: 0 is not a whole number from 1 to 10,080"),
-        ({"minutes": True}, "minutes: True"),
+        ({"minutes": True}, "minutes: give a whole number, not True"),
     ],
 )
 def test_a_fault_is_named(fields, message):

@@ -67,8 +67,8 @@ def test_words_that_are_no_call_are_kept_as_words(tmp_path):
     ("env", "options", "message"),
     [
         (EASY, ["--seed", str(EVALUATION_BASE - 1)], "kept for evaluation"),
-        (EASY, ["--seed", "-1"], "--seed"),
-        (EASY, ["--episodes", "0"], "--episodes"),
+        (EASY, ["--seed", "-1"], "seed: give"),
+        (EASY, ["--episodes", "0"], "episodes: give"),
         (EASY, ["--policy", "doctrin"], "did you mean 'doctrine'"),
         (EASY, ["--arg", "actions=grid"], "text view"),
         (EASY, ["--out", "."], "folder"),

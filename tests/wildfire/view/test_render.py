@@ -169,7 +169,7 @@ def test_record_video_writes_every_frame(tmp_path):
 
 
 def test_v1_shows_the_night_and_the_path_of_deadly_fire():
-    env = gym.make("backburn/Wildfire-Large-v1").unwrapped
+    env = gym.make("backburn/Wildfire-Large-v1", task={"report_hour": 14}).unwrapped
     env.reset(seed=4)
     scene = framed(env._incidents, 0, MOST_ACROSS)
     by_day = picture(scene).astype(int)

@@ -151,7 +151,7 @@ def check_moisture(moisture: object) -> Moisture:
             f"moisture must be five fractions ({', '.join(_WETTEST)}), not {quote(moisture)}"
         )
     hour, ten_hour, hundred_hour, herbaceous, woody = (
-        number(f"{name} moisture", value, 0, wettest, "as a fraction (6% is 0.06)")
+        number(f"{name} moisture", value, 0, wettest, "a fraction: 6% is 0.06")
         for (name, wettest), value in zip(_WETTEST.items(), values, strict=True)
     )
     return hour, ten_hour, hundred_hour, herbaceous, woody

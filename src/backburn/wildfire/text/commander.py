@@ -110,21 +110,37 @@ class Adjutant:
     def __init__(self, real: Post, name: str) -> None:
         self._real, self._world = real, real.world._unseen_copy()
         self._policy = self._world.make_policy(name)
+        self._left: tuple[Any, dict[str, Any]] | None = None  # where the last turn ended
 
     def reset(self, seed: int | None = None) -> None:
         self._policy.reset(seed)
+        self._left = None
+
+    def _catch_up(self) -> None:
+        """One wait in words may be several steps, and the policy may remember what they showed."""
+        now, desk = (
+            Situation(self._real.world._incidents).minute,
+            self._world._incidents.memory.own["desk"],
+        )
+        while self._left and self._left[1]["minute"] < now and desk["asked"][0] < 0:
+            seen, _, *ended, told = self._world.step(int(self._policy(*self._left)))
+            self._left = None if any(ended) else (seen, told)
+        self._left = None
 
     def __call__(self, observation: Any, info: dict[str, Any] | None = None) -> str:
         require_own_play(self._real.world._incidents, observation, info)
+        self._catch_up()
         seen, told = self._world.restore_state(self._real.world.clone_state())
         situation = Situation(self._world._incidents)
+        ended: list[bool] = []
         calls: list[dict[str, Any]] = []
         while told["minute"] == situation.minute and (unit := situation.state["desk"].asked) >= 0:
             if len(calls) == MOST_CALLS - 1:
                 return json.dumps(calls)
             if action := int(self._policy(seen, told)):
                 calls.append(call_for_unit(situation.unit_name(unit), action))
-            seen, *_, told = self._world.step(action)
+            seen, _, *ended, told = self._world.step(action)
+        self._left = None if any(ended) else (seen, told)
         return json.dumps([*calls, call("wait", until_event=True)])
 
 

@@ -44,7 +44,7 @@ def write_page(
     text = json.dumps(data | {"title": title}, separators=(",", ":"), allow_nan=False)
     template = Path(__file__).with_name("page.html.jinja")
     # The escape keeps anyone's words from closing the script's element.
-    write_text(path, render(template, title=title, data=text.replace("<", "\u003c")))
+    write_text(path, render(template, title=title, data=text.replace("<", "\\u003c")))
 
 
 def _data(played: Incidents, orders: Sequence[Logged], turns: Turns) -> dict[str, Any]:

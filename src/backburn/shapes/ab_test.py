@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.core.arguments import amount, listed, one_of, whole
+from backburn.kit.core.arguments import amount, listed, one_of, share, whole
 from backburn.kit.errors import InputError
 from backburn.kit.reward import Component, RewardSpec
 from backburn.shapes.shape import Shape, ppo, unit_box
@@ -54,7 +54,7 @@ class ABTestEnv(Shape):
         self.base_rate = amount("base_rate", base_rate, 1e-6, 0.999)
         self.given_rates = None
         if rates is not None:
-            rates = [amount("rates", rate, 0, 1) for rate in listed("rates", rates, 2, MOST_ARMS)]
+            rates = [share("rates", rate) for rate in listed("rates", rates, 2, MOST_ARMS)]
             if arms not in (None, len(rates)):
                 raise InputError(f"arms: is {arms!r}, but rates has {len(rates)} values")
             self.given_rates, arms = tuple(rates), len(rates)

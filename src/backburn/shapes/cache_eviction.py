@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.core.arguments import amount, one_of, positive, whole
+from backburn.kit.core.arguments import amount, one_of, positive, share, whole
 from backburn.kit.errors import InputError
 from backburn.kit.reward import Component, RewardSpec
 from backburn.shapes.files.columns import file_path
@@ -82,7 +82,7 @@ class CacheEvictionEnv(Shape):
         self.objects = whole("objects", objects, 2, 1_000_000)
         self.skew = amount("skew", skew, 0, 10)
         self.size_spread = amount("size_spread", size_spread, 0, 3)
-        self.pin_share = amount("pin_share", pin_share, 0, 1)
+        self.pin_share = share("pin_share", pin_share)
         self.hit_ms, self.miss_ms = amount("hit_ms", hit_ms), amount("miss_ms", miss_ms)
         self.transfer_ms = amount("transfer_ms", transfer_ms)
         self.trace, longest, usual = None, 1_000_000, 500

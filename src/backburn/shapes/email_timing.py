@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
-from backburn.kit.core.arguments import amount, overrides, positive, whole
+from backburn.kit.core.arguments import overrides, positive, share, whole
 from backburn.kit.reward import Component, RewardSpec
 from backburn.shapes.shape import Shape, ppo, unit_box
 
@@ -87,7 +87,7 @@ class EmailTimingEnv(Shape):
         self.burial_hours = positive("burial_hours", burial_hours)
         self.fatigue_kept = math.exp(-1 / positive("recovery_days", recovery_days, 365))
         self.most_fatigue = self.fatigue_kept / (1 - self.fatigue_kept) or 1.0
-        self.unsubscribe_rate = amount("unsubscribe_rate", unsubscribe_rate, 0, 1)
+        self.unsubscribe_rate = share("unsubscribe_rate", unsubscribe_rate)
         self.weights = overrides("weights", weights, WEIGHTS)
         components = [Component(name, weight) for name, weight in self.weights.items()]
         self.reward_spec = RewardSpec("1", components, discount=0.99)

@@ -111,7 +111,7 @@ def declared_modes(lab: Lab) -> None:
         if found:
             lab.prove(RENDER, *found, kind=arguments["mode"])
             continue
-        if lab.frame_seconds > max(DEAR_FRAME, lab.job.seconds / 100):
+        if _frames_are_dear(lab):
             continue
         starts: Episodes = [(seed, []) for seed in range(3 if lab.budget.over else 8)]
         case = Case(frames_are_sound, starts, arguments | {"across": True})
@@ -132,6 +132,10 @@ def with_and_without_drawing(lab: Lab) -> None:
             lab.prove(RENDER_CHANGES_STATE, *found)
 
 
+def _frames_are_dear(lab: Lab) -> bool:
+    return lab.frame_seconds > max(DEAR_FRAME, lab.job.seconds / 100)
+
+
 def _each_with_its_share(lab: Lab, modes: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for arguments in modes:
         lab.budget.allot(SHARE / len(modes))
@@ -141,7 +145,7 @@ def _each_with_its_share(lab: Lab, modes: list[dict[str, Any]]) -> Iterator[dict
 def _cases(lab: Lab, probe: Any, arguments: dict[str, Any]) -> Iterator[Case]:
     """Longer and longer, as far as time allows, since a frame may cost a thousand steps."""
     rollouts, steps = lab.data.varied()[:40], 4
-    if lab.frame_seconds > max(DEAR_FRAME, lab.job.seconds / 100):
+    if _frames_are_dear(lab):
         yield from (Case(probe, [rollout.episode(1)], arguments) for rollout in rollouts)
         return
     for rollout in rollouts[:1] + rollouts:

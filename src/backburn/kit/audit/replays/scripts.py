@@ -19,6 +19,7 @@ from gymnasium.spaces import GraphInstance
 from backburn.kit.audit.replays.playback import Episodes
 from backburn.kit.core.children import NO_SCREEN, Child, scratch_folder
 from backburn.kit.core.files import write_text
+from backburn.kit.errors import printable
 
 FINISHED = "The replay ran to its end."
 
@@ -82,7 +83,7 @@ def _array_items(array: Any) -> str:
 
 
 def _printable(text: str) -> str:
-    return "".join(c if c.isascii() and c.isprintable() else ascii(c)[1:-1] for c in text)
+    return printable(text).encode("ascii", "backslashreplace").decode()
 
 
 def _episodes(episodes: Episodes) -> str:

@@ -22,7 +22,7 @@ EQUATIONS = (
      "Simard (1968)", "NFDRS4's code"),
     ("heating of fuel by the sun", "physics/moisture.solar_heating",
      "Byram and Jemison (1943)", "another model's code"),
-    ("the sun's declination", "land/packing.pack_day", "Cooper (1969)", "not checked"),
+    ("the sun's declination", "land/packing.declination", "Cooper (1969)", "not checked"),
     ("saturation vapour pressure, in generated weather", "land/climate", "Tetens (1930)",
      "not checked"),
     ("farthest spot fire", "physics/spotting.farthest_spot", "Albini (1983)", "Behave's code"),

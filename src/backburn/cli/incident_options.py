@@ -1,8 +1,11 @@
-"""The options with which `run` and `play` describe an incident."""
+"""The options with which `run`, `play` and `burn` describe an incident."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,14 +19,19 @@ if TYPE_CHECKING:
 Landscape = Annotated[
     Path | None, typer.Option(help="A .lcp file, a GeoTIFF, or a folder of layers.")
 ]
-Weather = Annotated[Path | None, typer.Option(help="A .wxs or CSV file.")]
+Weather = Annotated[
+    Path | None, typer.Option(help="A station's CSV, FARSITE's weather, or a folder of grids.")
+]
 Start = Annotated[
     str | None, typer.Option(help="When in the weather the fire starts: '2025-01-07 10:30'.")
 ]
 Scenario = Annotated[Path | None, typer.Option(help="A scenario's TOML file.")]
 Minutes = Annotated[int | None, typer.Option(help="The time limit.")]
 Ignition = Annotated[
-    list[str] | None, typer.Option(metavar="ROW,COL", help="Where fire starts. Repeat for more.")
+    list[str] | None,
+    typer.Option(
+        metavar="ROW,COL|FILE", help="Where fire starts: a cell, or a vector file. Repeat for more."
+    ),
 ]
 Crop = Annotated[
     str | None, typer.Option(metavar="ROW,COL,ROWS,COLS", help="The part of the map to use.")
@@ -32,6 +40,36 @@ Coarsen = Annotated[int | None, typer.Option(help="Merge blocks of this many cel
 FuelModels = Annotated[
     Path | None, typer.Option(help="The landscape's custom fuel models, as .fmd or CSV.")
 ]
+FuelMap = Annotated[
+    str | None,
+    typer.Option(metavar="CODE=MODEL,...|FILE", help="Fuel models for the landscape's own codes."),
+]
+Roads = Annotated[Path | None, typer.Option(help="A vector file of roads.")]
+Barriers = Annotated[
+    Path | None, typer.Option(help="A vector file of fuel breaks, with a width in m.")
+]
+Water = Annotated[Path | None, typer.Option(help="A vector file of lakes and rivers.")]
+Structures = Annotated[
+    Path | None, typer.Option(help="A vector file, or a CSV of longitude and latitude.")
+]
+Moisture = Annotated[
+    str | None,
+    typer.Option(
+        metavar="1H,10H,100H,HERB,WOODY|FILE",
+        help="Fuel moisture at the start, as fractions or a .fms.",
+    ),
+]
+FoliarMoisture = Annotated[
+    float | None, typer.Option(help="That of the crowns, as a fraction. By default, 1.")
+]
+Units = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=UNIT", help="What the weather does not state: wind=km/h, time=UTC."),
+]
+WindGrids = Annotated[
+    Path | None, typer.Option(help="WindNinja's fields, to steer the weather's wind.")
+]
+FirstBand = Annotated[str | None, typer.Option(help="The time of the first of hourly grids.")]
 
 
 def inputs_of(options: dict[str, Any]) -> "Inputs":
@@ -39,14 +77,17 @@ def inputs_of(options: dict[str, Any]) -> "Inputs":
     from backburn.kit.core.loading import parse_arguments
     from backburn.wildfire.report.inputs import Inputs
 
-    crop, ignitions = options["crop"], options["ignition"] or ()
-    as_given = ("landscape", "coarsen", "fuel_models", "weather", "start", "scenario", "minutes")
-    return Inputs(
-        crop=None if crop is None else _numbers("--crop", crop, "ROW,COL,ROWS,COLS"),
-        ignitions=[_numbers("--ignition", text, "ROW,COL") for text in ignitions] or None,
-        arguments=parse_arguments(options["arg"]),
-        **{name: options[name] for name in as_given},
-    )
+    parsers = {
+        "crop": _crop,
+        "fuel_map": _fuel_map,
+        "moisture": _moisture,
+        "units": partial(_pairs, "--units"),
+    }
+    given = {each.name: options.get(each.name) for each in fields(Inputs)}
+    given |= {name: parse(given[name]) for name, parse in parsers.items() if given[name]}  # type: ignore[operator]
+    given["ignitions"] = list(map(_ignition, options["ignition"] or ())) or None
+    given["arguments"] = parse_arguments(options.get("arg"))
+    return Inputs(**given)  # type: ignore[arg-type]
 
 
 def is_wildfire(name: str) -> bool:
@@ -77,3 +118,37 @@ def _numbers(option: str, text: str, form: str) -> Any:
     if len(numbers) != len(form.split(",")):
         raise InputError(f"{option} {text!r}: give whole numbers as {form}")
     return numbers
+
+
+def _crop(text: str) -> Any:
+    return _numbers("--crop", text, "ROW,COL,ROWS,COLS")
+
+
+def _is_file(text: str) -> bool:
+    return os.path.exists(text) or Path(text).suffix[1:].isalpha()
+
+
+def _ignition(text: str) -> Any:
+    return Path(text) if _is_file(text) else _numbers("--ignition", text, "ROW,COL")
+
+
+def _fuel_map(text: str) -> Any:
+    return Path(text) if _is_file(text) else _pairs("--fuel-map", text.split(","))
+
+
+def _moisture(text: str) -> Any:
+    try:
+        return Path(text) if _is_file(text) else tuple(map(float, text.split(",")))
+    except ValueError:
+        raise InputError(
+            f"--moisture {text!r}: give five fractions, as in 0.06,0.07,0.08,0.6,0.9"
+        ) from None
+
+
+def _pairs(option: str, texts: list[str]) -> dict[str, str]:
+    for text in texts:
+        if "=" not in text:
+            raise InputError(f"{option} {text!r}: it needs an =, as in its --help")
+    return {
+        name.strip(): value.strip() for name, _, value in (text.partition("=") for text in texts)
+    }

@@ -11,6 +11,7 @@ from backburn import __version__
 from backburn.cli import (
     audit,
     bench,
+    burn,
     collect,
     compare,
     estimate,
@@ -34,6 +35,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     run.run,
     play.play,
+    burn.burn,
     train.train,
     evaluate.evaluate,
     compare.compare,

@@ -5,6 +5,7 @@ from backburn.wildfire.land.scenario import Scenario, Structure
 from backburn.wildfire.land.weather import Weather
 from backburn.wildfire.physics.free_burn import free_burn, simulate
 from backburn.wildfire.physics.surface import surface_fire
+from backburn.wildfire.physics.terrain_wind import terrain_wind
 from backburn.wildfire.task.task import Task
 
 __all__ = [
@@ -16,4 +17,5 @@ __all__ = [
     "free_burn",
     "simulate",
     "surface_fire",
+    "terrain_wind",
 ]

@@ -36,10 +36,8 @@ def test_moisture_is_the_kernels_and_lies_in_its_band():
     env.reset(seed=1)
     incidents, scene = env.unwrapped._incidents, scene_of(env)
     world = SimpleNamespace(**incidents.memory.of(0))
-    ground = world.ground.reshape(17, 17)[1:-1, 1:-1]
-    truth = np.array(
-        [[dead_moisture(world, cell, world.air.fine) for cell in row] for row in ground]
-    )
+    cells = np.arange(17 * 17).reshape(17, 17)[1:-1, 1:-1]
+    truth = np.array([[dead_moisture(world, cell)[0] for cell in row] for row in cells])
     assert np.ptp(truth) > 0.005
     assert fine_moisture(incidents, 0, scene) == pytest.approx(truth, abs=1e-7)
 

@@ -79,3 +79,8 @@ def _decode(data: bytes) -> str:
         # Excel for Mac writes the degree sign as A1, which is ¡ on Windows.
         mac = re.search(rb"\xa1[CF)]", data)
         return data.decode("mac_roman" if mac else "cp1252", errors="replace")
+
+
+def never_a_formula(text: str) -> str:
+    """Users' words, for a cell that a spreadsheet may open."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -49,6 +50,10 @@ class LandscapeSection(Section):
     crop: list[Whole] | None = None
     coarsen: Whole = 1
     fuel_set: Whole = 40
+    fuel_map: Any = None
+    roads: str | None = None
+    barriers: str | None = None
+    water: str | None = None
 
 
 class WeatherSection(Section):
@@ -59,12 +64,20 @@ class WeatherSection(Section):
     midflame_wind: Number | None = None
     wind_from: Number | None = None
     moisture: list[Number] | None = None
+    moisture_file: str | None = None
+    foliar_moisture: Number | None = None
+    wind_grids: str | None = None
+    first_band: Any = None
 
 
 class Place(Section):
     cell: list[Any] | None = None
     longitude: Number | None = None
     latitude: Number | None = None
+
+
+class IgnitionSection(Place):
+    file: str | None = None
 
 
 class StructureSection(Place):
@@ -80,7 +93,7 @@ class Document(Section):
     minutes: Whole | None = None
     landscape: LandscapeSection
     weather: WeatherSection | None = None
-    ignitions: Annotated[list[Place], BeforeValidator(_as_list)] | None = None
+    ignitions: Annotated[list[IgnitionSection], BeforeValidator(_as_list)] | None = None
     structures: Annotated[list[StructureSection], BeforeValidator(_as_list)] | None = None
     bases: Annotated[list[Place], BeforeValidator(_as_list)] | None = None
     fleet: dict[str, Whole] | None = None
@@ -116,6 +129,10 @@ def read_fields(path: Path) -> dict[str, Any]:
         files = [path]
         with within("landscape"):
             fields["landscape"] = land = _landscape(path.parent, document.landscape)
+        with within("ignitions"):
+            for number, place in enumerate(fields.get("ignitions", ())):
+                if place.keys() == {"file"}:
+                    fields["ignitions"][number] = _beside(path.parent, place["file"])
         if document.weather is not None:
             with within("weather"):
                 fields["weather"] = _weather(path.parent, document.weather)
@@ -144,8 +161,8 @@ def _beside(folder: Path, name: str) -> Path:
 
 def _landscape(folder: Path, section: LandscapeSection) -> Landscape:
     options = section.model_dump(exclude={"file"}, exclude_none=True)
-    if section.fuel_models is not None:
-        options["fuel_models"] = _beside(folder, section.fuel_models)
+    for key, value in options.items():
+        options[key] = _beside(folder, value) if isinstance(value, str) else value
     return Landscape.read(_beside(folder, section.file), **options)
 
 
@@ -153,12 +170,18 @@ def _weather(folder: Path, section: WeatherSection) -> Weather:
     options = section.model_dump(exclude={"file"}, exclude_none=True)
     if not options and section.file is None:
         raise InputError("needs a file, or a wind for steady weather")
+    for key, option in (("moisture_file", "moisture"), ("wind_grids", "wind_grids")):
+        if key in options:
+            if option != key and option in options:
+                raise InputError("give moisture or moisture_file, not both")
+            options[option] = _beside(folder, options.pop(key))
     if section.file is None:
-        if for_files := options.keys() & {"start", "units"}:
+        if for_files := options.keys() & {"start", "units", "wind_grids", "first_band"}:
             raise InputError(f"{min(for_files)} needs a file; steady weather has none")
-        return Weather.steady(**options)
-    if key := next((key for key in options if "wind" in key), None):
-        raise InputError(f"{key} is for steady weather, and cannot go with a file")
+        foliar = options.pop("foliar_moisture", None)
+        return replace(Weather.steady(**options), foliar_moisture=foliar)
+    if steady := [key for key in options if "wind" in key and key != "wind_grids"]:
+        raise InputError(f"{steady[0]} is for steady weather, and cannot go with a file")
     return Weather.read(_beside(folder, section.file), **options)
 
 
@@ -168,12 +191,11 @@ def _structures(
     options = section.model_dump(exclude={"file"}, exclude_none=True)
     if section.file is None:
         if "value_property" in options:
-            raise InputError("value_property needs a GeoJSON file")
+            raise InputError("value_property needs a file")
         return [options]
     if key := next((key for key in options if key not in ("value", "value_property")), None):
         raise InputError(f"{key} is for one structure, and cannot go with a file")
-    files.append(_beside(folder, section.file))
-    return read_structures(files[-1], land, **options)
+    return read_structures(_beside(folder, section.file), land, files, **options)
 
 
 def _parse(content: dict[str, Any]) -> Document:

@@ -1,6 +1,5 @@
-"""Structures from GeoJSON: points, and footprints taken at their centres."""
+"""Structures from a vector file or a table: points, and footprints taken at their centres."""
 
-import json
 import math
 import re
 import statistics
@@ -13,8 +12,7 @@ import numpy as np
 
 from backburn.kit.errors import InputError, InputWarning, did_you_mean, quote
 from backburn.kit.tables.numbers import is_blank
-from backburn.kit.tables.text import read_text
-from backburn.wildfire.land.grid import LONGITUDE_LATITUDE, as_wkt, project
+from backburn.wildfire.files.vectors.layer import read_layer
 from backburn.wildfire.land.landscape import Landscape
 from backburn.wildfire.land.places import cells_at, centre_in_degrees
 
@@ -22,17 +20,22 @@ from backburn.wildfire.land.places import cells_at, centre_in_degrees
 LEAST_PRICE = 1000
 
 Point = tuple[float, float]
-_BETWEEN_DOCUMENTS = re.compile(r"\s*")
 
 
 def read_structures(
-    path: Path, land: Landscape, value: float = 1.0, value_property: str | None = None
+    path: Path,
+    land: Landscape,
+    files: list[Path],
+    value: float = 1.0,
+    value_property: str | None = None,
 ) -> list[dict[str, Any]]:
     """The cell, value and name of each structure on the map. `value` is for those with none."""
-    features, crs = _features(path)
+    notes: list[str] = []
+    layer = read_layer(path, "structures", notes)
+    features = layer.features
+    files += layer.files
     if land.crs is None:
         raise InputError(f"{path}: the landscape has no projection, so give structures as cells")
-    notes: list[str] = []
     points: list[Point] = []
     owners: list[tuple[float | None, str]] = []
     shapeless = 0
@@ -59,7 +62,7 @@ def read_structures(
     if shapeless:
         notes.append(f"left out {shapeless:,} features that are neither points nor polygons")
 
-    longitudes, latitudes = _in_degrees(path, points, crs)
+    longitudes, latitudes = layer.in_degrees(np.array(points).T, land.crs)
     cells = cells_at(land, longitudes, latitudes)
     found = [(cell, *owner) for cell, owner in zip(cells, owners, strict=True) if cell]
     if not found:
@@ -76,38 +79,11 @@ def read_structures(
     else:
         house = 1.0
     for note in notes:
-        warnings.warn(f"{path}: {note}", InputWarning, stacklevel=4)
+        warnings.warn(f"{path}: {note.removeprefix(f'{path}: ')}", InputWarning, stacklevel=4)
     return [
         {"cell": cell, "value": value if worth is None else worth / house, "name": name}
         for cell, worth, name in found
     ]
-
-
-def _features(path: Path) -> tuple[list[Any], object]:
-    """The features, and the projection that files older than RFC 7946 may name."""
-    text, documents, position = read_text(path).strip(), [], 0
-    try:
-        while position < len(text):  # one document, or one to a line
-            document, end = json.JSONDecoder().raw_decode(text, position)
-            documents += document if isinstance(document, list) else [document]
-            position = _BETWEEN_DOCUMENTS.match(text, end).end()  # type: ignore[union-attr]
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON: {error}") from None
-    features, crs = [], None
-    for document in documents:
-        kind = document.get("type") if isinstance(document, dict) else None
-        if kind == "FeatureCollection" and isinstance(document.get("features"), list):
-            features += document["features"]
-        elif kind == "Feature":
-            features.append(document)
-        elif kind and document.keys() & {"coordinates", "geometries"}:
-            features.append({"geometry": document})
-        else:
-            raise InputError(
-                f"{path}: not GeoJSON: found no FeatureCollection, Feature or geometry"
-            )
-        crs = crs or document.get("crs")
-    return features, crs
 
 
 def _centres(geometry: Any) -> Iterator[Point]:
@@ -161,20 +137,3 @@ def _worth(given: object, where: str) -> float | None:
     if not 0 <= worth < 1e15:
         raise InputError(f"{where}: {quote(given)} is not a number from 0 up")
     return worth
-
-
-def _in_degrees(path: Path, points: list[Point], crs: object) -> np.ndarray:
-    """Rows of longitudes and latitudes."""
-    xs, ys = np.array(points).T
-    if crs and "CRS84" not in str(crs).upper():
-        code = re.search(r"EPSG\D+(?:[0-9.]{1,6}[:/])?([0-9]{4,6})\b", str(crs), re.IGNORECASE)
-        if not code or not (wkt := as_wkt(code[1])):
-            raise InputError(f"{path}: crs {quote(crs)} is not an EPSG code; save it in WGS 84")
-        xs, ys = project(wkt, LONGITUDE_LATITUDE, xs, ys)
-    wrong = np.flatnonzero(~((np.abs(xs) <= 360) & (np.abs(ys) <= 90)))
-    if len(wrong):
-        raise InputError(
-            f"{path}: {points[wrong[0]]} is not a longitude and a latitude, in that order; "
-            "save the file in WGS 84"
-        )
-    return np.array([xs, ys])

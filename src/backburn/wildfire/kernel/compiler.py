@@ -31,7 +31,10 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 # The layers above all compiled code, which can be edited without compiling it again.
-_NEVER_COMPILED = ("view", "env", "batch", "vector", "text", "entry", "play", "report", "bench")
+_NEVER_COMPILED = (
+    *("files", "view", "env", "batch", "vector", "text", "entry"),
+    *("play", "report", "study", "bench"),
+)
 
 
 def _widened(argument: Any) -> Any:

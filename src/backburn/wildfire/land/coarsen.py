@@ -26,6 +26,8 @@ def coarsened(layers: Mapping[str, np.ndarray], factor: int) -> dict[str, np.nda
             merged[name] = _mean(layers[name], counted, factor)
     if "roads" in layers:
         merged["roads"] = _sum(layers["roads"], factor) > 0
+    if "barriers" in layers:
+        merged["barriers"] = _blocks(layers["barriers"], factor).max(axis=(1, 3))
     return merged
 
 
@@ -46,6 +48,9 @@ def _mean(values: np.ndarray, counted: np.ndarray, factor: int) -> np.ndarray:
 
 
 def _sum(values: np.ndarray, factor: int) -> np.ndarray:
+    return _blocks(values, factor).sum(axis=1, dtype=float).sum(axis=2)
+
+
+def _blocks(values: np.ndarray, factor: int) -> np.ndarray:
     rows, columns = values.shape[0] // factor, values.shape[1] // factor
-    strips = values[: rows * factor, : columns * factor].reshape(rows, factor, -1)
-    return strips.sum(axis=1, dtype=float).reshape(rows, columns, factor).sum(axis=2)
+    return values[: rows * factor, : columns * factor].reshape(rows, factor, columns, factor)

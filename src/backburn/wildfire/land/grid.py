@@ -19,6 +19,8 @@ MAX_CELLS = 64_000_000
 LONGITUDE_LATITUDE = "EPSG:4326"
 UNPROJECTED = 'LOCAL_CS["unknown",UNIT["metre",1]]'
 
+_NEARBY_DEGREES = 30
+
 Transform = tuple[float, ...]
 Window = tuple[int, int, int, int]  # row, column, rows, columns
 
@@ -54,6 +56,34 @@ class Grid:
             return replace(self, shape=shape)
         moved = self.matrix @ [[factor, 0, column], [0, factor, row], [0, 0, 1]]
         return Grid(shape, tuple(moved[:2].ravel().tolist()), self.crs)
+
+    def north(self) -> float:
+        """Degrees by which true north is clockwise of the grid's top, at the centre."""
+        if self.crs is None:
+            return 0.0
+        x, y = self.centre
+        longitude, latitude = project(self.crs, LONGITUDE_LATITUDE, [x], [y])[:, 0]
+        step = project(LONGITUDE_LATITUDE, self.crs, [longitude] * 2, [latitude, latitude + 1e-3])
+        across, down = np.linalg.solve(self.matrix[:2, :2], step[:, 1] - step[:, 0])
+        return float(np.nan_to_num(math.degrees(math.atan2(across, -down))))
+
+    def positions(self, longitudes: np.ndarray, latitudes: np.ndarray) -> np.ndarray:
+        """Rows of the columns and the rows at which points lie; NaN for those far away."""
+        assert self.crs is not None
+        longitude, latitude = project(self.crs, LONGITUDE_LATITUDE, *np.c_[self.centre].T)[:, 0]
+        east = (longitudes - longitude + 180) % 360 - 180
+        # A projection can refuse a point on the far side of the Earth, and all the others with it.
+        near = np.hypot(east, latitudes - latitude) < _NEARBY_DEGREES
+        points = np.full((2, len(east)), np.nan)
+        if near.any():
+            points[:, near] = project(
+                LONGITUDE_LATITUDE, self.crs, longitude + east[near], latitudes[near]
+            )
+        return self.from_map(points)
+
+    def from_map(self, points: np.ndarray) -> np.ndarray:
+        """The same, from rows of x and y in the grid's own projection."""
+        return (np.linalg.inv(self.matrix) @ np.vstack([points, np.ones(points.shape[1])]))[:2]
 
     def latitude(self, default: float) -> float:
         """That of the centre, if the projection puts it on the Earth."""

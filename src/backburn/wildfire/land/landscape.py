@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -23,9 +23,14 @@ from backburn.wildfire.land.grid import (
     project,
     slices,
 )
-from backburn.wildfire.land.layers import LAYERS, checked_layers, unknown_codes
+from backburn.wildfire.land.layers import CANOPY, LAYERS, checked_layers, unknown_codes
 
 Cell = tuple[int, int]
+
+_Path = str | os.PathLike[str]
+
+# For a field that is newer than users' locks and results.
+IF_GIVEN = {"describe_if": lambda value: value is not None}
 
 _DEFAULT_LATITUDE = 45.0
 _CELL_SIZES = (0.01, 100_000.0)
@@ -36,7 +41,8 @@ class Landscape:
     """Square cells, row 0 north. Every layer is a 2-D array of one shape.
 
     Only `fuel`, `elevation` and `cell_size` are needed. Layers are copied; one number stands for
-    a uniform layer, and NaN or a mask for no data. `fuel_models` may be a .fmd or CSV file.
+    a uniform layer, and NaN or a mask for no data. `fuel_models` may be a .fmd or CSV file,
+    and `roads` and `barriers` vector files.
     """
 
     fuel: np.ndarray  # int16 fuel model numbers; 0 is no data
@@ -49,6 +55,8 @@ class Landscape:
     canopy_base_height: np.ndarray | None = None  # float32, m
     canopy_bulk_density: np.ndarray | None = None  # float32, kg/m³
     roads: np.ndarray | None = None  # bool
+    # float32: m without fuel across a cell, where that is less than the whole of it
+    barriers: np.ndarray | None = field(default=None, metadata=IF_GIVEN)
     latitude: float = None  # type: ignore[assignment]  # degrees north; the projection's, or 45
     crs: str | None = None  # WKT
     transform: tuple[float, ...] | None = None  # the affine (a, b, c, d, e, f), in the CRS's units
@@ -63,8 +71,13 @@ class Landscape:
         models, model_files = _custom_models(self.fuel_models)
         before, given = self._checked, dict(vars(self))
         given |= dict.fromkeys(before.out_of_date(given) if before else ())
+        drawn = {name: given.pop(name) for name in ("roads", "barriers") if is_path(given[name])}
         layers = checked_layers(given, cell_size, models, notes)
         grid = checked_grid(layers["fuel"].shape, self.transform, self.crs)
+        if drawn:
+            from backburn.wildfire.files.vectors.ground import draw_ground
+
+            model_files += draw_ground(layers, grid, cell_size, drawn, notes)
         latitude = grid.latitude(_DEFAULT_LATITUDE) if self.latitude is None else self.latitude
         if before and before.latitude == latitude and before.grid != grid:
             latitude = grid.latitude(latitude)
@@ -86,18 +99,25 @@ class Landscape:
     @classmethod
     def read(
         cls,
-        path: str | os.PathLike[str],
+        path: _Path,
         *,
-        fuel_models: str | os.PathLike[str] | Mapping[int, FuelModel] | None = None,
+        fuel_models: _Path | Mapping[int, FuelModel] | None = None,
         crop: tuple[int, int, int, int] | None = None,
         coarsen: int = 1,
         fuel_set: int = 40,
+        fuel_map: _Path | Mapping[int, Any] | None = None,
+        roads: _Path | None = None,
+        barriers: _Path | None = None,
+        water: _Path | None = None,
     ) -> "Landscape":
         """Read a FARSITE .lcp, a multi-band GeoTIFF, or a folder of GeoTIFF or ASCII layers.
 
         `crop` is (row, column, rows, columns), and comes before `coarsen`. `fuel_set`, 13 or 40,
-        picks between two fuel layers. What is left out or assumed is an `InputWarning`.
+        picks between two fuel layers. `fuel_map` turns the file's fuel codes into models, and
+        `roads`, `barriers` and `water` are vector files. What is left out or assumed is an
+        `InputWarning`.
         """
+        from backburn.wildfire.files.fuel_map import translate_fuels
         from backburn.wildfire.files.fuels import fmd_near
         from backburn.wildfire.files.rasters.read import read_rasters
 
@@ -109,6 +129,9 @@ class Landscape:
         notes: list[str] = []
         models, model_files = _custom_models(fuel_models)
         given = read_rasters(path, crop, fuel_set, notes)
+        translate_fuels(path, given, fuel_map)
+        if missing := [name for name in CANOPY if name not in given]:
+            notes.append(f"{path}: has no {', '.join(missing)}; there will be no crown fire")
         if fuel_models is None and (near := fmd_near(path)) and unknown_codes(given["fuel"], {}):
             notes.append(f"{path}: its custom fuel models are taken from {near.name}")
             models, model_files = _custom_models(near)
@@ -119,6 +142,7 @@ class Landscape:
             land = cls(**given, fuel_models=models).coarsen(coarsen)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+        land = land._drawn({"roads": roads, "barriers": barriers, "water": water}, notes)
         # Only now, so that a file which fails gets one line and no more.
         _warn(notes + [f"{path}: {note}" for note in found], stacklevel=3)
         return land
@@ -169,6 +193,16 @@ class Landscape:
         layers = ", ".join(self._layers())
         return f"<Landscape of {rows} × {columns} cells of {self.cell_size:.4g} m: {layers}>"
 
+    def _drawn(self, files: Mapping[str, Any], notes: list[str]) -> "Landscape":
+        """With the roads, barriers and water of vector files."""
+        from backburn.wildfire.files.vectors.ground import draw_ground
+
+        if not (files := {name: file for name, file in files.items() if file is not None}):
+            return self
+        layers: dict[str, Any] = self._layers()
+        read = draw_ground(layers, self._grid(), self.cell_size, files, notes)
+        return replace(self, **layers, files=(*self.files, *read))
+
     def _as_edited(self) -> "Landscape":
         """Itself, or if its arrays were written to, a copy that is checked as any new one is."""
         if self._checked and self._checked.checksums == _checksums(self._layers()):
@@ -218,6 +252,10 @@ class _Checked:
         return _checksum(self.layers[name]) == self.checksums[name]
 
 
+def is_path(given: object) -> TypeGuard[_Path]:
+    return isinstance(given, str | os.PathLike)
+
+
 def _checksum(layer: np.ndarray) -> int:
     return zlib.crc32(np.ascontiguousarray(layer).data)
 
@@ -227,7 +265,7 @@ def _checksums(layers: Mapping[str, Any]) -> dict[str, int]:
 
 
 def _custom_models(given: object) -> tuple[dict[int, FuelModel], tuple[Path, ...]]:
-    if isinstance(given, str | os.PathLike):
+    if is_path(given):
         from backburn.wildfire.files.fuels import read_fuel_models
 
         path = Path(os.path.expanduser(given))

@@ -18,7 +18,7 @@ from backburn.wildfire.land.grid import check_size
 from backburn.wildfire.land.relief import complete_relief, fill_gaps
 
 CANOPY = ("canopy_cover", "canopy_height", "canopy_base_height", "canopy_bulk_density")
-LAYERS = ("fuel", "elevation", "slope", "aspect", *CANOPY, "roads")
+LAYERS = ("fuel", "elevation", "slope", "aspect", *CANOPY, "roads", "barriers")
 
 # Beyond these a value is in another unit, or is no measurement.
 RANGES = {
@@ -29,6 +29,7 @@ RANGES = {
     "canopy_height": (0.0, 130.0, "m"),
     "canopy_base_height": (0.0, 130.0, "m"),
     "canopy_bulk_density": (0.0, 2.0, "kg/m³"),
+    "barriers": (0.0, 9000.0, "m"),
 }
 # Files often use these for no data and do not say so.
 _NO_DATA_MARKS = np.array([-99999, -32768, -32767, -9999, 32767, 65535], np.float32)
@@ -57,7 +58,7 @@ def checked_layers(
             notes.append(f"elevation: {lost.sum():,} cells with fuel have none, and will not burn")
         fuel[lost] = NO_DATA
         layers["elevation"] = fill_gaps(elevation)
-    for name in CANOPY:
+    for name in (*CANOPY, "barriers"):
         if name in layers:
             layers[name][np.isnan(layers[name])] = 0
     if "roads" in layers:
@@ -103,7 +104,8 @@ def _explain_unknown(unknown: list[float], fuel: np.ndarray) -> str:
     listed = ", ".join(f"{code:.0f}" for code in unknown[:12])
     more = f" and {len(unknown) - 12:,} more" if len(unknown) > 12 else ""
     advice = (
-        "define custom models in a .fmd or CSV file, and give it as fuel_models"
+        f"turn it into a known one, as in fuel_map={{{unknown[0]:.0f}: 91}}, "
+        "or define custom models in a .fmd or CSV file, and give it as fuel_models"
         if 0 < unknown[0] <= MAX_NUMBER
         else "mark cells with no data as 0"
     )

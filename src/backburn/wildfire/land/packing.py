@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from backburn.kit.errors import InputError
 from backburn.wildfire.land import state
@@ -47,14 +48,14 @@ def _as_unsigned(fuel: np.ndarray) -> np.ndarray:
     return fuel.view(np.uint16)
 
 
-def pack_ground(land: Landscape, beds: Sequence[Bed]) -> np.ndarray:
+def pack_ground(land: Landscape, beds: Sequence[Bed], aspect_turn: float = 0.0) -> np.ndarray:
     """The ground with its border, as a 2-D array."""
     padded = np.zeros((land.shape[0] + 2, land.shape[1] + 2), state.GROUND)
     ground = padded[1:-1, 1:-1]
     ground.view(_BYTES)[:] = _by_code(beds).view(_BYTES).take(_as_unsigned(land.fuel))
     _mark_edges_and_roads(ground["flags"], land)
     if land.slope.any():
-        facing = np.radians(land.aspect)
+        facing = np.radians(land.aspect + aspect_turn)
         ground["rise_x"] = _whole(-land.slope * np.sin(facing) * state.RISE_STEPS, np.int16)
         ground["rise_y"] = _whole(land.slope * np.cos(facing) * state.RISE_STEPS, np.int16)
         ground["slope_percent"] = _whole(land.slope * 100, np.uint8)
@@ -112,6 +113,8 @@ def _mark_edges_and_roads(flags: np.ndarray, land: Landscape) -> None:
     flags[known & _reaches_border(~known)] |= state.EDGE
     # LANDFIRE maps roads as urban ground.
     flags[land.fuel == URBAN if land.roads is None else land.roads] |= state.ROAD
+    if land.barriers is not None:
+        flags[land.barriers > 0] |= state.BREAK
 
 
 def _reaches_border(unknown: np.ndarray) -> np.ndarray:
@@ -128,17 +131,25 @@ def sky_rows(minutes: float) -> int:
     return state.HISTORY_ROWS + math.ceil(minutes / state.SKY_ROW_MINUTES) + 2
 
 
-def pack_sky(weather: Weather, minutes: float) -> np.ndarray:
+def sky_minutes(minutes: float) -> np.ndarray:
+    """The time of each row of a sky that lasts this long."""
     even = np.arange(sky_rows(minutes) - state.HISTORY_ROWS) * state.SKY_ROW_MINUTES
-    sampled = weather.at(np.concatenate([state.HISTORY_MINUTES, even]).astype(float))
-    sky = np.zeros(len(sampled.minutes), state.SKY)
+    return np.concatenate([state.HISTORY_MINUTES, even]).astype(float)
+
+
+def pack_sky(weather: Weather, times: np.ndarray, north: float = 0.0) -> np.ndarray:
+    """`north` is the degrees by which true north is clockwise of the grid's."""
+    sampled = weather.at(times)
+    sky = np.zeros(len(times), state.SKY)
     for name in ("temperature", "humidity", "wind", "rain", "cloud"):
         sky[name] = getattr(sampled, name)
-    sky["wind_from"] = np.unwrap(np.radians(sampled.wind_from))
+    sky["wind_from"] = np.unwrap(np.radians(sampled.wind_from + north))
     return sky
 
 
-def pack_day(weather: Weather | None, latitude: float, elevation: float) -> np.ndarray:
+def pack_day(
+    weather: Weather | None, latitude: float, elevation: float, north: float = 0.0
+) -> np.ndarray:
     """The facts of the day. Generated weather is that of high summer, in either hemisphere."""
     day = np.zeros(1, state.DAY).view(np.recarray)
     day.latitude = math.radians(latitude)
@@ -147,14 +158,23 @@ def pack_day(weather: Weather | None, latitude: float, elevation: float) -> np.n
     if weather is not None:
         day_of_year = weather.start.timetuple().tm_yday
         day.clock = weather.start.hour * 60 + weather.start.minute
-        day.constant, day.midflame = weather.constant, weather.midflame
+        day.moisture_held, day.constant = weather.constant, weather._is_steady
+        day.midflame, day.north = weather.midflame, math.radians(north)
         if weather.elevation is not None:
             day.station_elevation = weather.elevation
         if weather.moisture is not None:
             day.moisture_given = True
             day.moisture_1h, day.moisture_10h, day.moisture_100h = weather.moisture[:3]
-    day.declination = math.radians(EARTH_TILT) * math.sin(2 * math.pi * (284 + day_of_year) / 365)
+    day.declination = declination(day_of_year)
     return day
+
+
+def declination(day_of_year: int) -> float:
+    return math.radians(EARTH_TILT) * math.sin(2 * math.pi * (284 + day_of_year) / 365)
+
+
+def cell_indexes(cells: ArrayLike, shape: Cell) -> np.ndarray:
+    return (np.reshape(cells, (-1, 2)).astype(int) + 1) @ (shape[1] + 2, 1)
 
 
 def cell_index(cell: Cell, shape: Cell) -> int:

@@ -14,9 +14,39 @@ from backburn.wildfire.land.landscape import Cell, Landscape
 
 PLACE_KEYS = ("cell", "longitude", "latitude")
 _NEARBY_CELLS = 50
-_NEARBY_DEGREES = 30
 
 Item = TypeVar("Item")
+
+
+class Ignitions(tuple[Cell, ...]):
+    """The cells that are alight, of a fire that has also burned others."""
+
+    burned: np.ndarray  # rows of (row, column)
+
+    @classmethod
+    def behind(cls, cells: Iterable[Cell], burned: np.ndarray) -> "Ignitions":
+        ignitions = cls(cells)
+        ignitions.burned = burned
+        return ignitions
+
+
+def burned_behind(ignitions: object) -> np.ndarray:
+    return getattr(ignitions, "burned", np.zeros((0, 2), int))
+
+
+def fire_within(land: Landscape, inside: np.ndarray, cold: np.ndarray | bool = False) -> Ignitions:
+    """A perimeter as a fire: burned within, and alight at its edge, but for where that is cold."""
+    burns = ~np.isin(land.fuel, UNBURNABLE)
+    alight = inside & burns & widened(~inside) & ~np.asarray(cold)
+    cells = map(tuple, np.argwhere(alight).tolist())
+    return Ignitions.behind(cells, np.argwhere(inside & burns & ~alight))  # type: ignore[arg-type]
+
+
+def widened(cells: np.ndarray) -> np.ndarray:
+    """A mask with the eight neighbours of each of its cells."""
+    padded = np.pad(cells, 1)
+    rows = padded[:-2] | padded[1:-1] | padded[2:]
+    return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
 
 
 def each(field: str, given: object, check: Callable[[Any], Item], limit: int) -> tuple[Item, ...]:
@@ -93,18 +123,7 @@ def centre_in_degrees(land: Landscape) -> np.ndarray:
 
 def cells_at(land: Landscape, longitudes: np.ndarray, latitudes: np.ndarray) -> list[Cell | None]:
     """`Landscape.cell_at` for many points at once, with None for those off the map."""
-    assert land.crs is not None
-    longitude, latitude = centre_in_degrees(land)
-    east = (longitudes - longitude + 180) % 360 - 180
-    # A projection can refuse a point on the far side of the Earth, and all the others with it.
-    near = np.hypot(east, latitudes - latitude) < _NEARBY_DEGREES
-    points = np.full((3, len(east)), np.nan)
-    if near.any():
-        points[:2, near] = project(
-            LONGITUDE_LATITUDE, land.crs, longitude + east[near], latitudes[near]
-        )
-    points[2] = 1
-    columns, rows, _ = np.linalg.inv(Grid(land.shape, land.transform).matrix) @ points
+    columns, rows = land._grid().positions(longitudes, latitudes)
     return [
         (int(row), int(column))
         if 0 <= row < land.shape[0] and 0 <= column < land.shape[1]

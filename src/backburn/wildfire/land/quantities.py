@@ -6,6 +6,9 @@ import numpy as np
 
 SUMMER_AFTERNOON = datetime(2001, 8, 1, 13)  # for weather that gives no date
 
+# For weather that gives only the wind. With the moisture held, it does not change the spread.
+DRY_AFTERNOON = {"temperature": 25.0, "humidity": 0.25, "rain": 0.0, "cloud": 0.0}
+
 # The least and the most that is believable, a little beyond the world's records.
 LIMITS = {
     "temperature": (-90.0, 60.0, "°C"),

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+_CLEAR_SLOPE, _ENOUGH_CELLS, _AGREED = 0.1, 1000, 0.8
+
 
 def complete_relief(layers: dict[str, np.ndarray], cell_size: float) -> None:
     """Derive the slope and aspect that are missing, whole layers or single cells, in place."""
@@ -27,6 +29,18 @@ def from_gradient(south: np.ndarray, east: np.ndarray) -> tuple[np.ndarray, np.n
     """Slope and aspect of ground that rises by so much a metre to the south and to the east."""
     slope = np.hypot(south, east, order="C")
     return slope, _bearing(np.degrees(np.arctan2(-east, south)), slope)
+
+
+def aspect_turn(aspect: np.ndarray, elevation: np.ndarray, cell_size: float) -> float:
+    """Degrees to add to an aspect layer that counts from another north than its grid's.
+
+    LANDFIRE's newer layers count from true north, and a reprojected one from its old grid's.
+    """
+    slope, facing = slope_and_aspect(elevation, cell_size)
+    steep = slope > _CLEAR_SLOPE
+    turns = np.radians(facing[steep] - aspect[steep])
+    mean = complex(np.cos(turns).sum(), np.sin(turns).sum()) / max(steep.sum(), _ENOUGH_CELLS)
+    return round(float(np.angle(mean, deg=True)), 1) if abs(mean) > _AGREED else 0.0
 
 
 def _bearing(aspect: np.ndarray, slope: np.ndarray) -> np.ndarray:

@@ -14,9 +14,12 @@ import numpy as np
 
 from backburn.kit.core.arguments import whole
 from backburn.kit.errors import InputError, InputWarning, did_you_mean, label, quote, within
-from backburn.wildfire.land.landscape import Cell, Landscape
+from backburn.wildfire.land.fuels import UNBURNABLE
+from backburn.wildfire.land.landscape import Cell, Landscape, is_path
 from backburn.wildfire.land.places import (
+    Ignitions,
     base_cell,
+    burned_behind,
     centre_in_degrees,
     each,
     find_cell,
@@ -48,8 +51,8 @@ class Scenario:
     """An incident's land, and whatever else about it is not to be left to chance.
 
     A place is a (row, column), or a mapping with `longitude` and `latitude`. A structure is a
-    `Structure`, a place, or a place's mapping with a `value` and a `name`. `landscape`, `weather`
-    and `structures` may be the paths of files.
+    `Structure`, a place, or a place's mapping with a `value` and a `name`. `landscape`, `weather`,
+    `ignitions` and `structures` may be the paths of files.
     """
 
     landscape: Landscape
@@ -75,8 +78,7 @@ class Scenario:
             checked["weather"] = in_local_time(weather, land)
             files += weather.files
         if self.ignitions is not None:
-            cells = each("ignitions", self.ignitions, partial(ignition_cell, land), land.fuel.size)
-            checked["ignitions"] = _at_least_one("ignitions", cells)
+            checked["ignitions"] = _ignitions(land, self.ignitions, files)
         if self.bases is not None:
             cells = each("bases", self.bases, partial(base_cell, land), MAX_BASES)
             checked["bases"] = _at_least_one("bases", cells)
@@ -87,8 +89,7 @@ class Scenario:
             elif isinstance(listed, str | os.PathLike):
                 from backburn.wildfire.files.structures import read_structures
 
-                files.append(Path(os.path.expanduser(listed)))
-                listed = read_structures(files[-1], land)
+                listed = read_structures(Path(os.path.expanduser(listed)), land, files)
             check = partial(_structure, land)
             checked["structures"] = each("structures", listed, check, MAX_STRUCTURES)
         if self.task is not None:
@@ -116,7 +117,7 @@ class Scenario:
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
         weather, minutes = scenario.weather, scenario.minutes
-        if weather and minutes and not weather.constant and weather.minutes[-1] < minutes:
+        if weather and minutes and not weather._is_steady and weather.minutes[-1] < minutes:
             warnings.warn(
                 f"{file}: the weather ends at minute {weather.minutes[-1]:.0f} of {minutes}; "
                 "its last reading holds from there",
@@ -128,21 +129,33 @@ class Scenario:
 
 def in_local_time(weather: Weather, land: Landscape) -> Weather:
     """The weather with its start on the landscape's clock, by which the sun rises and sets."""
+    if weather._lacks_zone:
+        _warn(
+            f"{weather.files[0]}: its times have no zone, and are taken as local; "
+            "give units={'time': 'UTC'} or units={'time': 'local'} to say which they are"
+        )
+        return replace(weather, _lacks_zone=False)
     if weather.start.tzinfo is None:
         return weather
     start = weather.start
     if not start.utcoffset():
-        longitude = centre_in_degrees(land)[0]
-        if np.isnan(longitude):
+        if (zone := zone_of(land)) is None:
             _warn(
                 f"{weather.files[0] if weather.files else 'weather'}: its times are UTC and the "
                 "landscape has no projection, so they are taken as local; give a start with "
                 "the local offset, such as '2025-01-31 13:00-08:00'"
             )
         else:
-            hours = round(((longitude + 180) % 360 - 180) / 15)
-            start = start.astimezone(timezone(timedelta(hours=hours)))
+            start = start.astimezone(zone)
     return replace(weather, start=start.replace(tzinfo=None))
+
+
+def zone_of(land: Landscape) -> timezone | None:
+    """By its longitude alone, and with no summer time."""
+    longitude = centre_in_degrees(land)[0]
+    if np.isnan(longitude):
+        return None
+    return timezone(timedelta(hours=round(((longitude + 180) % 360 - 180) / 15)))
 
 
 def _warn(message: str) -> None:
@@ -155,6 +168,31 @@ def _given_or_read(field: str, given: object, kind: type[Landscape] | type[Weath
     if not isinstance(given, kind):
         raise InputError(f"{field}: needs a {kind.__name__} or a file's path, not {quote(given)}")
     return given
+
+
+def _ignitions(land: Landscape, given: Any, files: list[Path]) -> tuple[Cell, ...]:
+    """Places, vector files, or a list of both."""
+    items = [given] if is_path(given) else given
+    burned = [burned_behind(given)]
+    if isinstance(items, list | tuple) and any(map(_names_a_file, items)):
+        from backburn.wildfire.files.vectors.fires import read_ignitions
+
+        paths, given = filter(_names_a_file, items), [i for i in items if not _names_a_file(i)]
+        for path in paths:
+            read = read_ignitions(Path(os.path.expanduser(path)), land, files)
+            given += read
+            burned.append(read.burned)
+    cells = each("ignitions", given, partial(ignition_cell, land), land.fuel.size)
+    cells, behind = _at_least_one("ignitions", cells), np.unique(np.vstack(burned), axis=0)
+    if not len(behind):
+        return cells
+    if (behind >= land.shape).any():
+        raise InputError("ignitions: its perimeter was drawn on another landscape")
+    return Ignitions.behind(cells, behind[~np.isin(land.fuel[*behind.T], UNBURNABLE)])
+
+
+def _names_a_file(given: object) -> bool:
+    return isinstance(given, os.PathLike) or (is_path(given) and Path(given).suffix[1:].isalpha())
 
 
 def _at_least_one(field: str, cells: tuple[Cell, ...]) -> tuple[Cell, ...]:

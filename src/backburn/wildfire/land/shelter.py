@@ -5,6 +5,7 @@ import numpy as np
 from backburn.wildfire.land.units import FOOT
 
 WIND_10M_PER_20FT = 1.15  # ratio; Turner and Lawson (1978), as in Behave
+GRASS_ROUGHNESS = 0.03  # m, of open country; our assumption
 CROWN_FILL_PER_COVER = np.pi / 12  # ratio; Finney (1998), as in Behave
 SHELTERING_FILL = 0.05  # fraction of the canopy layer; as in Behave
 SHELTERING_HEIGHT = 6.0  # ft; as in Behave

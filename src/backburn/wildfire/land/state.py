@@ -12,7 +12,7 @@ from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World, declare, record
 
 BURNABLE, ROAD, LAKE, EDGE, INSIDE = 1, 2, 4, 8, 16  # flags of the ground
-BREAK = 32  # a road through fuel, which stops flames that cannot cross it
+BREAK = 32  # a road or barrier through fuel, which stops flames that cannot cross it
 FARTHEST_ROAD = 100  # cells; the distance to a road is kept up to this
 WIND_STEPS = 32768
 RISE_STEPS = 4096  # a slope of 1 in the ground's 16 bits
@@ -56,9 +56,18 @@ DAY = record(
     moisture_10h="f8",
     moisture_100h="f8",
     moisture_given="?",  # or else it comes from the weather before the ignition
-    constant="?",
+    moisture_held="?",
+    constant="?",  # so is the wind
     midflame="?",
+    north="f8",  # radians by which true north is clockwise of the grid's
+    begin="f8",  # minutes from the weather's start to the ignition
+    past_from="f8",  # the minute of the first row of `past`, since the weather's start
 )
+
+# Weather that differs from place to place is kept in square patches of cells, a band at a time.
+PATCHES = record(cells="i8", columns="i8", count="i8")  # in a side; in a row; in a band
+STEERING = record(xx="f4", xy="f4", yx="f4", yy="f4")  # from the weather's wind to a patch's
+DEAD_MOISTURE = record(m_1h="f4", m_10h="f4", m_100h="f4")
 
 # What the generator draws from.
 CLIMATE = record(
@@ -83,9 +92,10 @@ COUNTRY = record(
     scattered="?",
 )
 
-declare(single=True, site=SITE, day=DAY, climate=CLIMATE, country=COUNTRY)
+declare(single=True, site=SITE, day=DAY, climate=CLIMATE, country=COUNTRY, patches=PATCHES)
 declare(sized=False, ground=GROUND)
-declare(sky=SKY, given_sky=SKY, palette=GROUND)
+declare(sky=SKY, given_sky=SKY, palette=GROUND, barrier_widths="f4")
+declare(past=SKY, band_minutes="f8", steering=STEERING, mapped_moisture=DEAD_MOISTURE)
 declare(heights="f4", plants="f4", wave_field="f4", wave_row="f4")  # the generator's working space
 
 # The eight neighbours, clockwise from north. Odd ones are diagonal.

@@ -3,16 +3,24 @@
 import copy
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from backburn.kit.core.arguments import number
-from backburn.kit.errors import InputError, quote
-from backburn.wildfire.land.quantities import LIMITS, SUMMER_AFTERNOON, interpolate_direction
+from backburn.kit.core.arguments import number, whole
+from backburn.kit.errors import InputError, quote, within
+from backburn.wildfire.land.landscape import IF_GIVEN, is_path
+from backburn.wildfire.land.quantities import (
+    DRY_AFTERNOON,
+    LIMITS,
+    SUMMER_AFTERNOON,
+    interpolate_direction,
+)
+from backburn.wildfire.land.weather_grids import WeatherGrids
 
 # Dead 1 h, 10 h and 100 h, live herbaceous and live woody, as fractions of dry weight.
 Moisture = tuple[float, float, float, float, float]
@@ -37,6 +45,11 @@ class Weather:
     constant: bool = False  # moisture stays as given, everywhere
     midflame: bool = False
     files: tuple[Path, ...] = ()
+    # For the fuel models that do not start with `moisture`.
+    moisture_by_fuel: Mapping[int, Moisture] | None = field(default=None, metadata=IF_GIVEN)
+    foliar_moisture: float | None = field(default=None, metadata=IF_GIVEN)  # fraction; None: 1
+    _grids: WeatherGrids | None = field(default=None, metadata=IF_GIVEN)
+    _lacks_zone: bool = field(default=False, metadata={"describe_if": lambda _: False})
 
     def __post_init__(self) -> None:
         minutes = _column("minutes", self.minutes)
@@ -60,6 +73,23 @@ class Weather:
             )
         if self.moisture is not None or self.constant:
             object.__setattr__(self, "moisture", check_moisture(self.moisture))
+        if self.moisture_by_fuel is not None:
+            if self.moisture is None or not isinstance(self.moisture_by_fuel, Mapping):
+                raise InputError("moisture_by_fuel: needs a mapping, and `moisture` for the others")
+            with within("moisture_by_fuel"):
+                own = {whole("", k): check_moisture(v) for k, v in self.moisture_by_fuel.items()}
+            object.__setattr__(self, "moisture_by_fuel", own)
+        if self.foliar_moisture is not None:
+            foliar = number("foliar_moisture", self.foliar_moisture, 0, 5, "a fraction: 90% is 0.9")
+            object.__setattr__(self, "foliar_moisture", foliar)
+
+    @property
+    def _is_steady(self) -> bool:
+        return self.constant and not (np.ptp(self.wind) or np.ptp(self.wind_from) or self._moves)
+
+    @property
+    def _moves(self) -> bool:
+        return self._grids is not None and len(self._grids.minutes) > 1
 
     def __repr__(self) -> str:
         return (
@@ -74,13 +104,13 @@ class Weather:
         wind: float | None = None,
         midflame_wind: float | None = None,
         wind_from: float = 270,
-        moisture: Iterable[float] = (0.06, 0.07, 0.08, 0.6, 0.9),
+        moisture: Iterable[float] | os.PathLike[str] | str = (0.06, 0.07, 0.08, 0.6, 0.9),
     ) -> "Weather":
         """Weather in which nothing drifts.
 
         Give `wind`, in m/s in the open at 10 m, or `midflame_wind`; with neither it is calm.
         `wind_from` is in degrees clockwise from north. `moisture` is five fractions of dry
-        weight: dead 1 h, 10 h and 100 h, live herbaceous and live woody.
+        weight: dead 1 h, 10 h and 100 h, live herbaceous and live woody. Or it is a `.fms` file.
         """
         if wind is not None and midflame_wind is not None:
             raise InputError("give wind (in the open at 10 m) or midflame_wind, not both")
@@ -88,15 +118,11 @@ class Weather:
         speed = 0.0 if speed is None else number(name, speed, *LIMITS["wind"])
         return cls(
             minutes=np.zeros(1),
-            # A dry summer afternoon. With moisture fixed, the air does not change the spread.
-            temperature=np.array([25.0]),
-            humidity=np.array([0.25]),
+            **DRY_AFTERNOON,  # type: ignore[arg-type]
             wind=np.array([speed]),
             wind_from=np.array([number("wind_from", wind_from)]),
-            rain=np.zeros(1),
-            cloud=np.zeros(1),
             start=SUMMER_AFTERNOON,
-            moisture=check_moisture(moisture),
+            **_moisture_fields(moisture),
             constant=True,
             midflame=midflame_wind is not None,
         )
@@ -107,25 +133,34 @@ class Weather:
         path: str | os.PathLike[str],
         *,
         start: datetime | date | time | str | None = None,
-        moisture: Iterable[float] | None = None,
+        moisture: Iterable[float] | os.PathLike[str] | str | None = None,
         units: Mapping[str, str] | None = None,
+        foliar_moisture: float | None = None,
+        wind_grids: str | os.PathLike[str] | None = None,
+        first_band: datetime | str | None = None,
     ) -> "Weather":
-        """Read a FARSITE or FlamMap `.wxs` file, or a station's CSV.
+        """Read a station's CSV, FARSITE's weather files, or a folder of grids.
 
         The fire starts at `start`, such as "2025-01-07 10:30", or else at the first reading.
-        `moisture` is the five fuel moistures at that time, as in `steady`. `units` states what
-        the file does not, by column or quantity: `{"Temp": "F", "wind": "mph at 20 ft"}`.
+        `moisture` is that at the start, as in `steady`. `units` states what the file does not, by
+        column or quantity: `{"Temp": "F", "wind": "mph at 20 ft"}`. `wind_grids` are WindNinja's,
+        to steer a station's wind. `first_band` is the time of the first of hourly grids.
         """
-        from backburn.wildfire.files.weather import read_readings
+        from backburn.wildfire.files.weather import Request, read_weather
 
-        if not isinstance(path, str | os.PathLike):
-            raise InputError(f"a weather file is given by its path, not {quote(path)}")
+        for given in (path, wind_grids or ""):
+            if not is_path(given):
+                raise InputError(f"a weather file is given by its path, not {quote(given)}")
         file = Path(os.path.expanduser(path))
-        return cls(
-            **read_readings(file, start, {} if units is None else units),
-            moisture=None if moisture is None else check_moisture(moisture),
-            files=(file,),
-        )
+        own: dict[str, Any] = {"files": ()} if moisture is None else _moisture_fields(moisture)
+        grids = None if wind_grids is None else Path(os.path.expanduser(wind_grids))
+        request = Request(start, {} if units is None else units, moisture is not None, first_band)
+        fields = read_weather(file, request, grids)
+        own["files"] = (*fields["files"], *own["files"])
+        if foliar_moisture is not None:
+            own["foliar_moisture"] = foliar_moisture
+        with within(file):
+            return cls(**fields | own)
 
     def at(self, minutes: ArrayLike) -> "Weather":
         """The readings interpolated to other times; the first and last hold beyond the ends.
@@ -138,6 +173,15 @@ class Weather:
         sampled = copy.copy(self)  # not `replace`: the times may come in any order
         vars(sampled).update(columns, minutes=times)
         return sampled
+
+
+def _moisture_fields(given: object) -> dict[str, Any]:
+    if is_path(given) and (os.path.splitext(given)[1][1:].isalpha() or os.path.exists(given)):
+        from backburn.wildfire.files.weather.fms import read_moistures
+
+        file = Path(os.path.expanduser(given))
+        return read_moistures(file) | {"files": (file,)}
+    return {"moisture": check_moisture(given), "moisture_by_fuel": None, "files": ()}
 
 
 def check_moisture(moisture: object) -> Moisture:

@@ -13,6 +13,7 @@ from backburn.wildfire.kernel.memory import Record
 from backburn.wildfire.land.fuels import FuelModel
 from backburn.wildfire.land.packing import Bed
 from backburn.wildfire.land.units import BTU, FOOT, POUND, TON_PER_ACRE
+from backburn.wildfire.land.weather import Weather
 from backburn.wildfire.physics import rothermel
 from backburn.wildfire.physics.state import (
     BARE,
@@ -72,6 +73,15 @@ def make_beds(fuels: Sequence[Bed], herb_moisture: float, woody_moisture: float)
             _fill_burning(bed, fuel)
             _fill_curves(bed)
     return beds
+
+
+def give_own_moisture(beds: np.ndarray, fuels: Sequence[Bed], sky: Weather) -> None:
+    """To each fuel for which the weather has one."""
+    for number, fuel in enumerate(fuels):
+        if own := (sky.moisture_by_fuel or {}).get(getattr(fuel, "number", 0)):
+            beds[number] = make_beds([fuel], *own[3:])[0]
+            bed, extra = beds[number], np.subtract(own, sky.moisture or own)
+            bed.extra_1h, bed.extra_10h, bed.extra_100h = extra[:3]
 
 
 def _particles(model: FuelModel, herb_moisture: float) -> tuple[_Particles, _Particles]:

@@ -4,7 +4,16 @@ import math
 
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.state import BREAK, BURNABLE, INSIDE, STEP_X, STEP_Y, length, neighbour
+from backburn.wildfire.land.state import (
+    BREAK,
+    BURNABLE,
+    INSIDE,
+    ROAD,
+    STEP_X,
+    STEP_Y,
+    length,
+    neighbour,
+)
 from backburn.wildfire.physics import changes, ellipse, front, rothermel
 from backburn.wildfire.physics.rays import is_barrier
 from backburn.wildfire.physics.state import BACKFIRE, LINE, NO_SOURCE, UNBURNED
@@ -18,8 +27,10 @@ def break_width(world: World, index: int) -> float:
     cell, flags = world.cells[index], world.ground[index].flags
     if not flags & BURNABLE:
         return world.site.cell_size
-    road = world.options.road_width if flags & BREAK else 0.0
-    return road + (cell.line_width if cell.state == LINE else 0.0)
+    width = world.options.road_width if flags & (BREAK | ROAD) == BREAK | ROAD else 0.0
+    if len(world.barrier_widths):
+        width = max(width, world.barrier_widths[index])
+    return width + (cell.line_width if cell.state == LINE else 0.0)
 
 
 @compiled

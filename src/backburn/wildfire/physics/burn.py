@@ -10,10 +10,11 @@ from backburn.wildfire.kernel.bulk import erase, erase_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import Memory, Record, World
 from backburn.wildfire.land.state import BREAK, ROAD
+from backburn.wildfire.land.weather import Weather
 from backburn.wildfire.physics import airflow, front, moisture, spread, structures
 from backburn.wildfire.physics.alexandridis import AUTOMATON_SPEED
 from backburn.wildfire.physics.crown import FOLIAR_MOISTURE
-from backburn.wildfire.physics.ellipse import to_open_wind
+from backburn.wildfire.physics.ellipse import ambient_wind
 from backburn.wildfire.physics.rays import ANCHOR_REACH
 from backburn.wildfire.physics.state import OPTIONS
 
@@ -33,19 +34,32 @@ class Physics(NamedTuple):
     plume: bool = False
     breaching: bool = False
     holdover: bool = False
+    terrain_wind: bool = False
+    true_north: bool = False
+    rain_memory: bool = False
+    full_crown_rate: bool = False
     road_width: float = ROAD_WIDTH
 
 
-def make_room(memory: Memory, physics: Physics, spread_model: int, structure_count: int) -> None:
-    """Add the fire's arrays to a memory that already has its site."""
+def make_room(
+    memory: Memory, physics: Physics, spread_model: int, structure_count: int, sky: Weather | None
+) -> None:
+    """Add the fire's arrays to a memory that already has its land and weather."""
     site = memory.shared["site"][0]
     rows, columns, cell_size = int(site.rows), int(site.columns), float(site.cell_size)
     options = np.zeros(1, OPTIONS)
     option = options[0]
-    for name, value in physics._asdict().items():
-        option[name] = value
+    for name in set(physics._fields) & set(OPTIONS.names or ()):
+        option[name] = getattr(physics, name)
+    beds = memory.shared["beds"]
+    option.steered = "steering" in memory.shared
+    option.local_moisture = "mapped_moisture" in memory.shared or any(
+        beds[f"extra_{lag}"].any() for lag in ("1h", "10h", "100h")
+    )
     option.spread = spread_model
     option.refresh_minutes, option.foliar_moisture = REFRESH_MINUTES, FOLIAR_MOISTURE
+    if sky is not None and sky.foliar_moisture is not None:
+        option.foliar_moisture = 100 * sky.foliar_moisture
     option.automaton_minutes = cell_size / AUTOMATON_SPEED
     option.node_cells = node_cells = max(round(airflow.NODE_SPACING / cell_size), 1)
     option.nodes_per_cell = 1 / node_cells
@@ -106,13 +120,14 @@ def _wind_on_plume(world: World) -> tuple[float, float]:
     """m/min: the open wind over what burns, or none if the field is to stand over the fire."""
     if not world.options.plume:
         return 0.0, 0.0
-    count, scale = world.fire.burning_count, 60.0
-    if world.day.midflame and count:
-        total = 0.0
-        for position in range(count):
-            total += to_open_wind(world, world.burning[position])
-        scale *= total / count
-    return scale * world.air.wind_x, scale * world.air.wind_y
+    count = world.fire.burning_count
+    if not count or not (world.day.midflame or world.options.steered):
+        return 60.0 * world.air.wind_x, 60.0 * world.air.wind_y
+    total_x = total_y = 0.0
+    for position in range(count):
+        wind_x, wind_y = ambient_wind(world, world.burning[position])
+        total_x, total_y = total_x + wind_x, total_y + wind_y
+    return 60.0 * total_x / count, 60.0 * total_y / count
 
 
 @compiled

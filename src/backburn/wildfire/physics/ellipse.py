@@ -14,6 +14,7 @@ from backburn.wildfire.land.state import RISE_STEPS, length, wind_adjustment
 from backburn.wildfire.physics import crown, rothermel
 from backburn.wildfire.physics.airflow import draft_at
 from backburn.wildfire.physics.moisture import dead_moisture
+from backburn.wildfire.physics.patches import steered_wind
 from backburn.wildfire.physics.state import CURVE_STEPS, CURVE_WIND
 from backburn.wildfire.physics.wetting import added_moisture, is_treated
 
@@ -30,23 +31,31 @@ def to_open_wind(world: World, index: int) -> float:
 
 
 @inlined
+def ambient_wind(world: World, index: int) -> tuple[float, float]:
+    """The wind at 10 m over a cell, if there were no fire, in m/s."""
+    if world.options.steered:
+        return steered_wind(world, index)
+    scale = to_open_wind(world, index)
+    return world.air.wind_x * scale, world.air.wind_y * scale
+
+
+@inlined
 def open_wind(world: World, index: int) -> tuple[float, float]:
     """The wind at 10 m over a cell, with the fire's own draft, in m/s."""
-    scale = to_open_wind(world, index)
+    wind_x, wind_y = ambient_wind(world, index)
     draft_x, draft_y = draft_at(world, index)
-    return world.air.wind_x * scale + draft_x, world.air.wind_y * scale + draft_y
+    return wind_x + draft_x, wind_y + draft_y
 
 
 @compiled
 def rate_cell(world: World, index: int) -> None:
     """Work out a burnable cell's ellipse under the present weather."""
-    cell, ground, air = world.cells[index], world.ground[index], world.air
+    cell, ground = world.cells[index], world.ground[index]
     bed = world.beds[ground.bed]
     added = added_moisture(cell, bed, world.fire.now) if is_treated(cell, world.fire.now) else 0.0
-    m_1h = dead_moisture(world, ground, air.fine) + added
-    m_10h = dead_moisture(world, ground, air.medium) + added
-    m_100h = dead_moisture(world, ground, air.coarse) + added
-    calm_rate, heat = rothermel.calm_fire(bed, m_1h, m_10h, m_100h)
+    m_1h, m_10h, m_100h = dead_moisture(world, index)
+    m_1h += added
+    calm_rate, heat = rothermel.calm_fire(bed, m_1h, m_10h + added, m_100h + added)
 
     # Wind and slope add as vectors in the plane of the slope.
     rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
@@ -69,6 +78,8 @@ def rate_cell(world: World, index: int) -> None:
         climbs = (head_x * rise_x + head_y * rise_y) * (wind_x * rise_x + wind_y * rise_y)
         cosine = per_head * per_wind * (head_x * wind_x + head_y * wind_y + climbs)
         fastest = crown.fastest_run(head_rate, head_rate / head_to_back, critical, cosine)
+        if world.options.full_crown_rate and fastest > 0.0:
+            fastest = math.inf  # Cruz's rate was measured at heads, however sharp they were
         crown_rate = min(crown.crown_rate(wind, density, m_1h), fastest)
         if crown_rate > head_rate:
             # The crown fire runs downwind. Its heel is the surface fire's run upwind.
@@ -113,6 +124,21 @@ def is_crowning(world: World, ground: Record, surface_intensity: float) -> bool:
 @compiled
 def _crowning_intensity(world: World, ground: Record) -> float:
     return crown.crowning_intensity(0.1 * ground.crown_base_dm, world.options.foliar_moisture)
+
+
+@compiled
+def record_behaviour(world: World, index: int) -> None:
+    """Of a cell that catches. Its ellipse is that of a head, but a flank may stay on the ground."""
+    cell, ground, behaviour = world.cells[index], world.ground[index], world.behaviour[index]
+    behaviour.spread_rate, behaviour.intensity = front_speed(cell), cell.intensity
+    behaviour.crowned = False
+    if is_crowning(world, ground, cell.intensity):
+        m_1h, m_10h, m_100h = dead_moisture(world, index)
+        _, heat = rothermel.calm_fire(world.beds[ground.bed], m_1h, m_10h, m_100h)
+        at_surface = rothermel.fireline_intensity(heat, behaviour.spread_rate)
+        behaviour.crowned = is_crowning(world, ground, at_surface)
+        if not behaviour.crowned:
+            behaviour.intensity = at_surface
 
 
 @compiled

@@ -1,5 +1,6 @@
 """A fire that nobody fights."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -12,11 +13,12 @@ from backburn.wildfire.kernel.compiler import Entry
 from backburn.wildfire.kernel.memory import Memory, world_at
 from backburn.wildfire.land import packing
 from backburn.wildfire.land.landscape import Cell, Landscape
+from backburn.wildfire.land.places import Ignitions, burned_behind
 from backburn.wildfire.land.scenario import Scenario
 from backburn.wildfire.land.weather import Weather
-from backburn.wildfire.physics import burn, front, moisture, rays, spread
-from backburn.wildfire.physics.beds import make_beds
-from backburn.wildfire.physics.state import BURNED, MAIN, ROTHERMEL
+from backburn.wildfire.physics import burn, front, moisture, rays, setting, spread
+from backburn.wildfire.physics.rothermel import flame_length
+from backburn.wildfire.physics.state import BURNED, ROTHERMEL
 
 _LONGEST_BURN = 60_000 * burn.REFRESH_MINUTES  # a cell counts refreshes in 16 bits
 
@@ -30,8 +32,7 @@ def _burn_freely(addresses: np.ndarray, start: int, stop: int) -> None:
         fire.horizon = minutes
         moisture.condition_fuel(world)
         burn.refresh(world)
-        for index in world.given_ignitions:
-            spread.light(world, index, MAIN)
+        spread.light_given(world)
         while True:
             end = min(fire.now + world.options.refresh_minutes, minutes)
             if rays.is_steady(world):
@@ -65,39 +66,57 @@ def simulate(
 
 @dataclass(frozen=True, eq=False)
 class Burn:
-    """What a free burn did, in arrays of rows × columns."""
+    """What a free burn did, in arrays of rows × columns. Where it did not burn, they are 0."""
 
     arrival: np.ndarray  # the minute at which fire reached each cell's centre, or inf
+    spread_rate: np.ndarray  # m/min of the front, at right angles to itself
+    intensity: np.ndarray  # kW/m
+    flame_length: np.ndarray  # m
+    crowned: np.ndarray  # bool
+
+
+ALL_PHYSICS = {name: True for name in burn.Physics._fields if name != "road_width"}
 
 
 def free_burn(
     land: Landscape,
     sky: Weather,
-    ignitions: Iterable[Cell],
+    ignitions: Iterable[Cell] | str | os.PathLike[str],
     minutes: float,
     *,
     plume: bool = True,
     breaching: bool = True,
     holdover: bool = True,
+    terrain_wind: bool = True,
+    true_north: bool = True,
+    rain_memory: bool = True,
+    full_crown_rate: bool = True,
     airflow: bool = True,
     spotting: bool = True,
     seed: int = 0,
 ) -> Burn:
     """A fire with all of Backburn's physics, where `simulate` keeps that of the v0 ids.
 
-    `ignitions` are (row, column). `seed` decides where embers land.
+    `ignitions` are (row, column), or a vector file. `seed` decides where embers land.
     """
-    physics = burn.Physics(airflow, spotting, plume, breaching, holdover)
-    return Burn(run(prepare(land, sky, ignitions, minutes, seed=seed, **physics._asdict())))
+    physics = {name: value for name, value in locals().items() if name in ALL_PHYSICS}
+    for name, value in physics.items():
+        if not isinstance(value, bool | np.bool_):
+            raise InputError(f"{name}: give True or False, not {value!r}")
+    memory = prepare(land, sky, ignitions, minutes, seed=seed, **physics)
+    keep_behaviour(memory)
+    run(memory)
+    return burn_of(memory)
 
 
 def prepare(
     land: Landscape,
     sky: Weather,
-    ignitions: Iterable[Cell],
+    ignitions: Any,
     minutes: float,
     *,
     seed: int = 0,
+    latest_begin: float = 0.0,
     **physics: Any,
 ) -> Memory:
     if not isinstance(minutes, Real) or not 0 <= minutes <= _LONGEST_BURN:
@@ -109,34 +128,49 @@ def prepare(
     scenario = Scenario(landscape=land, weather=sky, ignitions=ignitions)  # type: ignore[arg-type]
     assert scenario.weather is not None and scenario.ignitions is not None
 
-    memory, land = Memory(1), scenario.landscape
-    share_landscape(memory, land, scenario.weather, burn.LIVE_MOISTURE)
-    memory.share(sky=packing.pack_sky(scenario.weather, minutes + burn.REFRESH_MINUTES))
-    memory.share(day=packing.pack_day(scenario.weather, land.latitude, land.elevation.mean()))
-    burn.make_room(memory, burn.Physics(**physics), ROTHERMEL, structure_count=0)
+    memory, land, sky = Memory(1), scenario.landscape, scenario.weather
+    mechanisms = burn.Physics(**physics)
+    setting.share_landscape(memory, land, sky, mechanisms)
+    north = setting.north_for(land, sky, mechanisms)
+    times = packing.sky_minutes(minutes + burn.REFRESH_MINUTES)
+    day = packing.pack_day(sky, land.latitude, land.elevation.mean(), north)
+    if mechanisms.rain_memory:
+        setting.share_past(memory, day, sky, latest_begin)
+    memory.share(sky=packing.pack_sky(sky, times, north), day=day)
+    burn.make_room(memory, mechanisms, ROTHERMEL, 0, sky)
     # On a small map the whole fire can fall due at once, and there may be no later sweep.
     memory.add(due=max(memory.own["due"].shape[1], 8 * min(land.fuel.size, 1024)))
-    cells = sorted({packing.cell_index(cell, land.shape) for cell in scenario.ignitions})
-    memory.share(given_ignitions=np.array(cells))
+    alight = Ignitions.behind(sorted(scenario.ignitions), burned_behind(scenario.ignitions))
+    setting.share_ignitions(memory, alight, land.shape)
     fire = memory.own["fire"][0]
     fire.seed, fire.horizon = seed, minutes
     return memory
 
 
-def run(memory: Memory) -> np.ndarray:
+def keep_behaviour(memory: Memory) -> None:
+    memory.add(behaviour=memory.own["cells"].shape[1])
+    memory.shared["options"]["records"] = True
+
+
+def burn_out(memory: Memory) -> None:
     _FREE_BURN.run(memory.addresses, 0, 1)
+
+
+def run(memory: Memory) -> np.ndarray:
+    burn_out(memory)
     return arrival_times(memory, 0)
 
 
-def share_landscape(
-    memory: Memory, land: Landscape, sky: Weather | None, live_moisture: tuple[float, float]
-) -> None:
-    """Give every world the same real landscape. The weather's own live moisture comes first."""
-    fuels = packing.beds_of(land)
-    live = live_moisture if sky is None or sky.moisture is None else sky.moisture[3:]
-    ground = packing.pack_ground(land, fuels)
-    memory.share(site=packing.pack_site(*land.shape, land.cell_size))
-    memory.share(ground=ground, beds=make_beds(fuels, *live))
+def burn_of(memory: Memory) -> Burn:
+    """How the inside of a given perimeter burned is not known, nor how its edge did."""
+    arrival = arrival_times(memory, 0)
+    kept = memory.own["behaviour"][0].copy()
+    if len(given := memory.shared["given_burned"]):
+        kept[given] = kept[memory.shared["given_ignitions"]] = 0
+    kept = kept.reshape(arrival.shape[0] + 2, -1)[1:-1, 1:-1]
+    kept[np.isinf(arrival)] = 0
+    rate, intensity, crowned = (kept[name].copy() for name in kept.dtype.names)
+    return Burn(arrival, rate, intensity, flame_length(intensity), crowned)  # type: ignore[arg-type]
 
 
 def arrival_times(memory: Memory, world: int) -> np.ndarray:

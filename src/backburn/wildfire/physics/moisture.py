@@ -7,7 +7,7 @@ numbers a class carry the whole map, and a cell's moisture costs nothing until i
 
 import math
 
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.state import (
     HISTORY_MINUTES,
@@ -15,6 +15,7 @@ from backburn.wildfire.land.state import (
     RISE_STEPS,
     SKY_ROW_MINUTES,
 )
+from backburn.wildfire.physics.patches import band_at, mapped_moisture
 
 FULL_SUN = 900.0  # W/m² on a face turned to a clear sun; our assumption
 LOW_SUN = 0.25  # sine of the sun's height, below which it fades; our assumption
@@ -26,7 +27,10 @@ SOAKED_MOISTURE = 0.6  # fraction; our assumption
 DRIEST_MOISTURE = 0.01  # fraction; our assumption
 LAG_MINUTES = (60.0, 600.0, 6000.0)  # min; the definition of the 1 h, 10 h and 100 h classes
 
+REMEMBERED_MINUTES = 14 * 1440  # min, after which 100 h fuel has forgotten all but 3%; numerical
+
 _PROBE_HEIGHT = 200.0
+_ROWS_IN_A_DAY = 1440 // SKY_ROW_MINUTES
 
 
 @compiled
@@ -54,13 +58,17 @@ def _equilibrium_if_warmer(air: Record, degrees: float) -> float:
 
 @compiled
 def sun_direction(day: Record, minute: float) -> tuple[float, float, float]:
-    """The unit vector to the sun: east, south and up."""
+    """The unit vector to the sun: east and south on the grid, and up."""
     hour_angle = (day.clock + minute - 720.0) * (math.pi / 720.0)
     across = math.cos(day.declination) * math.cos(hour_angle)
     along = math.sin(day.declination)
     sine, cosine = math.sin(day.latitude), math.cos(day.latitude)
     east = -math.cos(day.declination) * math.sin(hour_angle)
-    return east, sine * across - cosine * along, cosine * across + sine * along
+    south, up = sine * across - cosine * along, cosine * across + sine * along
+    if day.north:
+        sine, cosine = math.sin(day.north), math.cos(day.north)
+        return cosine * east - sine * south, sine * east + cosine * south, up
+    return east, south, up
 
 
 @compiled
@@ -71,8 +79,7 @@ def sky_position(world: World, minute: float) -> tuple[int, float]:
 
 
 @compiled
-def _read_sky(world: World, row: int, onward: float) -> None:
-    air, early, late = world.air, world.sky[row], world.sky[row + 1]
+def _read_sky(air: Record, early: Record, late: Record, onward: float) -> None:
     air.temperature = early.temperature + onward * (late.temperature - early.temperature)
     air.humidity = early.humidity + onward * (late.humidity - early.humidity)
     air.rain = early.rain + onward * (late.rain - early.rain)
@@ -99,6 +106,7 @@ def _drift(world: World, minute: float, elapsed: float) -> None:
     ):
         share = 1.0 - math.exp(-elapsed / lag)
         fuel.shade += share * (shade - fuel.shade)
+        fuel.kept -= share * fuel.kept
         fuel.per_metre += share * (per_metre - fuel.per_metre)
         fuel.sun_x += share * (drying * east - fuel.sun_x)
         fuel.sun_y += share * (drying * south - fuel.sun_y)
@@ -107,29 +115,49 @@ def _drift(world: World, minute: float, elapsed: float) -> None:
 
 @compiled
 def _set_everywhere(fuel: Record, moisture: float) -> None:
-    fuel.shade = moisture
+    fuel.shade, fuel.kept = moisture, 1.0
     fuel.sun_x = fuel.sun_y = fuel.sun_up = fuel.per_metre = 0.0
 
 
 @compiled
-def condition_fuel(world: World) -> None:
-    """Start from the moisture that was given, or else from the day before the ignition."""
+def _start_fuel(world: World, otherwise: float) -> None:
     air, day = world.air, world.day
-    mean = 0.0
+    _set_everywhere(air.fine, day.moisture_1h if day.moisture_given else otherwise)
+    _set_everywhere(air.medium, day.moisture_10h if day.moisture_given else otherwise)
+    _set_everywhere(air.coarse, day.moisture_100h if day.moisture_given else otherwise)
+
+
+@compiled
+def condition_fuel(world: World) -> None:
+    """Start from the moisture that was given, or else from the weather before the ignition."""
+    if len(world.past):
+        _follow_past(world)
+        return
+    sky, mean = world.sky, 0.0
     for row in range(HISTORY_ROWS):
         span = (HISTORY_MINUTES[row + 1] if row + 1 < HISTORY_ROWS else 0) - HISTORY_MINUTES[row]
-        reading = world.sky[row]
         share = span / -HISTORY_MINUTES[0]
-        mean += share * equilibrium_moisture(reading.temperature, reading.humidity)
-    given = day.moisture_given
-    _set_everywhere(air.fine, day.moisture_1h if given else mean)
-    _set_everywhere(air.medium, day.moisture_10h if given else mean)
-    _set_everywhere(air.coarse, day.moisture_100h if given else mean)
-    if not given:
+        mean += share * equilibrium_moisture(sky[row].temperature, sky[row].humidity)
+    _start_fuel(world, mean)
+    if not world.day.moisture_given:
         for row in range(HISTORY_ROWS):
             end = HISTORY_MINUTES[row + 1] if row + 1 < HISTORY_ROWS else 0
-            _read_sky(world, row, 0.5)
+            _read_sky(world.air, sky[row], sky[row + 1], 0.5)
             _drift(world, 0.5 * (HISTORY_MINUTES[row] + end), float(end - HISTORY_MINUTES[row]))
+
+
+@compiled
+def _follow_past(world: World) -> None:
+    """Through every reading of the days before, where otherwise one day is sampled."""
+    day, past, mean = world.day, world.past, 0.0
+    last = min(int((day.begin - day.past_from) / SKY_ROW_MINUTES), len(past) - 1)
+    first = max(last - REMEMBERED_MINUTES // SKY_ROW_MINUTES, 0)
+    for row in range(first, min(first + _ROWS_IN_A_DAY, last)):
+        mean += equilibrium_moisture(past[row].temperature, past[row].humidity) / _ROWS_IN_A_DAY
+    _start_fuel(world, mean)
+    for row in range(first, last):
+        _read_sky(world.air, past[row], past[row + 1], 0.5)
+        _drift(world, (row + 0.5 - last) * SKY_ROW_MINUTES, float(SKY_ROW_MINUTES))
 
 
 @compiled
@@ -137,16 +165,42 @@ def advance_weather(world: World, minutes: float) -> None:
     """Take the weather of the coming minutes from their middle, and let the fuel follow it."""
     middle = world.fire.now + 0.5 * minutes
     row, onward = sky_position(world, middle)
-    _read_sky(world, row, onward)
-    if not world.day.constant:
+    _read_sky(world.air, world.sky[row], world.sky[row + 1], onward)
+    world.air.band = band_at(world, middle)
+    if not world.day.moisture_held:
         _drift(world, middle, minutes)
 
 
 @compiled
-def dead_moisture(world: World, ground: Record, fuel: Record) -> float:
-    """The moisture of one class (`world.air.fine`, `.medium` or `.coarse`) in one cell."""
+def _of_class(world: World, ground: Record, fuel: Record) -> float:
     rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
     sun = max(fuel.sun_up - rise_x * fuel.sun_x - rise_y * fuel.sun_y, 0.0)
     sun *= (1.0 - 0.01 * ground.canopy_percent) / math.sqrt(1.0 + rise_x**2 + rise_y**2)
     height = ground.elevation - world.day.station_elevation
     return max(fuel.shade - sun + fuel.per_metre * height, min(DRIEST_MOISTURE, fuel.shade))
+
+
+@inlined
+def dead_moisture(world: World, index: int) -> tuple[float, float, float]:
+    """That of a cell's 1 h, 10 h and 100 h fuel."""
+    ground, air = world.ground[index], world.air
+    m_1h, m_10h = _of_class(world, ground, air.fine), _of_class(world, ground, air.medium)
+    m_100h = _of_class(world, ground, air.coarse)
+    if world.options.local_moisture:
+        return _as_given(world, index, m_1h, m_10h, m_100h)
+    return m_1h, m_10h, m_100h
+
+
+@compiled
+def _as_given(
+    world: World, index: int, m_1h: float, m_10h: float, m_100h: float
+) -> tuple[float, float, float]:
+    """By the user's grids, or with what is left of the moisture that they gave the cell's fuel."""
+    if len(world.mapped_moisture):
+        return mapped_moisture(world, index)
+    bed, air = world.beds[world.ground[index].bed], world.air
+    return (
+        max(m_1h + bed.extra_1h * air.fine.kept, 0.0),
+        max(m_10h + bed.extra_10h * air.medium.kept, 0.0),
+        max(m_100h + bed.extra_100h * air.coarse.kept, 0.0),
+    )

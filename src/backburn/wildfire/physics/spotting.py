@@ -44,11 +44,17 @@ def ignition_probability(temperature: float, moisture: float) -> float:
 
 
 @compiled
+def _ambient_speed(world: World, index: int) -> float:
+    if world.options.steered:
+        return length(*ellipse.ambient_wind(world, index))
+    return world.air.wind * ellipse.to_open_wind(world, index)
+
+
+@compiled
 def throw_embers(world: World, index: int) -> None:
     """From a cell that has just caught. Its embers are the same whenever it catches."""
     cell, fire, site = world.cells[index], world.fire, world.site
-    scale = ellipse.to_open_wind(world, index)
-    if cell.intensity <= SPOTTING_INTENSITY or world.air.wind * scale <= SPOTTING_WIND:
+    if cell.intensity <= SPOTTING_INTENSITY or _ambient_speed(world, index) <= SPOTTING_WIND:
         return
     wind_x, wind_y = ellipse.open_wind(world, index)
     wind = length(wind_x, wind_y)
@@ -73,7 +79,7 @@ def _land(world: World, index: int, time: float, luck: float, x: float, y: float
     cell, ground = world.cells[index], world.ground[index]
     if cell.state != UNBURNED or is_barrier(world, index):
         return
-    moisture = dead_moisture(world, ground, world.air.fine)
+    moisture = dead_moisture(world, index)[0]
     moisture += added_moisture(cell, world.beds[ground.bed], world.fire.now)
     if luck < ignition_probability(world.air.temperature, moisture):
         touch(world, index)

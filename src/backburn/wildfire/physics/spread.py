@@ -20,6 +20,7 @@ from backburn.wildfire.physics.state import (
     BACKFIRE,
     BURNED,
     LINE,
+    MAIN,
     NO_SOURCE,
     SPOT,
     THREATENED,
@@ -40,6 +41,21 @@ def light(world: World, index: int, origin: int) -> None:
         ahead = 1e-6 / max(length(cell.push_x, cell.push_y), 1e-9)
         x, y = cell.push_x * ahead + 1e-9, cell.push_y * ahead
         front.threaten(world, index, world.fire.now, NO_SOURCE, origin, x, y)
+
+
+@compiled
+def light_given(world: World) -> None:
+    """What the user says has burned is cold, and what they say is alight catches at once."""
+    fire = world.fire
+    for index in world.given_burned:
+        changes.touch(world, index)
+        ellipse.rated(world, index).state = BURNED
+        world.cells[index].source = NO_SOURCE
+        column, row = locate(world, index)
+        changes.widen(fire.extent, column, row)
+    fire.burned_cells += len(world.given_burned)
+    for index in world.given_ignitions:
+        light(world, index, MAIN)
 
 
 @compiled
@@ -91,6 +107,8 @@ def _ignite(world: World, index: int) -> None:
     changes.widen(fire.extent, column, row)
     changes.widen(fire.touched, column, row)
     changes.log_change(world, index)
+    if world.options.records:
+        ellipse.record_behaviour(world, index)
     if cell.structure:
         structures.catch(world, index, cell.time)
     if ground.flags & EDGE:

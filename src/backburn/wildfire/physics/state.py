@@ -11,6 +11,10 @@ OPTIONS = record(
     spotting="?",
     breaching="?",
     holdover="?",
+    full_crown_rate="?",
+    steered="?",  # there is `steering`
+    local_moisture="?",  # there is `mapped_moisture`, or fuels differ in theirs
+    records="?",  # there is `behaviour`
     road_width="f8",  # m
     refresh_minutes="f8",  # between updates of weather, moisture, airflow and rates
     foliar_moisture="f8",  # %
@@ -55,6 +59,9 @@ BED = record(
     load="f8",
     burn_minutes="f8",  # flaming and smouldering
     holdover_minutes="f8",  # for which embers then last in its heavy fuel
+    extra_1h="f8",  # the moisture that it was given at the start, over that of the other fuels
+    extra_10h="f8",
+    extra_100h="f8",
     # Two curves of the model, sampled once: a cell's ellipse then needs no power or exponential.
     wind_curve=("f4", (CURVE_STEPS + 2,)),  # the wind factor over the midflame wind, by its root
     shape_curve=("f4", (CURVE_STEPS + 2,)),  # head over backing rate, by the root of the factor
@@ -91,11 +98,15 @@ CELL = record(
 # So does the width of a line, in m.
 CELL = either(CELL, dies_at="burns_until", line_width="burns_until")
 
+# How a cell burned, in m/min and kW/m.
+BEHAVIOUR = record(spread_rate="f4", intensity="f4", crowned="?")
+
 INTACT, ALIGHT, LOST = range(3)
 STRUCTURE = record(cell="i4", state="i4", value="f4", lost_at="f4")
 
-# A dead fuel class across the map: in the shade, and its response to sun and height.
-MOISTURE = record(shade="f8", sun_x="f8", sun_y="f8", sun_up="f8", per_metre="f8")
+# A dead fuel class across the map: in the shade, its response to sun and height, and the share
+# of its first moisture that it has yet to forget.
+MOISTURE = record(shade="f8", sun_x="f8", sun_y="f8", sun_up="f8", per_metre="f8", kept="f8")
 AIR = record(
     temperature="f8",
     humidity="f8",
@@ -104,6 +115,7 @@ AIR = record(
     wind_y="f8",
     rain="f8",
     cloud="f8",
+    band="f8",  # of the weather's grids, with the way to the next
     fine=MOISTURE,  # 1 h
     medium=MOISTURE,  # 10 h
     coarse=MOISTURE,  # 100 h
@@ -158,7 +170,7 @@ declare(single=True, options=OPTIONS, air=AIR, fire=FIRE)
 declare(
     sized=False, beds=BED, cells=CELL, structures=STRUCTURE, nodes=NODE, front="i4", burning="i4"
 )
-declare(due=QUEUED, changed="i4", given_ignitions="i4")
+declare(due=QUEUED, changed="i4", given_ignitions="i4", given_burned="i4", behaviour=BEHAVIOUR)
 declare(alight="u2", nearby="u2", structure_cells="i4")
 # Where `rewind` keeps the fire.
 declare(single=True, kept_fire=FIRE, kept_air=AIR, kept_cell=CELL)

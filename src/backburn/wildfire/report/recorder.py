@@ -110,7 +110,7 @@ class FireRecorder:
     def _check_weather(self) -> None:
         weather, scene = self._weather, self._scene()
         needed = scene.now + scene.limit
-        if weather is not None and not weather.constant and weather.minutes[-1] < needed:
+        if weather is not None and not weather._is_steady and weather.minutes[-1] < needed:
             warn(
                 f"{weather.files[0] if weather.files else 'weather'}: the weather ends "
                 f"{weather.minutes[-1]:.0f} minutes after the ignition, and the time limit is at "

@@ -15,8 +15,7 @@ from backburn.wildfire.land.fuels import BARREN, UNBURNABLE, WATER
 from backburn.wildfire.land.landscape import Cell, Landscape
 from backburn.wildfire.land.scenario import Scenario
 from backburn.wildfire.land.terrain import VALLEY_FLOOR
-from backburn.wildfire.physics import burn, rewind
-from backburn.wildfire.physics.free_burn import share_landscape
+from backburn.wildfire.physics import burn, rewind, setting
 from backburn.wildfire.physics.state import STRUCTURE
 from backburn.wildfire.task import planes, state
 from backburn.wildfire.task.actions import tactics
@@ -33,20 +32,24 @@ def build(settings: Settings, task: Task, scenario: Scenario) -> Memory:
     """One world, before its first reset."""
     memory = Memory(1)
     memory.share(country=_packed(task, land_state.COUNTRY))
+    physics = burn.Physics(*(task[name] for name in burn.Physics._fields))
     if settings.makes_land:
         _add_generated_land(memory, task, scenario)
     else:
-        share_landscape(memory, scenario.landscape, scenario.weather, task.live_moisture)
+        setting.share_landscape(
+            memory, scenario.landscape, scenario.weather, physics, task.live_moisture
+        )
         packing.add_road_distances(
             memory.shared["ground"].reshape(-1, scenario.landscape.shape[1] + 2)
         )
-    _add_weather(memory, settings, task, scenario)
+    _add_weather(memory, settings, task, scenario, physics)
     _add_places(memory, scenario)
     memory.share(rules=_rules(settings, task, scenario))
     placed = int(memory.shared["rules"][0].structures)
-    physics = burn.Physics(*(task[name] for name in burn.Physics._fields))
     structure_count = len(memory.shared["given_structures"]) + placed
-    burn.make_room(memory, physics, SPREAD_MODELS.index(task.spread), structure_count)
+    burn.make_room(
+        memory, physics, SPREAD_MODELS.index(task.spread), structure_count, scenario.weather
+    )
     units = _add_fleet(memory, task)
     _add_view(memory, settings, task, units)
     if task.decisions:
@@ -79,8 +82,10 @@ def _add_generated_land(memory: Memory, task: Task, scenario: Scenario) -> None:
         canopy_base_height=base,
         canopy_bulk_density=density,
     )
-    share_landscape(memory, swatches, scenario.weather, task.live_moisture)
-    palette = memory.shared.pop("ground").reshape(3, -1)[1, 1:-1].copy()
+    if scenario.weather is not None and scenario.weather._grids is not None:
+        raise InputError(f"{scenario.weather._grids.name}: its grids need your own landscape")
+    fuels = setting.share_fuels(memory, swatches, scenario.weather, task.live_moisture)
+    palette = packing.pack_ground(swatches, fuels)[1, 1:-1].copy()
     palette["flags"] &= ~np.uint8(land_state.EDGE)
     palette["cells_to_road"] = land_state.FARTHEST_ROAD
     memory.share(palette=palette, site=packing.pack_site(task.size, task.size, task.cell_size))
@@ -90,23 +95,29 @@ def _add_generated_land(memory: Memory, task: Task, scenario: Scenario) -> None:
     memory.add_scratch(heights=area, plants=area, wave_field=area, wave_row=2 * task.size)
 
 
-def _add_weather(memory: Memory, settings: Settings, task: Task, scenario: Scenario) -> None:
+def _add_weather(
+    memory: Memory, settings: Settings, task: Task, scenario: Scenario, physics: burn.Physics
+) -> None:
     land, weather = scenario.landscape, scenario.weather
     minutes = task.head_start[1] + task.minutes + max(task.horizon_minutes, *FORECAST_MINUTES)
     if task.decisions:
         minutes += max(*forecast.LEAD_MINUTES, task.outlook_minutes)
     memory.add(sky=packing.sky_rows(minutes), day=1)
+    north = setting.north_for(land, weather, physics)
+    level = VALLEY_FLOOR + task.relief if settings.makes_land else land.elevation.mean()
+    memory.own["day"][:] = packing.pack_day(weather, land.latitude, level, north)
     if weather is None:
         memory.share(climate=_packed(task, land_state.CLIMATE))
     else:
-        memory.share(given_sky=packing.pack_sky(weather, minutes))
-    level = VALLEY_FLOOR + task.relief if settings.makes_land else land.elevation.mean()
-    memory.own["day"][:] = packing.pack_day(weather, land.latitude, level)
+        memory.share(given_sky=packing.pack_sky(weather, packing.sky_minutes(minutes), north))
+        if physics.rain_memory:
+            setting.share_past(memory, memory.own["day"], weather)
 
 
 def _add_places(memory: Memory, scenario: Scenario) -> None:
     shape = scenario.landscape.shape
-    ignitions = scenario.ignitions or [_spare_ignition(scenario.landscape)]
+    ignitions = scenario.ignitions or (_spare_ignition(scenario.landscape),)
+    setting.share_ignitions(memory, ignitions, shape)
     bases = scenario.bases or ()
     values: Counter[int] = Counter()
     for structure in scenario.structures or ():
@@ -114,8 +125,7 @@ def _add_places(memory: Memory, scenario: Scenario) -> None:
     structures = np.zeros(len(values), STRUCTURE)
     structures["cell"], structures["value"] = list(values), list(values.values())
     memory.share(
-        given_ignitions=np.array([packing.cell_index(cell, shape) for cell in ignitions]),
-        given_bases=np.array([packing.cell_index(cell, shape) for cell in bases]),
+        given_bases=packing.cell_indexes(bases, shape),
         given_structures=structures,
     )
     if len(structures) > _FEW_STRUCTURES:

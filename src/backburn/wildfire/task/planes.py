@@ -113,12 +113,11 @@ def _paint_land(world: World, only_moisture: bool) -> None:
         row = min(view.top + y * view.zoom + view.zoom // 2, site.rows - 1)
         for x in range(columns):
             column = min(view.left + x * view.zoom + view.zoom // 2, site.columns - 1)
-            ground, pixel = world.ground[(row + 1) * site.stride + column + 1], y * MAP_SIZE + x
+            index = (row + 1) * site.stride + column + 1
+            ground, pixel = world.ground[index], y * MAP_SIZE + x
             if not ground.flags & INSIDE:
                 continue
-            planes[_MOISTURE + pixel] = _shade(
-                1000.0 * dead_moisture(world, ground, world.air.fine)
-            )
+            planes[_MOISTURE + pixel] = _shade(1000.0 * dead_moisture(world, index)[0])
             if only_moisture:
                 continue
             planes[_FUEL_SPEED + pixel] = world.bed_shades[2 * ground.bed]

@@ -77,6 +77,9 @@ _V1 = Task()._changed(
         "plume": True,
         "breaching": True,
         "holdover": True,
+        "terrain_wind": True,
+        "true_north": True,
+        "rain_memory": True,
         "horizon_minutes": 120,
         "land_dollars": 2000,
         "overrun_dollars": 12_000_000,
@@ -190,6 +193,7 @@ PRESETS |= {
         structures=16,
         settlements=3,
         scattered=False,
+        full_crown_rate=True,
         land_dollars=10_000,  # timber, and mending the ground after
     ),
 }

@@ -15,7 +15,7 @@ from backburn.kit.core.arguments import one_of
 from backburn.kit.errors import InputError, InputWarning, did_you_mean, within
 from backburn.wildfire.files.task import read_changes
 from backburn.wildfire.land.fuels import URBAN, WATER
-from backburn.wildfire.land.landscape import Landscape
+from backburn.wildfire.land.landscape import Landscape, is_path
 from backburn.wildfire.land.scenario import (
     MAX_MINUTES,
     STANDARD_CLASSES,
@@ -37,6 +37,7 @@ _CHOICES = {
     "reward": ("dense", "score"),
 }
 _OF_SCENARIO = ("landscape", "weather", "ignitions", "structures", "bases")
+_OF_LAND = ("fuel_map", "roads", "barriers", "water")
 # The keys of a task that only steer the making of what a user may give instead.
 _MAKE = {
     "landscape": (
@@ -64,10 +65,15 @@ class Settings:
     # Each of these overrides the scenario's.
     landscape: Landscape | _Path | None = None
     weather: Weather | _Path | None = None
-    ignitions: Iterable[Any] | None = None
+    ignitions: Iterable[Any] | _Path | None = None
     structures: Iterable[Any] | _Path | None = None
     bases: Iterable[Any] | None = None
     task: Mapping[str, Any] | _Path | None = None
+    # These change the landscape, as in `Landscape.read`.
+    fuel_map: Mapping[int, Any] | _Path | None = None
+    roads: _Path | None = None
+    barriers: _Path | None = None
+    water: _Path | None = None
     # And each of these the task's.
     fleet: Mapping[str, int] | None = None
     minutes: int | None = None
@@ -110,6 +116,9 @@ class Settings:
             scenario = Scenario.read(scenario)
         changes = None if self.task is None else task_or_path(self.task)
         task, given = self._task(scenario, changes), self._given(_OF_SCENARIO)
+        if changes_to_land := self._given(_OF_LAND):
+            land = given.get("landscape", getattr(scenario, "landscape", None))
+            given["landscape"] = changed_land(land, changes_to_land)
         if self.makes_land:
             shape = (task.size, task.size)
             given["landscape"] = Landscape(
@@ -147,6 +156,18 @@ class Settings:
         for name, keys in given.items():
             if idle := [key for key in keys if task[key] != preset[key]]:
                 _warn(f"task: {', '.join(idle)}: of no effect, as you gave the {name}")
+
+
+def changed_land(land: object, changes: dict[str, Any]) -> Landscape:
+    if is_path(land):
+        return Landscape.read(land, **changes)
+    if "fuel_map" in changes or not isinstance(land, Landscape):
+        raise InputError(f"{min(changes)}: it applies to a landscape's file; give that too")
+    notes: list[str] = []
+    land = land._drawn(changes, notes)
+    for note in notes:
+        _warn(note)
+    return land
 
 
 def _warn_of_bare_land(land: Landscape) -> None:

@@ -227,7 +227,23 @@ def fine_moisture(incidents: Incidents, world: int, scene: Snapshot) -> np.ndarr
     )
     height = scene.elevation - state["day"].station_elevation
     driest = min(DRIEST_MOISTURE, fuel["shade"])
-    return np.maximum(fuel["shade"] - sun + fuel["per_metre"] * height, driest)
+    modelled = np.maximum(fuel["shade"] - sun + fuel["per_metre"] * height, driest)
+    if "mapped_moisture" in state:
+        patches = state["patches"]
+        bands = state["mapped_moisture"]["m_1h"].reshape(
+            -1, patches["count"] // patches["columns"], patches["columns"]
+        )
+        cells = np.ix_(
+            *(
+                np.arange(n)[part] // patches["cells"]
+                for n, part in zip(scene.shape, scene.window, strict=True)
+            )
+        )
+        early, onward = divmod(float(state["air"].band), 1)
+        first, second = (bands[int(band)][cells] for band in (early, early + (onward > 0)))
+        return first + onward * (second - first)
+    beds = state["ground"]["bed"].reshape(scene.shape[0] + 2, -1)[1:-1, 1:-1][scene.window]
+    return np.maximum(modelled + state["beds"]["extra_1h"][beds] * fuel["kept"], 0)
 
 
 def _flames(intensity: Any) -> Any:

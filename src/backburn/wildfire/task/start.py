@@ -67,8 +67,7 @@ def _is_valid(world: World) -> bool:
 def _ignite(world: World, seed: uint64) -> int:
     """Returns the first ignition."""
     if not world.rules.makes_ignition:
-        for index in world.given_ignitions:
-            spread.light(world, index, MAIN)
+        spread.light_given(world)
         return world.given_ignitions[0]
     best, fastest = world.given_ignitions[0], 0.0  # a spare, for land on which little burns
     for proposal in range(_PROPOSALS):

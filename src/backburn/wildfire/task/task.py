@@ -142,6 +142,11 @@ class Task(Frozen):
     spotting: bool = frozen.switch(True)
     breaching: bool = frozen.switch(False)
     holdover: bool = frozen.switch(False)
+    full_crown_rate: bool = frozen.switch(False)
+    # These three act on land and weather that are given.
+    terrain_wind: bool = frozen.switch(False)
+    true_north: bool = frozen.switch(False)
+    rain_memory: bool = frozen.switch(False)
     # What is seen, and for how long.
     planes: tuple[str, ...] = checked(PLANE_NAMES, _planes, "a list of one or more planes' names")
     wind_forecast: bool = frozen.switch(True)

@@ -25,10 +25,15 @@ _Polygon = list[Any]  # rings of (x, y), the outer one first
 
 def write_arrival(path: str | os.PathLike[str], land: Landscape, arrival: np.ndarray) -> None:
     """Write a GeoTIFF of the minute at which fire reached each cell, with NaN where it did not."""
+    write_raster(path, land, _checked(land, arrival), "arrival time", "minutes")
+
+
+def write_raster(
+    path: str | os.PathLike[str], land: Landscape, values: np.ndarray, name: str, unit: str
+) -> None:
     from rasterio import Affine
     from rasterio.io import MemoryFile
 
-    arrival = _checked(land, arrival)
     with gdal(), MemoryFile() as memory:
         with memory.open(
             driver="GTiff",
@@ -41,9 +46,9 @@ def write_arrival(path: str | os.PathLike[str], land: Landscape, arrival: np.nda
             transform=Affine(*_grid(land).matrix[:2].flat),
             compress="deflate",
         ) as raster:
-            raster.write(np.where(np.isfinite(arrival), arrival, np.nan).astype(np.float32), 1)
-            raster.set_band_description(1, "arrival time")
-            raster.set_band_unit(1, "minutes")
+            raster.write(np.where(np.isfinite(values), values, np.nan).astype(np.float32), 1)
+            raster.set_band_description(1, name)
+            raster.set_band_unit(1, unit)
         # Python writes the file: GDAL can pass over a full disk in silence.
         with atomic_path(path) as scratch:
             scratch.write_bytes(memory.read())

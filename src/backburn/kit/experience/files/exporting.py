@@ -11,6 +11,7 @@ from backburn.kit.core.files import atomic_path
 from backburn.kit.experience.files.columns import Layout, to_columns
 from backburn.kit.experience.log import Episode, Log
 from backburn.kit.tables.sheets import is_parquet
+from backburn.kit.tables.text import never_a_formula
 
 
 def export_table(log: Log, path: Path) -> None:
@@ -60,5 +61,5 @@ def _columns(log: Log, layout: Layout, number: int, episode: Episode) -> dict[st
 
 def _cell(value: Any) -> str:
     if isinstance(value, str):  # a spreadsheet would run what starts like a formula
-        return f"'{value}" if value.startswith(("=", "+", "-", "@")) else value
+        return never_a_formula(value)
     return "" if value is None or value != value else str(value).removesuffix(".0")

@@ -24,7 +24,7 @@ from backburn.wildfire.land.layers import CANOPY, unknown_codes
 
 REQUIRED = ("fuel", "elevation")
 _STANDARD_ORDER = ("elevation", "slope", "aspect", "fuel", *CANOPY)
-_SUFFIXES = (".tif", ".tiff", ".gtiff", ".geotiff", ".lcp", ".asc", ".ascii", ".grd", ".txt")
+RASTER_SUFFIXES = (".tif", ".tiff", ".gtiff", ".geotiff", ".lcp", ".asc", ".ascii", ".grd", ".txt")
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _EXAMPLES = {"fuel": "fuels.tif or LC22_F40_230.tif", "elevation": "elevation.tif or dem.asc"}
 _MAX_FOLDERS = 200
@@ -33,14 +33,14 @@ _MAX_FOLDERS = 200
 def find_bands(path: Path, fuel_set: int, notes: list[str]) -> dict[str, Band]:
     if path.is_dir():
         return _in_folder(path, fuel_set, notes)
-    return _in_stack(path, _open(path, notes), fuel_set, notes)
+    return _in_stack(path, open_raster(path, notes), fuel_set, notes)
 
 
-def _open(path: Path, notes: list[str]) -> list[Band]:
+def open_raster(path: Path, notes: list[str], most_bands: int = 64) -> list[Band]:
     """By what the file holds, whatever its name. Of GDAL's drivers, only GeoTIFF's ever sees it."""
     start = _start(path)
     if start.startswith(_TIFF_MARKS):
-        return open_geotiff(path, notes)
+        return open_geotiff(path, notes, most_bands)
     if is_lcp(start):
         return open_lcp(path, notes)
     if is_ascii_grid(decoded(start)):
@@ -128,7 +128,7 @@ def _in_folder(folder: Path, fuel_set: int, notes: list[str]) -> dict[str, Band]
     found = {}
     for layer, index in _choose(folder, names, fuel_set, notes, labels).items():
         try:
-            band, *others = _open(files[index], notes)
+            band, *others = open_raster(files[index], notes)
             if len(others) > 1:  # a second one is a mask
                 raise InputError(f"{files[index]}: has {len(others) + 1} bands, not one of {layer}")
         except InputError as error:
@@ -154,7 +154,7 @@ def _is_raster(file: Path) -> bool:
     suffix = file.suffix.lower()
     if suffix in (".txt", ".grd", ""):
         return file.is_file() and is_ascii_grid(decoded(_start(file)))
-    return suffix in _SUFFIXES
+    return suffix in RASTER_SUFFIXES
 
 
 def _names(files: list[Path]) -> list[str]:
@@ -170,7 +170,7 @@ def _has_layers(names: list[str]) -> bool:
 
 
 def _only_stack(folder: Path, files: list[Path]) -> Path | None:
-    stacks = [file for file in files if len(_open(file, [])) > 1]
+    stacks = [file for file in files if len(open_raster(file, [])) > 1]
     if len(stacks) > 1:
         listed = ", ".join(file.name for file in stacks[:10])
         raise InputError(f"{folder}: holds several landscapes; give one of {listed}")

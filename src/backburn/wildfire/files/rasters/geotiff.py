@@ -25,17 +25,16 @@ from backburn.wildfire.land.grid import (
 )
 from backburn.wildfire.land.layers import blank_no_data
 
-_MAX_BANDS = 64
 _MAX_BANDS_AT_ONCE = 12
 _MAX_BLOCK_BYTES = 16 * MAX_CELLS  # eight int16 bands in one strip
 
 _Load = Callable[[tuple[int, ...], Window], tuple[np.ndarray, np.ndarray]]
 
 
-def open_geotiff(path: Path, notes: list[str]) -> list[Band]:
+def open_geotiff(path: Path, notes: list[str], most_bands: int) -> list[Band]:
     sidecars = read_sidecars(path, notes)
     with _opened(path) as dataset:
-        _check_header(path, dataset)
+        _check_header(path, dataset, most_bands)
         transform = tuple(dataset.transform)[:6]
         if not is_usable(transform):
             raise InputError(f"{path}: the cell size or the origin in its header is damaged")
@@ -116,9 +115,9 @@ def _opened(path: Path) -> Iterator[Any]:
         ) from error
 
 
-def _check_header(path: Path, dataset: Any) -> None:
-    if not 0 < dataset.count <= _MAX_BANDS:
-        raise InputError(f"{path}: has {dataset.count:,} bands; the limit is {_MAX_BANDS}")
+def _check_header(path: Path, dataset: Any, most_bands: int) -> None:
+    if not 0 < dataset.count <= most_bands:
+        raise InputError(f"{path}: has {dataset.count:,} bands; the limit is {most_bands}")
     if dataset.dtypes[0].startswith("complex"):
         raise InputError(f"{path}: holds complex numbers, so it is not a landscape")
     if dataset.colorinterp[0].name == "red" and dataset.dtypes[0] == "uint8":

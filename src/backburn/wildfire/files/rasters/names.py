@@ -20,10 +20,10 @@ _LAYERS = {
 }
 # Words that also turn up as a site's initials or in other senses count only failing those.
 _LOOSE_LAYERS = {
-    "canopy_height": r"ch|chm|cht|height",
-    "canopy_cover": r"cc|tcc|cover|canopy",
+    "canopy_height": r"ch|chm|cht|hm|height",
+    "canopy_cover": r"cc|tcc|ccf|fcc|cover|canopy",
     "elevation": r"topo|topography|terrain",
-    "fuel": r"anderson|scott_?(?:and_?)?burgan",
+    "fuel": r"anderson|scott_?(?:and_?)?burgan|forest|fbp",
 }
 _OTHER_THINGS = (
     r"hill_?shade|shaded|moisture|load|loading|depth|fccs|land_?cover|vegetation|ruggedness"

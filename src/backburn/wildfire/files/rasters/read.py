@@ -53,8 +53,6 @@ def _read(path: Path, crop: object, fuel_set: int, notes: list[str]) -> dict[str
         layers["elevation"][outside] = np.nan
     convert_terrain(layers, bands, cell_size, notes)
     convert_canopy(layers, bands, notes)
-    if missing := [name for name in CANOPY if name not in bands]:
-        notes.append(f"{path}: has no {', '.join(missing)}; there will be no crown fire")
     files = dict.fromkeys(file for name in layers for file in bands[name].files)
     if around != window:
         complete_relief(layers, cell_size)

@@ -32,7 +32,9 @@ class Doubts(NamedTuple):
     is_only_rain: bool  # precipitation holds the rain, and more
 
 
-def choose_columns(table: Table, units: Mapping[str, str], notes: list[str]) -> dict[str, int]:
+def choose_columns(
+    table: Table, units: Mapping[str, str], has_moisture: bool, notes: list[str]
+) -> dict[str, int]:
     """The best column for each quantity that has one."""
     kinds = [_kind(table, column) for column in range(len(table.header))]
     matches = match_columns(
@@ -61,9 +63,13 @@ def choose_columns(table: Table, units: Mapping[str, str], notes: list[str]) -> 
     if "humidity" in chosen:
         chosen.pop("dew_point", None)
     for quantity, example in _REQUIRED.items():
-        if quantity not in chosen and not (quantity == "humidity" and "dew_point" in chosen):
+        is_of_air = quantity in ("temperature", "humidity")
+        if quantity in chosen or (quantity == "humidity" and "dew_point" in chosen):
+            continue
+        if not (is_of_air and has_moisture):
             raise InputError(
-                f"{table.path}: no column gives the {_spoken(quantity)}; name one {example!r}. "
+                f"{table.path}: no column gives the {_spoken(quantity)}; name one {example!r}"
+                f"{', or give moisture' * is_of_air}. "
                 f"The header is {quote(', '.join(table.header))}"
             )
     return chosen

@@ -16,6 +16,8 @@ _SPELLINGS = {
     "velocidade velocita snelheid",
     "direction": "direction dir drct wd wdir bearing azimuth richtung direccion direcao direzione "
     "richting",
+    "wind_u": "u eastward zonal",
+    "wind_v": "v northward meridional",
     "rain": "rain rainfall precipitation precipitations precip prec prcp pcp ppt rr niederschlag "
     "regen pluie lluvia precipitacion precipitacao chuva pioggia neerslag",
     "cloud": "cloud clouds cloudiness cld sky tcc bewolkung nubosidad nebulosite",
@@ -32,7 +34,7 @@ _SPELLINGS = {
     "other": "gust gusts gst peak max maximum hi high min minimum low fuel soil ground water sea "
     "skin road wet feels feel apparent chill heat index indoor inside internal battery "
     "panel flag qc quality code probability prob chance type specific absolute abs std stdev sd "
-    "sigma run base height ceiling mid snow zone offset sunrise sunset u v boe boen rafale racha",
+    "sigma run base height ceiling mid snow zone offset sunrise sunset boe boen rafale racha",
     # Words that change nothing about which quantity it is.
     "plain": "air luft aire lucht dry bulb outdoor outside out ambient relative rel relativa avg "
     "av ave average mean sustained smp hourly hrly point pt cover cov coverage total amount rate "
@@ -43,7 +45,7 @@ _SPELLINGS = {
     "fraction frac okta oktas octas eighths tenths m s sec second ms mps meter meters metre metres "
     "km kmh kph kmph mi mile miles mph kn kt kts knot knots ft feet foot mm cm in inch inches "
     "millimeters millimetres kilometers kilometres kmhr mp fps fpm oc celcius l dd ss yy end "
-    "ending agl and north clockwise tot wvt wvc",
+    "component ending agl and north clockwise tot wvt wvc",
 }
 _MEANINGS = {
     word: {meaning for meaning, known in _SPELLINGS.items() if word in known.split()}
@@ -54,6 +56,11 @@ _MEANINGS = {
 _REWRITES = (
     (r"^p 01 i$", "hourly rain inch"),
     (r"^p 01 m$", "hourly rain mm"),
+    # Those of weather models, which keep to SI.
+    (r"^([uv])(?: ?grd)? (10|100)(?: m)?$|^([uv]) ?grd$", r"\1\3 wind \2 m mps"),
+    (r"^(?:t 2 m|2 t)$", "temperature 2 m"),
+    (r"^(?:d 2 m|2 d)$", "dew point 2 m"),
+    (r"^tp$", "hourly rain metres"),
     (r"^cloud cov$", "cloud percent"),  # FARSITE's name
     (r"\bto (?=\d|true|north)", ""),  # "0 to 360" is not where the wind blows to
     (r"\bsknt\b", "speed knots"),
@@ -112,7 +119,10 @@ def _kind(meanings: set[str], parts: list[str]) -> str:
 def _quantity(meanings: set[str], parts: list[str]) -> str:
     for quantity in ("dew_point", "humidity", "rain", "cloud"):
         if quantity in meanings:
-            return quantity
+            return "" if {"wind_u", "wind_v"} & meanings else quantity
+    for quantity in ("wind_u", "wind_v"):
+        if quantity in meanings:
+            return quantity if "wind" in meanings or parts[0] == quantity[-1] else ""
     if "direction" in meanings:
         return "wind_from"
     if "speed" in meanings:

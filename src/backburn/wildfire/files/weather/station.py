@@ -1,8 +1,7 @@
 """From a table of a station's readings to the fields of `Weather`."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import timezone
 from typing import Any
 
@@ -11,34 +10,39 @@ import numpy as np
 from backburn.kit.errors import InputError, quote
 from backburn.kit.tables.numbers import is_blank, parse_number
 from backburn.kit.tables.table import Row, Table
+from backburn.kit.tables.times import parse_clock
 from backburn.wildfire.files.weather.columns import (
     check_one_station,
     choose_columns,
     stated_units,
 )
+from backburn.wildfire.files.weather.layouts import (
+    with_unit_columns_in_header,
+    with_wind_from_components,
+)
 from backburn.wildfire.files.weather.names import parse_name
+from backburn.wildfire.files.weather.request import Request, Station
 from backburn.wildfire.files.weather.series import fill_gaps, put_in_order
-from backburn.wildfire.files.weather.stamps import TIME_KINDS, with_time_named
+from backburn.wildfire.files.weather.stamps import (
+    TIME_KINDS,
+    with_time_named,
+)
 from backburn.wildfire.files.weather.timeline import read_timeline
-from backburn.wildfire.files.weather.units import FOOT, MPH, find_height, find_unit, to_10_m
-from backburn.wildfire.files.weather.values import read_values
-from backburn.wildfire.land.quantities import LIMITS
-
-
-@dataclass(frozen=True)
-class Station:
-    """What a file says above its table."""
-
-    units: Mapping[str, str] = field(default_factory=dict)  # by quantity
-    elevation: float | None = None  # m
-    zone: timezone | None = None
+from backburn.wildfire.files.weather.units import MPH, find_height, find_unit, to_10_m
+from backburn.wildfire.files.weather.values import count_flagged, read_values
+from backburn.wildfire.land.quantities import DRY_AFTERNOON, LIMITS
+from backburn.wildfire.land.units import FOOT
 
 
 def read_station(
-    table: Table, station: Station, start: object, units: Mapping[str, str], notes: list[str]
+    table: Table, station: Station, request: Request, notes: list[str]
 ) -> dict[str, Any]:
     table = with_time_named(_with_unit_rows_in_header(table))
-    chosen = choose_columns(table, units, notes)
+    table = with_wind_from_components(with_unit_columns_in_header(table))
+    units = dict(request.units)
+    if "time" in units:
+        station = replace(station, zone=_zone(table, units.pop("time")), is_local=True)
+    chosen = choose_columns(table, units, request.has_moisture, notes)
     table = _without_notes(table, chosen)
     check_one_station(table)
     stated = stated_units(table, chosen, units)
@@ -50,21 +54,27 @@ def read_station(
         columns[quantity], found[quantity] = read_values(
             table, column, quantity, find_unit(quantity, own), find_unit(quantity, usual)
         )
+        if flagged := count_flagged(table, column):
+            notes.append(
+                f"kept {flagged:,} values of {quote(table.header[column])} that carry a flag"
+            )
     is_calm = [row.cells[chosen["wind_from"]].lower() == "calm" for row in table.rows]
     columns["wind"][np.isnan(columns["wind"]) & is_calm] = 0
-    us_units = found["wind"] == MPH or found["temperature"] == find_unit("temperature", "F")
-    origin, minutes = read_timeline(table, start, station.zone, us_units, notes)
+    us_units = found["wind"] == MPH or found.get("temperature") == find_unit("temperature", "F")
+    origin, minutes, is_zoned = read_timeline(table, request.start, station.zone, us_units, notes)
     minutes, columns = put_in_order(table, minutes, columns, notes)
     if "rain" in columns:
         columns["rain"] = _rain_rate(minutes, columns["rain"], labels["rain"])
     fill_gaps(table, chosen, minutes, columns, notes)
 
+    if "temperature" not in columns:
+        columns.pop("dew_point", None)
     if "dew_point" in columns:
         vapour = _saturation(columns.pop("dew_point")) / _saturation(columns["temperature"])
         columns["humidity"] = np.minimum(vapour, 1)
     if parse_name(labels["wind_from"][1]).says("to|towards?"):
         columns["wind_from"] += 180
-    height = _wind_height(labels["wind"], found["wind"] == MPH, notes)
+    height = _wind_height(labels["wind"], found["wind"] == MPH or station.is_in_us, notes)
     columns["wind"] *= to_10_m(height) if height else 1
     for quantity in ("wind", "rain"):
         _, high, unit = LIMITS[quantity]
@@ -73,12 +83,28 @@ def read_station(
                 f"{table.path}: column {quote(labels[quantity][1])} comes to {top:.0f} {unit}, "
                 "which is beyond any real weather"
             )
-    return {"rain": 0.0, "cloud": 0.0, **columns} | {
+    if is_wind_alone := not {"temperature", "humidity"} <= columns.keys():
+        columns.pop("rain", None)
+    return {**DRY_AFTERNOON, **columns} | {
+        "constant": is_wind_alone,
+        "_lacks_zone": not (is_zoned or station.is_local),
         "minutes": minutes,
         "start": origin,
         "elevation": station.elevation,
         "midflame": height == 0,
     }
+
+
+def _zone(table: Table, text: str) -> timezone | None:
+    """Of UTC, an offset such as UTC-07:00, or local."""
+    if text.strip().lower() == "local":
+        return None
+    clock = parse_clock(f"00:00{re.sub('utc|gmt', '', text.strip().lower()) or 'z'}")
+    if clock is None or clock.zone is None:
+        raise InputError(
+            f"{table.path}: units: time is 'UTC', 'UTC-07:00' or 'local', not {quote(text)}"
+        )
+    return clock.zone
 
 
 def _with_unit_rows_in_header(table: Table) -> Table:
@@ -147,11 +173,11 @@ def _saturation(celsius: np.ndarray) -> np.ndarray:
     return np.exp(17.27 * celsius / (celsius + 237.3))
 
 
-def _wind_height(labels: tuple[str, ...], in_mph: bool, notes: list[str]) -> float:
+def _wind_height(labels: tuple[str, ...], is_in_us: bool, notes: list[str]) -> float:
     for label in labels:
         if (height := find_height(label)) is not None:
             return height
-    if not in_mph:
+    if not is_in_us:
         return 10.0
     notes.append(
         f"took {quote(labels[1])} as the wind at 20 ft, as US fire weather stations give it; "

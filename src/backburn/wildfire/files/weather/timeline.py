@@ -15,7 +15,8 @@ from backburn.kit.tables.times import (
     Stamp,
     parse_stamp,
 )
-from backburn.wildfire.files.weather.stamps import read_elapsed, read_stamps
+from backburn.wildfire.files.weather.names import parse_name
+from backburn.wildfire.files.weather.stamps import TIME_KINDS, read_elapsed, read_stamps
 from backburn.wildfire.land.quantities import SUMMER_AFTERNOON
 
 _DAY = timedelta(days=1)
@@ -23,13 +24,16 @@ _DAY = timedelta(days=1)
 
 def read_timeline(
     table: Table, start: object, zone: timezone | None, us_units: bool, notes: list[str]
-) -> tuple[datetime, np.ndarray]:
-    """The start, and each row's minutes since it. `zone` is for times that state none."""
+) -> tuple[datetime, np.ndarray, bool]:
+    """The start, each row's minutes since it, and whether their zone is beyond doubt.
+
+    `zone` is for times that state none.
+    """
     wanted = _parse_start(table, start)
     if (elapsed := read_elapsed(table)) is not None:
         zero = _assumed_day(wanted, notes) + _clock_or(wanted, SUMMER_AFTERNOON.hour)
         minutes = np.array([step / timedelta(minutes=1) for step in elapsed])
-        return zero, minutes - max(minutes.min(), 0)
+        return zero, minutes - max(minutes.min(), 0), True
 
     stamps = read_stamps(table)
     clocks = [stamp.clock or Clock(timedelta()) for stamp in stamps]
@@ -54,9 +58,13 @@ def read_timeline(
         )
     minutes = np.array([(moment - origin).total_seconds() / 60 for moment in times])
     if zone != UTC:
-        return origin, minutes
+        is_local = any(
+            name.kind in TIME_KINDS and name.says("local|lst")
+            for name in map(parse_name, table.header)
+        )
+        return origin, minutes, zone is not None or is_local or not stamps[0].days
     local = wanted.clock.zone if wanted and wanted.clock else None
-    return (origin + _ahead(local) if _ahead(local) else origin.replace(tzinfo=UTC)), minutes
+    return (origin + _ahead(local) if _ahead(local) else origin.replace(tzinfo=UTC)), minutes, True
 
 
 def _ahead(zone: timezone | None) -> timedelta:

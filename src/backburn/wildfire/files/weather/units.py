@@ -5,10 +5,8 @@ import re
 from typing import NamedTuple
 
 from backburn.wildfire.files.weather.names import parse_name
-
-FOOT = 0.3048
-WIND_10_M_OVER_20_FT = 1.15
-GRASS_ROUGHNESS = 0.03  # m
+from backburn.wildfire.land.shelter import GRASS_ROUGHNESS, WIND_10M_PER_20FT
+from backburn.wildfire.land.units import FOOT
 
 
 class Unit(NamedTuple):
@@ -54,6 +52,7 @@ UNITS = {
         Unit("mm", "mm|millimet(er|re)s?|l m 2", 1.0),
         Unit("cm", "cm", 10.0),
         Unit("inches", "inch|inches|in$|in (?=h|per)(per )?(h|hr|hour)", 25.4),
+        Unit("m", "rain metres", 1000.0),
     ),
     "cloud": (
         PERCENT,
@@ -88,5 +87,5 @@ def find_height(text: str) -> float | None:
 def to_10_m(height: float) -> float:
     """What the open wind at 10 m is, over the wind at `height`."""
     if abs(height - 20 * FOOT) < 0.15:
-        return WIND_10_M_OVER_20_FT
+        return WIND_10M_PER_20FT
     return math.log(10 / GRASS_ROUGHNESS) / math.log(height / GRASS_ROUGHNESS)

@@ -32,6 +32,9 @@ _WORDS: dict[str, dict[str, float]] = {
 _AS_IS = Unit("", "", 1.0)
 _MISSING = re.compile(r"(-99+|\+?999+)([.,](9+0*|0+))?|-[67]999(\.0+)?|-32768|32767")
 _NUMBER_AND_UNIT = re.compile(r"([-−+]?[0-9.,]+)\s*([^0-9].{0,20})")
+# Such as NOAA's 81s for a suspect value, and Environment Canada's 27.2 E for an estimate.
+_FLAGGED = re.compile(r"([-−+]?[0-9]+(?:[.,][0-9]+)?|T) ?(?:[sEV*^†‡]|[(\[][A-Za-z][)\]])")
+_COLDEST_IN_KELVIN = 180
 _LIMITS = LIMITS | {
     "dew_point": LIMITS["temperature"],
     "humidity": (0.0, 1.05, ""),  # sensors read a little over 100% in fog
@@ -69,6 +72,14 @@ def read_values(
     return np.minimum(values, ceiling), unit or next(in_cells, None)
 
 
+def count_flagged(table: Table, column: int) -> int:
+    return sum(_FLAGGED.fullmatch(row.cells[column]) is not None for row in table.rows)
+
+
+def is_missing(text: str) -> bool:
+    return is_blank(text) or _MISSING.fullmatch(text) is not None
+
+
 def is_prose(table: Table, column: int, quantity: str) -> bool:
     """Whether a column describes the weather in words, such as "Sunny", and measures nothing."""
     texts = {row.cells[column] for row in table.rows}
@@ -80,7 +91,7 @@ def _parse_cell(text: str, quantity: str) -> tuple[float, Unit | None] | None:
     word = re.sub(r"(?<=n)orth|(?<=s)outh|(?<=e)ast|(?<=w)est|(?<=[a-z])[ -]", "", text.lower())
     if word in _WORDS.get(quantity, {}):
         return _WORDS[quantity][word], _AS_IS
-    if is_blank(text) or _MISSING.fullmatch(text):
+    if is_missing(text):
         return math.nan, None
     if (number := parse_number(text)) is not None:
         return number, None
@@ -88,6 +99,8 @@ def _parse_cell(text: str, quantity: str) -> tuple[float, Unit | None] | None:
         number, unit = parse_number(match[1]), find_unit(quantity, match[2])
         if number is not None and (unit or match[2] in ("°", "º")):
             return number, unit
+    if flagged := _FLAGGED.fullmatch(text):
+        return _parse_cell(flagged[1], quantity)
     return None
 
 
@@ -103,6 +116,8 @@ def _column_unit(
         cause = "it says percent, but no value is above 1"
     elif unit or usual:
         return unit or usual
+    elif quantity in ("temperature", "dew_point") and min(numbers) > _COLDEST_IN_KELVIN:
+        return find_unit(quantity, "K")
     elif quantity == "wind_from":
         return DEGREES
     elif quantity == "humidity":
@@ -113,7 +128,11 @@ def _column_unit(
         return None  # nothing is nothing in any unit
     else:
         cause = "cannot tell its unit"
-    symbols = [unit.symbol for unit in UNITS[quantity][:4] if unit != PERCENT or top > 1]
+    symbols = [
+        unit.symbol
+        for unit in UNITS[quantity][: 3 if quantity == "rain" else 4]
+        if unit != PERCENT or top > 1
+    ]
     raise InputError(
         f"{table.path}: column {quote(name)}: {cause}; put {' or '.join(symbols)} in its name, "
         f"or give units={{{quote(name)}: {symbols[0]!r}}}"

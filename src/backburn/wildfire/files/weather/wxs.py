@@ -7,12 +7,12 @@ from backburn.kit.errors import InputError, quote
 from backburn.kit.tables.numbers import parse_number
 from backburn.kit.tables.table import MAX_COLUMNS, Row, Table
 from backburn.wildfire.files.weather.names import parse_name
-from backburn.wildfire.files.weather.station import Station
-from backburn.wildfire.files.weather.units import FOOT
+from backburn.wildfire.files.weather.request import Station
+from backburn.wildfire.land.units import FOOT
 
 _COLUMNS = ["Year", "Mth", "Day", "Time", "Temp", "RH", "HrlyPcp", "WindSpd", "WindDir", "CloudCov"]
 _PERCENTAGES = {"humidity": "%", "cloud": "%"}
-_SYSTEMS = {
+SYSTEMS = {
     "english": {"temperature": "F", "rain": "in/h", "wind": "mph at 20 ft", **_PERCENTAGES},
     "metric": {"temperature": "C", "rain": "mm/h", "wind": "km/h at 10 m", **_PERCENTAGES},
 }
@@ -45,11 +45,11 @@ def read_settings(path: Path, settings: Settings, units_are_stated: bool) -> Sta
             "'RAWS_UNITS: English' (°F, inches, mph) or 'RAWS_UNITS: Metric' (°C, mm, km/h)"
         )
     line, system = settings["RAWS_UNITS"]
-    if system.lower() not in _SYSTEMS:
+    if system.lower() not in SYSTEMS:
         raise InputError(
             f"{path}: line {line}: RAWS_UNITS is {quote(system)}, not English or Metric"
         )
-    units = _SYSTEMS[system.lower()]
+    units = SYSTEMS[system.lower()]
     if "RAWS_ELEVATION" not in settings:
         return Station(units=units)
     line, text = settings["RAWS_ELEVATION"]

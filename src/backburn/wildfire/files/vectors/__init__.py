@@ -1,0 +1,1 @@
+"""Points, lines and areas: read from any format, and laid on a map's cells."""

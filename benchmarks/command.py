@@ -30,9 +30,9 @@ WORTH = {
     "redirection and recall": ("Hard", 100),
     "leaving a unit at base": ("Easy", 150),
     "crew": ("Large", 40),
-    "engine": ("Hard", 100),
-    "helicopter": ("Medium", 100),
-    "tanker": ("Medium", 150),
+    "engine": ("Medium", 200),
+    "helicopter": ("Medium", 200),
+    "tanker": ("Medium", 200),
     "dozer": ("Medium", 100),
     "smokejumpers": ("Outbreak", 150),
 }

@@ -1,9 +1,9 @@
 """Run the studies, and rewrite the tables and pictures of docs/validation.md."""
 
 import argparse
-import re
 from pathlib import Path
 
+from benchmarks.pages import replace_table
 from benchmarks.truth import plots, tables
 
 PAGE = plots.IMAGES.parent / "validation.md"
@@ -17,6 +17,7 @@ def main() -> None:
         "patches": tables.of_patches,
         "flammap": lambda: tables.of_flammap(given.shared),
         "crown": lambda: tables.of_crown_fire(given.cache),
+        "crowning": lambda: tables.of_crowning(given.shared, given.cache),
         "landscapes": lambda: tables.of_landscapes(given.shared, given.cache),
     }
     parser = argparse.ArgumentParser(description=__doc__)
@@ -26,17 +27,7 @@ def main() -> None:
     parser.add_argument("--only", choices=studies, nargs="+", default=list(studies))
     given: argparse.Namespace = parser.parse_args()
     for name in given.only:
-        headings, *rows = studies[name]()
-        lines = (headings, ("---",) * len(headings), *rows)
-        table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-        print(table, flush=True)
-        _replace_table(name, table)
-
-
-def _replace_table(name: str, table: str) -> None:
-    marker = f"<!-- table: {name} -->\n\n"
-    before, after = PAGE.read_text(encoding="utf-8").split(marker)
-    PAGE.write_text(before + marker + table + re.sub(r"\A(\|.*\n)*", "", after), encoding="utf-8")
+        replace_table(PAGE, name, studies[name]())
 
 
 if __name__ == "__main__":

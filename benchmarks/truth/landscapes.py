@@ -37,6 +37,7 @@ class Burn:
     ignition: tuple[int, int]
     minutes: float
     peer_shelter: bool = False
+    full_crown_rate: bool = False
 
     def without_crown_fire(self) -> "Burn":
         return replace(self, land=replace(self.land, canopy_bulk_density=None))
@@ -64,7 +65,13 @@ class Burn:
     def _memory(self) -> Memory:
         land = self.land
         memory = free_burn.prepare(
-            land, self.sky, [self.ignition], self.minutes, airflow=False, spotting=False
+            land,
+            self.sky,
+            [self.ignition],
+            self.minutes,
+            airflow=False,
+            spotting=False,
+            full_crown_rate=self.full_crown_rate,
         )
         if self.peer_shelter:
             assert land.canopy_cover is not None

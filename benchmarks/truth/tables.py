@@ -1,14 +1,14 @@
 """Each study in full: it draws its picture, and returns its table with the headings first."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from backburn.wildfire import Landscape
+from benchmarks.pages import Table
 from benchmarks.truth import crown, ellipse, flammap, halving, landscapes, patches, plots
 from benchmarks.truth.patches import Pair
-
-Table = list[tuple[str, ...]]
 
 
 def of_ellipses() -> Table:
@@ -100,6 +100,22 @@ def of_crown_fire(cache: Path) -> Table:
         burn = crown.burn(name)
         pair = Pair(burn.by_backburn(), burn.by_peer(cache))
         table.append((name, f"{base_height:g}", f"{wind:g}", _agreement(pair)))
+    return table
+
+
+def of_crowning(shared: Path, cache: Path) -> Table:
+    """The fires that differ with `full_crown_rate`, in pyretechnics' shelter."""
+    burns = {name: crown.burn(name) for name in crown.STANDS}
+    for name in landscapes.HOURS:
+        for burn in landscapes.burns(shared, name):
+            wind = f"{burn.sky.wind[0]:g} m/s from {burn.sky.wind_from[0]:g}°"
+            burns[f"{name}, {wind}"] = replace(burn, peer_shelter=True)
+    table: Table = [("fire", "without", "with `full_crown_rate`")]
+    for name, burn in burns.items():
+        limited, full = burn.by_backburn(), replace(burn, full_crown_rate=True).by_backburn()
+        if np.isfinite(full).sum() > 1.01 * np.isfinite(limited).sum():
+            peer = burn.by_peer(cache)
+            table.append((name, _agreement(Pair(limited, peer)), _agreement(Pair(full, peer))))
     return table
 
 

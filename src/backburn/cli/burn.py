@@ -45,6 +45,7 @@ def burn(
     water: options.Water = None,
     structures: options.Structures = None,
     moisture: options.Moisture = None,
+    live_moisture: options.LiveMoisture = None,
     foliar_moisture: options.FoliarMoisture = None,
     units: options.Units = None,
     wind_grids: options.WindGrids = None,

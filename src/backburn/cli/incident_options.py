@@ -59,6 +59,9 @@ Moisture = Annotated[
         help="Fuel moisture at the start, as fractions or a .fms.",
     ),
 ]
+LiveMoisture = Annotated[
+    str | None, typer.Option(metavar="HERB,WOODY", help="Live fuel's alone, as fractions.")
+]
 FoliarMoisture = Annotated[
     float | None, typer.Option(help="That of the crowns, as a fraction. By default, 1.")
 ]
@@ -81,6 +84,7 @@ def inputs_of(options: dict[str, Any]) -> "Inputs":
         "crop": _crop,
         "fuel_map": _fuel_map,
         "moisture": _moisture,
+        "live_moisture": _live_moisture,
         "units": partial(_pairs, "--units"),
     }
     given = {each.name: options.get(each.name) for each in fields(Inputs)}
@@ -110,13 +114,15 @@ def without_log(name: str) -> Iterator[None]:
         log.disabled = was_disabled
 
 
-def _numbers(option: str, text: str, form: str) -> Any:
+def _numbers(option: str, text: str, form: str, kind: type = int) -> Any:
     try:
-        numbers = tuple(int(part) for part in text.split(","))
+        numbers = tuple(kind(part) for part in text.split(","))
     except ValueError:
         numbers = ()
     if len(numbers) != len(form.split(",")):
-        raise InputError(f"{option} {text!r}: give whole numbers as {form}")
+        raise InputError(
+            f"{option} {text!r}: give {'whole numbers' if kind is int else 'fractions'} as {form}"
+        )
     return numbers
 
 
@@ -137,12 +143,15 @@ def _fuel_map(text: str) -> Any:
 
 
 def _moisture(text: str) -> Any:
-    try:
-        return Path(text) if _is_file(text) else tuple(map(float, text.split(",")))
-    except ValueError:
-        raise InputError(
-            f"--moisture {text!r}: give five fractions, as in 0.06,0.07,0.08,0.6,0.9"
-        ) from None
+    return (
+        Path(text)
+        if _is_file(text)
+        else _numbers("--moisture", text, "1H,10H,100H,HERB,WOODY", float)
+    )
+
+
+def _live_moisture(text: str) -> Any:
+    return _numbers("--live-moisture", text, "HERB,WOODY", float)
 
 
 def _pairs(option: str, texts: list[str]) -> dict[str, str]:

@@ -31,6 +31,7 @@ def play(
     water: options.Water = None,
     structures: options.Structures = None,
     moisture: options.Moisture = None,
+    live_moisture: options.LiveMoisture = None,
     foliar_moisture: options.FoliarMoisture = None,
     units: options.Units = None,
     wind_grids: options.WindGrids = None,

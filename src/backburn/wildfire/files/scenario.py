@@ -65,6 +65,7 @@ class WeatherSection(Section):
     wind_from: Number | None = None
     moisture: list[Number] | None = None
     moisture_file: str | None = None
+    live_moisture: list[Number] | None = None
     foliar_moisture: Number | None = None
     wind_grids: str | None = None
     first_band: Any = None
@@ -176,7 +177,13 @@ def _weather(folder: Path, section: WeatherSection) -> Weather:
                 raise InputError("give moisture or moisture_file, not both")
             options[option] = _beside(folder, options.pop(key))
     if section.file is None:
-        if for_files := options.keys() & {"start", "units", "wind_grids", "first_band"}:
+        if for_files := options.keys() & {
+            "start",
+            "units",
+            "live_moisture",
+            "wind_grids",
+            "first_band",
+        }:
             raise InputError(f"{min(for_files)} needs a file; steady weather has none")
         foliar = options.pop("foliar_moisture", None)
         return replace(Weather.steady(**options), foliar_moisture=foliar)

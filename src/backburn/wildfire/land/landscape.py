@@ -55,7 +55,7 @@ class Landscape:
     canopy_base_height: np.ndarray | None = None  # float32, m
     canopy_bulk_density: np.ndarray | None = None  # float32, kg/m³
     roads: np.ndarray | None = None  # bool
-    # float32: m without fuel across a cell, where that is less than the whole of it
+    # float32: m without fuel, of a barrier that crosses the cell
     barriers: np.ndarray | None = field(default=None, metadata=IF_GIVEN)
     latitude: float = None  # type: ignore[assignment]  # degrees north; the projection's, or 45
     crs: str | None = None  # WKT

@@ -47,6 +47,8 @@ class Weather:
     files: tuple[Path, ...] = ()
     # For the fuel models that do not start with `moisture`.
     moisture_by_fuel: Mapping[int, Moisture] | None = field(default=None, metadata=IF_GIVEN)
+    # Herbaceous and woody, where dead fuel is to follow the readings. It comes before `moisture`.
+    live_moisture: tuple[float, float] | None = field(default=None, metadata=IF_GIVEN)
     foliar_moisture: float | None = field(default=None, metadata=IF_GIVEN)  # fraction; None: 1
     _grids: WeatherGrids | None = field(default=None, metadata=IF_GIVEN)
     _lacks_zone: bool = field(default=False, metadata={"describe_if": lambda _: False})
@@ -79,9 +81,18 @@ class Weather:
             with within("moisture_by_fuel"):
                 own = {whole("", k): check_moisture(v) for k, v in self.moisture_by_fuel.items()}
             object.__setattr__(self, "moisture_by_fuel", own)
+        if self.live_moisture is not None:
+            if not isinstance(self.live_moisture, list | tuple) or len(self.live_moisture) != 2:
+                raise InputError("live_moisture: needs two fractions, herbaceous and woody")
+            live = check_moisture((0, 0, 0, *self.live_moisture))[3:]
+            object.__setattr__(self, "live_moisture", live)
         if self.foliar_moisture is not None:
             foliar = number("foliar_moisture", self.foliar_moisture, 0, 5, "a fraction: 90% is 0.9")
             object.__setattr__(self, "foliar_moisture", foliar)
+
+    @property
+    def _live(self) -> tuple[float, float] | None:
+        return self.live_moisture or (self.moisture and self.moisture[3:])
 
     @property
     def _is_steady(self) -> bool:
@@ -135,6 +146,7 @@ class Weather:
         start: datetime | date | time | str | None = None,
         moisture: Iterable[float] | os.PathLike[str] | str | None = None,
         units: Mapping[str, str] | None = None,
+        live_moisture: tuple[float, float] | None = None,
         foliar_moisture: float | None = None,
         wind_grids: str | os.PathLike[str] | None = None,
         first_band: datetime | str | None = None,
@@ -142,9 +154,10 @@ class Weather:
         """Read a station's CSV, FARSITE's weather files, or a folder of grids.
 
         The fire starts at `start`, such as "2025-01-07 10:30", or else at the first reading.
-        `moisture` is that at the start, as in `steady`. `units` states what the file does not, by
-        column or quantity: `{"Temp": "F", "wind": "mph at 20 ft"}`. `wind_grids` are WindNinja's,
-        to steer a station's wind. `first_band` is the time of the first of hourly grids.
+        `moisture` is that at the start, as in `steady`; with `live_moisture` alone, dead fuel
+        follows the readings. `units` states what the file does not, by column or quantity:
+        `{"Temp": "F", "wind": "mph at 20 ft"}`. `wind_grids` are WindNinja's, to steer a station's
+        wind. `first_band` is the time of the first of hourly grids.
         """
         from backburn.wildfire.files.weather import Request, read_weather
 
@@ -157,6 +170,7 @@ class Weather:
         request = Request(start, {} if units is None else units, moisture is not None, first_band)
         fields = read_weather(file, request, grids)
         own["files"] = (*fields["files"], *own["files"])
+        own["live_moisture"] = live_moisture
         if foliar_moisture is not None:
             own["foliar_moisture"] = foliar_moisture
         with within(file):

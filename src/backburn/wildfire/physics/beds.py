@@ -79,7 +79,7 @@ def give_own_moisture(beds: np.ndarray, fuels: Sequence[Bed], sky: Weather) -> N
     """To each fuel for which the weather has one."""
     for number, fuel in enumerate(fuels):
         if own := (sky.moisture_by_fuel or {}).get(getattr(fuel, "number", 0)):
-            beds[number] = make_beds([fuel], *own[3:])[0]
+            beds[number] = make_beds([fuel], *sky.live_moisture or own[3:])[0]
             bed, extra = beds[number], np.subtract(own, sky.moisture or own)
             bed.extra_1h, bed.extra_10h, bed.extra_100h = extra[:3]
 

@@ -1,6 +1,7 @@
 """Giving the kernel a user's land and weather, for an incident or a free burn."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from backburn.wildfire.physics.burn import LIVE_MOISTURE, Physics
 from backburn.wildfire.physics.moisture import REMEMBERED_MINUTES
 from backburn.wildfire.physics.terrain_wind import steering
 
+STAND_HEIGHT = 15.0  # m, of a canopy that has only a cover; our assumption
+
 _NOTABLE_TURN = 2.0  # degrees
 _MOST_PATCHES = 4_000_000
 
@@ -25,8 +28,7 @@ def share_fuels(
 ) -> list[packing.Bed]:
     """The weather's own live moisture comes first."""
     fuels = packing.beds_of(land)
-    live = live_moisture if sky is None or sky.moisture is None else sky.moisture[3:]
-    beds = make_beds(fuels, *live)
+    beds = make_beds(fuels, *(sky and sky._live) or live_moisture)
     if sky is not None:
         give_own_moisture(beds, fuels, sky)
     memory.share(beds=beds)
@@ -42,6 +44,8 @@ def share_landscape(
 ) -> None:
     """Give every world the same real landscape, and the way that the wind blows over it."""
     fuels = share_fuels(memory, land, sky, live_moisture)
+    if physics.terrain_wind:
+        land = _with_stand_height(land)
     is_placed = physics.true_north and land.crs is not None
     turn = aspect_turn(land.aspect, land.elevation, land.cell_size) if is_placed else 0.0
     memory.share(site=packing.pack_site(*land.shape, land.cell_size))
@@ -59,6 +63,17 @@ def share_landscape(
         _say_what_moisture_is_assumed(land, sky, fuels)
 
 
+def _with_stand_height(land: Landscape) -> Landscape:
+    """An .lcp with no crown bands has a cover, which would otherwise shelter nothing."""
+    if land.canopy_height is not None or land.canopy_cover is None or not land.canopy_cover.any():
+        return land
+    warn(
+        f"{land.files[0] if land.files else 'landscape'}: its canopy has a cover and no height, "
+        f"and is taken as {STAND_HEIGHT:g} m tall, which shelters the flames from the wind"
+    )
+    return replace(land, canopy_height=np.full(land.shape, STAND_HEIGHT))
+
+
 def _share_patches(
     memory: Memory, side: int, matrices: np.ndarray, moisture: np.ndarray | None = None
 ) -> None:
@@ -73,20 +88,16 @@ def _say_what_moisture_is_assumed(
     land: Landscape, sky: Weather | None, fuels: list[packing.Bed]
 ) -> None:
     models = [fuel for fuel in fuels if not isinstance(fuel, int)]
-    if sky is None or sky.moisture is None:
+    if sky is None or sky._live is None:
         if any(each.load_herb_tons_per_acre or each.load_woody_tons_per_acre for each in models):
             warn(
                 f"live fuel moisture is taken as {LIVE_MOISTURE[0]:.0%} in herbs and "
                 f"{LIVE_MOISTURE[1]:.0%} in wood, which can change the area severalfold; "
-                + (
-                    "give the task's live_moisture"
-                    if sky is None
-                    else "give the weather's moisture"
-                )
+                f"give the {'task' if sky is None else 'weather'} a live_moisture"
             )
     elif (own := sky.moisture_by_fuel) and 0 not in own:
         unlisted = [str(model.number) for model in models if model.number not in own]
-        shown = ", ".join(f"{share:.0%}" for share in sky.moisture)
+        shown = ", ".join(f"{share:.0%}" for share in sky.moisture or ())
         if unlisted:
             warn(f"moisture: none is given for fuel {listing(unlisted)}, which so has {shown}")
 

@@ -12,7 +12,15 @@ from backburn.wildfire.land.weather import Weather
 from backburn.wildfire.task.settings import changed_land
 
 _OF_LAND = ("crop", "coarsen", "fuel_models", "fuel_map", "roads", "barriers", "water")
-_OF_WEATHER = ("start", "moisture", "foliar_moisture", "units", "wind_grids", "first_band")
+_OF_WEATHER = (
+    "start",
+    "moisture",
+    "live_moisture",
+    "foliar_moisture",
+    "units",
+    "wind_grids",
+    "first_band",
+)
 _DRAWN = ("roads", "barriers", "water")  # these also go with a scenario
 _BELONGS_TO = dict.fromkeys(_OF_LAND, "landscape") | dict.fromkeys(_OF_WEATHER, "weather")
 
@@ -33,6 +41,7 @@ class Inputs:
     weather: Path | None = None
     start: str | None = None
     moisture: Path | tuple[float, ...] | None = None
+    live_moisture: tuple[float, ...] | None = None
     foliar_moisture: float | None = None
     units: dict[str, str] | None = None
     wind_grids: Path | None = None
@@ -80,13 +89,18 @@ class Inputs:
         given = self.read()
         drawn = {name: given.pop(name) for name in _DRAWN if name in given}
         if (scenario := given.pop("scenario", None)) is None:
-            return Scenario(**given, name=source.absolute().stem)
+            return Scenario(**given, name=_name_of(source))
         if drawn:
             given["landscape"] = changed_land(scenario.landscape, drawn)
         return replace(scenario, **given)
 
     def _values(self, names: tuple[str, ...]) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+
+def _name_of(landscape: Path) -> str:
+    path = landscape.absolute()
+    return path.parent.name if path.stem.lower() == "landscape" else path.stem
 
 
 def _option(name: str) -> str:

@@ -53,7 +53,7 @@ class Trial(NamedTuple):
 def sorensen(first: np.ndarray, second: np.ndarray) -> float:
     """Two empty areas agree."""
     both = np.count_nonzero(first) + np.count_nonzero(second)
-    return 2 * np.count_nonzero(first & second) / both if both else 1.0
+    return float(2 * np.count_nonzero(first & second) / both) if both else 1.0
 
 
 def minutes_since(start: datetime, when: When, land: Landscape, path: Path) -> float:
@@ -92,7 +92,10 @@ def attempt(burner: Burner, interval: Interval, seed: int, factors: Factors = AS
 
 
 def calibrations(burner: Burner, intervals: Sequence[Interval], seed: int) -> Iterator[Factors]:
-    """After each interval, the factors that best fit the new growth of it and those before it."""
+    """After each interval, the factors to use next, by the new growth of it and those before it.
+
+    Some of one interval's error is that hour's alone. So "as they are" counts as one interval more.
+    """
 
     @cache
     def score(steps: tuple[int, ...], number: int) -> float:
@@ -107,7 +110,7 @@ def calibrations(burner: Burner, intervals: Sequence[Interval], seed: int) -> It
 
         while (better := max((best, *_next_to(best)), key=merit)) != best:
             best = better
-        yield _factors(best)
+        yield _factors([step * count / (count + 1) for step in best])
 
 
 def _next_to(steps: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
@@ -117,6 +120,6 @@ def _next_to(steps: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
                 yield (*steps[:axis], moved, *steps[axis + 1 :])
 
 
-def _factors(steps: tuple[int, ...]) -> Factors:
+def _factors(steps: Sequence[float]) -> Factors:
     spread, speed, turn = steps
     return Factors(_STEPS.surface_spread**spread, _STEPS.wind_speed**speed, _STEPS.wind_turn * turn)

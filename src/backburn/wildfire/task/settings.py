@@ -151,7 +151,7 @@ class Settings:
         given = {name: keys for name, keys in _MAKE.items() if getattr(scenario, name) is not None}
         if self.makes_land:
             del given["landscape"]
-        if weather is not None and weather.moisture is not None:
+        if weather is not None and weather._live is not None:
             given["weather"] = (*given["weather"], "live_moisture")
         for name, keys in given.items():
             if idle := [key for key in keys if task[key] != preset[key]]:

@@ -72,6 +72,7 @@ class Chart:
         self._colours = np.full((*self._size[::-1], 3), (246, 244, 236), np.float32)
         self._lines: list[tuple[np.ndarray, Colour, float]] = []
         self._labels: list[tuple[int, int, str]] = []
+        self._origin: np.ndarray | None = None  # the middle of the first labelled line
         self._houses: Sequence[Cell] = ()
         self._weight = 2 if width > 900 else 1  # of a thin line
         self.keys: list[Key] = []
@@ -162,13 +163,14 @@ class Chart:
     def _place(self, label: str, line: np.ndarray) -> None:
         """As far from the first line as it goes, where no other label is."""
         points = np.argwhere(line)[::5, ::-1]
+        if self._origin is None and len(points):
+            self._origin = points.mean(axis=0)
         margin = np.array([70, 20]) * _FINE
         free = ((points > margin) & (points < self._size - margin)).all(axis=1)
         for *taken, _ in self._labels:
             free &= (np.abs(points - taken) > (_FINE * 11 * len(label), _FINE * 26)).any(axis=1)
         if len(points := points[free]):
-            origin = self._labels[0][:2] if self._labels else points.mean(axis=0)
-            x, y = points[np.hypot(*(points - origin).T).argmax()]
+            x, y = points[np.hypot(*(points - self._origin).T).argmax()]
             self._labels.append((x, y, label))
 
     def _add_scale(self, pen: ImageDraw.ImageDraw, height: int) -> None:
@@ -224,7 +226,9 @@ def write_page(
         pen.text((left, y + 2), caption, INK, _font(18))
         page.paste(image, (left, y + above))
     x = _GAP
-    for label, colour, is_line in (*keys, *first.keys):
+    for label, colour, is_line in dict.fromkeys(
+        [*keys, *(key for _, chart in charts for key in chart.keys)]
+    ):
         if x + (width := 60 + int(pen.textlength(label, _font(19)))) > WIDTH:
             x, top = _GAP, top + _ROW
         pen.rectangle(

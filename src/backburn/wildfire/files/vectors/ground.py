@@ -102,16 +102,14 @@ def _draw_barriers(
     widths = layers.get("barriers", np.zeros(grid.shape, np.float32))
     bare = []
     for width, shapes in grouped.items():
-        if width < cell_size:
-            widths = np.maximum(widths, width * cells_of(grid, shapes), dtype=np.float32)
-        else:
+        widths = np.maximum(widths, width * cells_of(grid, shapes), dtype=np.float32)
+        if width >= cell_size:
             lines = [shape for shape in shapes if shape.kind == LINE]
             bare += shapes + [part for line in lines for part in _swath(line, width / cell_size)]
             bare += outlines(shape for shape in shapes if _is_thin(shape))
     fuel = layers["fuel"]
     layers["fuel"] = np.where(cells_of(grid, bare) & ~np.isin(fuel, UNBURNABLE), BARREN, fuel)
-    if widths.any():
-        layers["barriers"] = widths
+    layers["barriers"] = widths
 
 
 def _is_thin(shape: Shape) -> bool:

@@ -24,12 +24,26 @@ _UTC = "utc|gmt|z|zulu"
 
 
 def with_time_named(table: Table) -> Table:
-    """Where no name says which column is the time, as with a pandas index, a cell may."""
-    if not _columns(table, *TIME_KINDS):
-        for column, text in enumerate(table.rows[0].cells):
-            if parse_number(text) is None and (stamp := parse_stamp(text)) and stamp.days:
-                header = [*table.header[:column], "time", *table.header[column + 1 :]]
-                return replace(table, header=header)
+    """Where no name says which column is the date, a cell may: pandas's index, or HOURLY."""
+    dated = [
+        column
+        for column, text in enumerate(table.rows[0].cells)
+        if parse_number(text) is None and (stamp := parse_stamp(text)) and stamp.days
+    ]
+    named = _columns(table, *TIME_KINDS)
+    is_hidden = not _columns(table, "year", "month", "day") and not any(
+        (stamp := parse_stamp(table.rows[0].cells[column]))
+        and stamp.days
+        and parse_name(table.header[column]).kind == "time"
+        for column in named
+    )
+    if dated and is_hidden:
+        header = [
+            *table.header[: dated[0]],
+            "date" if named else "time",
+            *table.header[dated[0] + 1 :],
+        ]
+        return replace(table, header=header)
     return table
 
 

@@ -3,6 +3,7 @@ import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from backburn.kit.core.frozen import thawed
 from backburn.kit.errors import InputError, InputWarning
-from backburn.wildfire import Scenario, Task, Weather
+from backburn.wildfire import Landscape, Scenario, Task, Weather
 from backburn.wildfire.task.presets import PRESETS
 from tests.wildfire.incidents import assert_same, field, play, preset, total
 
@@ -57,6 +58,10 @@ CHANGES = {
     "spotting": False,
     "breaching": True,
     "holdover": True,
+    "full_crown_rate": True,
+    "terrain_wind": True,
+    "true_north": True,
+    "rain_memory": True,
     "planes": ["burned"],
     "wind_forecast": False,
     "outlook_minutes": 40,
@@ -67,9 +72,31 @@ CHANGES = {
 ONLY_IN_V1 = ("road_width", "lightning", "lightning_minutes", "wind_forecast", "outlook_minutes")
 
 
-def outcomes(changes, in_v1=False):
+# On given land and weather, which are steep, turned on their grid, timbered and once soaked.
+ON_GIVEN_LAND = ("full_crown_rate", "terrain_wind", "true_north", "rain_memory")
+CANOPY = {
+    "canopy_cover": 0.6,
+    "canopy_height": 20,
+    "canopy_base_height": 1.5,
+    "canopy_bulk_density": 0.15,
+}
+
+
+def given_land():
+    heights = 60 * np.sin(np.indices((40, 40)).sum(axis=0) / 6)
+    place = {"crs": "EPSG:5070", "transform": (30, 0, -2_084_000, 0, -30, 1_504_000)}
+    land = Landscape(
+        fuel=np.full((40, 40), 165), elevation=heights, cell_size=30, **CANOPY, **place
+    )
+    sky = Weather.read(
+        Path(__file__).parents[1] / "land/cases/soaked_76mm.wxs", start="2025-08-12 13:00"
+    )
+    return {"landscape": land, "weather": sky}
+
+
+def outcomes(changes, in_v1=False, given=dict):
     name = "backburn/Wildfire-" + ("Outbreak-v1" if in_v1 else "Hard-v0")
-    env = gym.make(name, task=changes, wait_minutes=5).unwrapped
+    env = gym.make(name, task=changes, wait_minutes=5, **given()).unwrapped
     for seed in range(200):
         steps = list(play(env, "doctrine", seed))
         yield pickle.dumps((steps[0][0], [step[1] for step in steps], env.score().score))
@@ -82,7 +109,10 @@ def test_every_key_is_tried():
 @pytest.mark.slow
 @pytest.mark.parametrize("key", CHANGES)
 def test_each_key_changes_what_happens(key):
-    pairs = zip(*(outcomes(c, key in ONLY_IN_V1) for c in ({}, {key: CHANGES[key]})), strict=True)
+    given = given_land if key in ON_GIVEN_LAND else dict
+    pairs = zip(
+        *(outcomes(c, key in ONLY_IN_V1, given) for c in ({}, {key: CHANGES[key]})), strict=True
+    )
     assert any(usual != changed for usual, changed in pairs)
 
 

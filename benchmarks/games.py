@@ -11,6 +11,7 @@ import gymnasium as gym
 import numpy as np
 
 from backburn.kit.core.seeds import evaluation_seed, policy_seed
+from backburn.wildfire import Landscape
 from backburn.wildfire.fleet.state import BURN_OUT, CUT_LINE
 from backburn.wildfire.land.scenario import STANDARD_CLASSES
 from backburn.wildfire.policies.blind import CASES, Blind
@@ -22,6 +23,7 @@ from backburn.wildfire.task.step import BY_DECISIONS
 OPENING = 15  # min
 SPITES = (0, 0.9)
 LANDSCAPES = ("salmon.lcp", "bitterroot.tif", "worcester")
+COARSE = " at 90 m"  # after a landscape's name: the planner takes too long on its own cells
 
 
 class Greedy(Rehearsals):
@@ -112,11 +114,9 @@ def _opened(game: Game) -> tuple[Any, Any]:
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
     name, given = f"backburn/Wildfire-{game.world}-v1", {}
-    if game.world in LANDSCAPES:
-        name, given = (
-            "backburn/Wildfire-v1",
-            {"landscape": Path(game.shared, "landscapes", game.world)},
-        )
+    if (file := game.world.removesuffix(COARSE)) in LANDSCAPES:
+        path, coarsen = Path(game.shared, "landscapes", file), 1 if file == game.world else 3
+        name, given = "backburn/Wildfire-v1", {"landscape": Landscape.read(path, coarsen=coarsen)}
     policy = game.policy
     if policy in (*STANDARD_CLASSES, "the forecast"):
         lacking = {"classes": {policy: {"count": 0}}}

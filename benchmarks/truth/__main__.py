@@ -1,6 +1,7 @@
 """Run the studies, and rewrite the tables and pictures of docs/validation.md."""
 
 import argparse
+import warnings
 from pathlib import Path
 
 from benchmarks.pages import replace_table
@@ -26,6 +27,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=kept, help="for pyretechnics' fires")
     parser.add_argument("--only", choices=studies, nargs="+", default=list(studies))
     given: argparse.Namespace = parser.parse_args()
+    warnings.filterwarnings("ignore", ".*true north")  # both models count from the grid's
     for name in given.only:
         replace_table(PAGE, name, studies[name]())
 

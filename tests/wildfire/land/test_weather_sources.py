@@ -73,6 +73,7 @@ def test_units_and_heights_may_have_columns_of_their_own(read):
     assert read(
         text.replace("6.096,meters", "20,feet").replace(",mps,", ",mph,"), moisture=MOISTURE
     ).wind[0] == pytest.approx(4 * MPH_AT_20_FT)
+    assert read(text.replace("6.096", '"6,096"'), moisture=MOISTURE).wind[0] == pytest.approx(4.6)
     with pytest.raises(InputError, match=r"line 3.*changes from 'mps'"):
         read(text.replace("5,mps", "5,mph"), moisture=MOISTURE)
 

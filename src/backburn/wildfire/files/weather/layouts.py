@@ -8,7 +8,7 @@ from datetime import timedelta, timezone
 from itertools import pairwise
 
 from backburn.kit.errors import InputError, quote
-from backburn.kit.tables.numbers import parse_number
+from backburn.kit.tables.numbers import is_blank, parse_number
 from backburn.kit.tables.table import Row, Table
 from backburn.wildfire.files.weather.names import parse_name
 from backburn.wildfire.files.weather.request import Station
@@ -20,7 +20,7 @@ _ELEVATION = re.compile(
     r"(?P<number>-?[0-9]+(?:,[0-9]{3})?(?:\.[0-9]+)?)\W*(?P<after>(?:ft|feet|m|meters|metres)\b)?",
     re.IGNORECASE,
 )
-_CHOICES = re.compile(r"\(.*,.*\)")  # WindNinja's header lists those of a column
+_CHOICES = re.compile(r"[(（].*,.*[)）]")  # WindNinja's header lists those of a column
 
 
 def preamble(title: list[str]) -> Station:
@@ -57,7 +57,7 @@ def with_unit_columns_in_header(table: Table) -> Table:
     heights = [c for c, text in enumerate(texts) if re.fullmatch(_WIND_HEIGHT, text)]
     for column in heights[:1]:
         if unit := re.search(r"\b(m|meters|metres|ft|feet)\b", parse_name(header[column]).text):
-            height = f" at {_only_value(table, column)} {unit[1]}"
+            height = f" at {_only_value(table, column).replace(',', '.')} {unit[1]}"
             header = [n + height * (parse_name(n).kind in _SPEEDS) for n in header]
     return replace(table, header=header)
 
@@ -67,7 +67,7 @@ _SPEEDS = ("wind", "wind_u", "wind_v")
 
 
 def _only_value(table: Table, column: int) -> str:
-    rows = [row for row in table.rows if row.cells[column]] or table.rows
+    rows = [row for row in table.rows if not is_blank(row.cells[column])] or table.rows
     first = rows[0].cells[column]
     for row in rows:
         if row.cells[column] != first:

@@ -20,6 +20,7 @@ STUDIES = {
     "dogrib": fires.dogrib,
     "break": fuel_break.effect,
     "runs": fuel_break.overhead,
+    "memory": fuel_break.memory,
 }
 
 

@@ -1,6 +1,7 @@
 """Burn probability on salmon.lcp: what a fuel break spares, and what the runs cost."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ import numpy as np
 import rasterio
 
 from backburn.wildfire import Landscape, Scenario, Weather
+from backburn.wildfire.kernel.memory import Memory
 from backburn.wildfire.land.grid import LONGITUDE_LATITUDE, project
 from backburn.wildfire.physics import free_burn
 from backburn.wildfire.study import maps
@@ -80,45 +82,77 @@ def effect(shared: Path, scratch: Path) -> Table:
     return table
 
 
-def overhead(shared: Path, scratch: Path) -> Table:
-    """The command from start to exit, against the time that its fires spend in the kernel."""
-    path, in_kernel, burn_out = shared / "landscapes/salmon.lcp", [], free_burn.burn_out
+def _times(land: Path, weather: Path, scratch: Path) -> dict[str, float]:
+    burn_out, spans = free_burn.burn_out, []
 
-    def timed(memory: object) -> None:
+    def timed(memory: Memory) -> None:
         began = time.perf_counter()
-        burn_out(memory)  # type: ignore[arg-type]
-        in_kernel.append(time.perf_counter() - began)
-        ends.append(time.perf_counter())
+        burn_out(memory)
+        spans.append((began, time.perf_counter()))
 
-    ends: list[float] = []
-    scenario = Scenario(landscape=path, weather=WEATHER, minutes=MINUTES)  # type: ignore[arg-type]
-    free_burn.simulate(
-        scenario.landscape,
-        Weather.steady(),
-        [divmod(int((scenario.landscape.fuel > 100).argmax()), scenario.landscape.shape[1])],
-        1,
-    )
+    scenario = Scenario(landscape=land, weather=weather, minutes=MINUTES)  # type: ignore[arg-type]
+    study(lambda: scenario, Options(out=scratch, runs=1), lambda *_: None)  # it loads the kernel
     with mock.patch.object(free_burn, "burn_out", timed):
         study(lambda: scenario, Options(out=scratch, runs=RUNS, workers=1), lambda *_: None)
-    kernel = sum(in_kernel)
-    times = {
-        "in the kernel": kernel,
-        "from the first fire to the last, on one core": ends[-1] - ends[0] + in_kernel[0],
+    return {
+        "in the kernel": sum(end - began for began, end in spans),
+        "from the first fire to the last, on one core": spans[-1][1] - spans[0][0],
+        "the whole command, on one core": _command(land, weather, scratch, RUNS, MINUTES, 1)[0],
+        "the whole command, on two cores": _command(land, weather, scratch, RUNS, MINUTES, 2)[0],
     }
-    for workers in (1, 2):
-        began = time.perf_counter()
-        arguments = f"--runs {RUNS} --minutes {MINUTES} --workers {workers}".split()
-        files = ["--landscape", path, "--weather", WEATHER, "--out", scratch]
-        subprocess.run(
-            [sys.executable, "-m", "backburn", "burn", *arguments, *files],
-            check=True,
-            capture_output=True,
+
+
+def overhead(shared: Path, scratch: Path) -> Table:
+    weathers = {"a mild day": WEATHER, "a Santa Ana wind": shared / "weather/palisades.wxs"}
+    columns = [
+        _times(shared / "landscapes/salmon.lcp", each, scratch) for each in weathers.values()
+    ]
+    rows = [
+        (
+            name,
+            *(
+                f"{times[name]:.1f} s ({times[name] / times['in the kernel']:.2f}×)"
+                for times in columns
+            ),
         )
-        times[f"the whole command, on {('one core', 'two cores')[workers - 1]}"] = (
-            time.perf_counter() - began
-        )
-    rows = [(name, f"{seconds:.1f}", f"{seconds / kernel:.2f}") for name, seconds in times.items()]
+        for name in columns[0]
+    ]
+    return [(f"{RUNS:,} six-hour fires, anywhere on `salmon.lcp`", *weathers), *rows]
+
+
+def _command(
+    land: Path, weather: Path, out: Path, runs: int, minutes: int, workers: int
+) -> tuple[float, float]:
+    """Its seconds, and its peak memory in MB."""
+    words = [
+        "--landscape",
+        land,
+        "--weather",
+        weather,
+        "--out",
+        out,
+        "--runs",
+        runs,
+        "--minutes",
+        minutes,
+        "--workers",
+        workers,
+    ]
+    began = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    child = subprocess.Popen([sys.executable, "-m", "backburn", "burn", *map(str, words)], **quiet)  # type: ignore[call-overload]
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    assert child.returncode == 0
+    return time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def memory(shared: Path, scratch: Path) -> Table:
+    counts = (1000, 20_000)
+    peaks = [
+        _command(shared / "landscapes/salmon.lcp", WEATHER, scratch, runs, 30, 1)[1]
+        for runs in counts
+    ]
     return [
-        (f"{RUNS:,} six-hour fires, anywhere on `salmon.lcp`", "seconds", "over the kernel's"),
-        *rows,
+        ("half-hour fires", *(f"{runs:,}" for runs in counts)),
+        ("peak memory (MB)", *(f"{peak:.0f}" for peak in peaks)),
     ]

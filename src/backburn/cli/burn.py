@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from backburn.cli import incident_options as options
-from backburn.cli.options import Ray, Workers
+from backburn.cli.options import Ray
 from backburn.cli.output import JsonFlag, print_json, say, stdout_to_stderr, warn
 
 
@@ -50,7 +50,9 @@ def burn(
     units: options.Units = None,
     wind_grids: options.WindGrids = None,
     first_band: options.FirstBand = None,
-    workers: Workers = None,
+    workers: Annotated[
+        int | None, typer.Option(help="How many burn at once. By default every core.")
+    ] = None,
     ray: Ray = None,
     json: JsonFlag = False,
 ) -> None:

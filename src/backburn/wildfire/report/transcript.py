@@ -11,7 +11,11 @@ from backburn.kit.core.files import read_json, require_format, validated
 from backburn.kit.errors import InputError, label, quote, within
 from backburn.kit.evaluate.llm.transcript import FORMAT, VERSION
 
-_FILES = ("landscape", "weather", "scenario", "structures", "task")  # may each name one
+# Each of these arguments may name one.
+_FILES = (
+    *("landscape", "weather", "scenario", "structures", "task"),
+    *("ignitions", "roads", "barriers", "water", "fuel_map"),
+)
 
 
 class _Saved(BaseModel):

@@ -222,6 +222,16 @@ def test_words_give_margins_causes_and_redirection():
     assert env.step(json.dumps(calls))[4]["replies"][1].startswith("Redirected crew 1: protect")
 
 
+def test_words_say_why_a_wait_ended_and_when_a_redirected_unit_moves():
+    env = v1("Easy", actions="text")
+    env.reset(seed=3)
+    briefing = env.step("dispatch(crew, attack, heel)\nwait(30)")[0]
+    assert "crew 1: working" in briefing
+    assert "sets out in 3 min" in env.step("dispatch(crew 1, attack, head)")[0]
+    briefing = env.step("wait(120, true)")[0]
+    assert "until something happened" in briefing and "Time to review: " in briefing
+
+
 def test_land_with_no_roads_or_water_is_said_to_have_none():
     with pytest.warns(InputWarning) as caught:
         gym.make("backburn/Wildfire-v1", landscape=field())

@@ -63,10 +63,12 @@ AS_MODELS_WRITE = {
     "python": '[dispatch(unit="crew", mission="attack", target="left"), wait(minutes=7)]',
     "python by position": "```python\ndispatch('crew', 'attack', 'left')  # anchor\nwait(7)\n```",
     "python without a mission": "1. dispatch(crew_1, left)\n2. wait(7)",
-    "python in a sentence": "I will dispatch(crew, attack, left) and then wait(7).",
+    "python after a label": 'Action: dispatch("crew", "attack", "left")\nwait(7)',
     "python with an object": f"dispatch({ARGUMENTS})\ntools.wait(7)",
     "python in strings": '["dispatch(crew, attack, left)", "wait 7"]',
-    "mentioned, then called": f"I could wait(30), but no.\n{SEND}\n{WAIT}",
+    "a draft in analysis": "<|channel|>analysis<|message|>wait(30)<|end|><|start|>assistant"
+    "<|channel|>final<|message|>dispatch(crew, attack, left)\nwait(7)",
+    "typed in bold": "1. **Dispatch** crew 1 to attack the left flank.\n2. **Wait** 7 minutes.",
     "typed": "Send crew 1 to attack the left flank.\nWait 7 minutes.",
     "typed as a list": "Wait, the head is hot.\n- crew attack left\n- wait 7",
     "typed on one line": "dispatch crew attack left; wait 7",
@@ -85,6 +87,30 @@ def test_each_way_of_writing_gives_the_same_turn(env, message):
     assert expected[4]["minute"] == 8 and "crew 1: attack left" in expected[4]["replies"][0]
     env.reset(seed=0)
     assert env.step(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "minute", "told"),
+    [
+        ('I should not dispatch("crew","attack","head") yet.', 0, "dispatch("),
+        ("I will dispatch(crew, attack, left) and then wait(7).", 0, "wait(7)"),
+        (f"I could wait(30), but no.\n{WAIT}", 7, "wait(30)"),
+        (f"Send crew 1 to attack the left flank.\n{WAIT}", 7, "Send crew 1"),
+        (f'[{{"unit": "crew"}}, {WAIT}]', 7, "crew"),
+        ("The head is hot.\nWait.\nIs it?", 0, "Wait."),
+        ('{"name":"wait","arguments":{"seconds":60}}', 0, 'no such argument as "seconds"'),
+    ],
+)
+def test_what_is_not_run_is_named(env, message, minute, told):
+    env.reset(seed=0)
+    info = env.step(message)[4]
+    assert info["minute"] == minute and info["refused"]
+    assert any(reply.startswith("Refused") and told in reply for reply in info["replies"])
+
+
+def test_the_first_rule_still_reads_as_old_transcripts_need():
+    sentence = 'I should not dispatch("tanker","attack","head") yet.'
+    assert [(each.name, each.fault) for each in read_calls(sentence, rule=1)] == [("dispatch", "")]
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,7 @@ def _play_saved(
 ) -> dict[str, Any]:
     if not isinstance(env.action_space, gym.spaces.Text):
         raise InputError(f"{saved.path}: arguments: {name} takes no text; add --arg actions=text")
+    env.unwrapped.reply_rule = saved.reply_rule  # type: ignore[attr-defined]
     turns, episode = len(saved.actions), Episode(env, saved.seed, name)
     outcome = run.play(episode, saved, str(saved.path), recorder, turns)
     if not episode.is_over or episode.length < turns:

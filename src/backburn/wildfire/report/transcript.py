@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from backburn.kit.core.files import read_json, require_format, validated
 from backburn.kit.errors import InputError, label, quote, within
 from backburn.kit.evaluate.llm.transcript import FORMAT, VERSION
+from backburn.wildfire.text.calls import RULE
 
 # Each of these arguments may name one.
 _FILES = (
@@ -29,6 +30,7 @@ class _Saved(BaseModel):
     model: str
     actions: list[str] = Field(min_length=1)
     words: list[str] = []
+    reply_rule: int = Field(1, ge=1, le=RULE)
 
 
 class Transcript:
@@ -40,6 +42,7 @@ class Transcript:
             counts = f"{len(saved.words)} for {len(saved.actions)} actions"
             raise InputError(f"{path}: words: there are {counts}; give one for each")
         self.seed, self.model, self.actions = saved.seed, label(saved.model), saved.actions
+        self.reply_rule = saved.reply_rule
         self.words = saved.words or None
         self.reset()
 

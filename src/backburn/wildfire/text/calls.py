@@ -1,50 +1,39 @@
-"""Finding the tool calls in whatever a model wrote."""
+"""Finding the calls in a model's reply.
+
+A call runs if it is JSON, a chat template's tool call, or a function alone on its line; failing
+those, so does each line that is one order in words. Thinking is skipped, and anything else that
+looks like a call is refused by name.
+"""
 
 import json
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection
+from dataclasses import replace
 
-from backburn.wildfire.text.literals import DEEPEST, Fields, Reader
-from backburn.wildfire.text.vocabulary import ARGUMENTS, MISSIONS, TOOLS, class_named, key
+from backburn.wildfire.text import notations
+from backburn.wildfire.text.first_rule import calls_by_first_rule
+from backburn.wildfire.text.literals import Reader
+from backburn.wildfire.text.notations import Call
+from backburn.wildfire.text.vocabulary import TOOLS, class_named, key
 
+RULE = 2  # transcripts record it
 LONGEST_MESSAGE = 20_000  # characters, thinking aside
-
-_NAME_KEYS = ("name", "tool", "toolname", "function", "functionname", "action", "command", "type")
-_ARGUMENT_KEYS = ("arguments", "args", "parameters", "params", "input", "actioninput", "toolinput")
-_PROSE_KEYS = ("thought", "thoughts", "reason", "reasoning", "notes", "analysis")
-_IN_ORDER = {
-    "dispatch": ("unit", "mission", "target", "column"),
-    "recall": ("unit",),
-    "inspect": ("target", "column"),
-    "forecast": (),
-    "wait": ("minutes", "until_event"),
-}
+_MOST_IDLE_BRACES = 60  # that open no call; the rest of the message is then left unread
+_MOST_NOT_RUN = 3  # that are named
 
 _THINKING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>|\[(/?)THINK\]", re.I)
-_XML_CALL = re.compile(r"""<(?:function=|invoke name=)["']?([\w.]{1,40})["']?>(?!\s{0,9}\{)""")
-_XML_ARGUMENT = re.compile(r"""<parameter(?:=| name=)["']?(\w{1,40})["']?>([^<]*)</parameter>""")
-_OPENING = re.compile(r"\{|(?<!\w)(\w{1,40})\(")
-# What may stand between a tool's name and its arguments, in one chat template or another.
-_NAMED_BEFORE = re.compile(
-    r"(\w+)(?:[\W_]|action input|arguments|args|json|constrain|message)*\Z", re.I
+_ANALYSIS = re.compile(r"<\|channel\|>analysis<\|message\|>.*?(?:<\|end\|>|\Z)", re.S)
+_OF_TEMPLATES = re.compile(
+    r"<\|start\|>assistant|<\|channel\|>final|<\|\w{1,30}\|>|</?tool_\w{1,20}>|\[TOOL_CALLS\]"
 )
-_LINE_START = re.compile(r"(?:\A|[\n\[>,;])[\s\d.)*`-]*(?:\w+\.)?\Z")
-_PLAIN = re.compile(r"[\W\d]*(?:(?:action|order|command):\W*)?(\w+)\b:?(.*)", re.I)
-_PLAIN_WAIT = re.compile(r"(?:(?:for|up to) )?(\d\S*(?: [hm]\w*)?)?\W*((?:or )?until\b.*)?", re.I)
-_FILLER = {"the", "a", "an", "to", "on", "at", "for"}
+_LABEL = r"(?:(?:action|order|command|call|step)s? ?\d*[* ]*:)"
+_MARKS_BEFORE = re.compile(rf"[\W\d_]*(?:{_LABEL}[\W\d_]*)?(?:[a-z]\w*\.)?", re.I)
+_MUSING = re.compile(r"(?!wait\Z|(?i:forecast))\w+\W*")  # "Wait." is a second thought, not an order
+_MARKS_AFTER = re.compile(r"\W*?(?:(?:#|//).*)?")
 
 
-@dataclass(frozen=True)
-class Call:
-    name: str  # of a tool, unless it has a fault
-    arguments: dict[str, Any] = field(default_factory=dict)
-    fault: str = ""  # "unknown", "unfinished", "too long" or "missing"
-
-
-def read_calls(message: str, classes: Collection[str] = ()) -> list[Call]:
-    """The calls in order, and at least one: a message with none gives one with a fault.
+def read_calls(message: str, classes: Collection[str] = (), rule: int = RULE) -> list[Call]:
+    """The calls in order, then what is not to be run. A message with neither gives one fault.
 
     An order in plain words is told by its unit, so it needs the names of the task's `classes`.
     """
@@ -52,13 +41,20 @@ def read_calls(message: str, classes: Collection[str] = ()) -> list[Call]:
         whole = json.loads(message) if len(message) <= LONGEST_MESSAGE else None
     except (ValueError, RecursionError):
         whole = None
-    if isinstance(whole, dict | list) and (calls := list(_calls_in(whole, classes))):
-        return calls
-    spoken = _without_thinking(whole if isinstance(whole, str) else message)
-    if len(spoken) > LONGEST_MESSAGE:
-        return [Call("", fault="too long")]
-    lines = re.split(r"[\n;]", spoken)
-    calls = _scan(spoken, classes) or [call for line in lines if (call := _plain(line, classes))]
+    unread: list[object] = []
+    if isinstance(whole, dict | list) and (calls := list(notations.calls_in(whole, classes))):
+        unread += notations.unread_in(whole, classes)
+    else:
+        spoken = _without_thinking(whole if isinstance(whole, str) else message)
+        spoken = spoken if rule == 1 else _ANALYSIS.sub("\n", spoken)
+        if len(spoken) > LONGEST_MESSAGE:
+            return [Call("", fault="too long")]
+        calls = (
+            calls_by_first_rule(spoken, classes) if rule == 1 else _scan(spoken, classes, unread)
+        )
+    if rule == 1:
+        calls, unread = [replace(call, surplus=()) for call in calls], []
+    calls += [Call(str(text).strip(), fault="not run") for text in unread[:_MOST_NOT_RUN]]
     return calls or [Call("", fault="missing")]
 
 
@@ -74,148 +70,80 @@ def _without_thinking(message: str) -> str:
     return "".join(kept) + ("" if thinking else message[start:])
 
 
-def _scan(text: str, classes: Collection[str]) -> list[Call]:
-    """Objects and `function(calls)`. One within a sentence counts only if there is no other."""
-    text = _XML_ARGUMENT.sub(lambda m: f'"{m[1]}": {json.dumps(m[2].strip())},', text)
-    text = re.sub(r"</(?:function|invoke)>", "}", _XML_CALL.sub(r"\n\1 {", text))
-    reader = Reader(text)
-    calls: list[Call] = []
-    mentioned: list[Call] = []
-    while opening := _OPENING.search(text, reader.position):
+def _scan(spoken: str, classes: Collection[str], unread: list[object]) -> list[Call]:
+    text = notations.xml_as_objects(spoken)
+    reader, idle_braces = Reader(text), 0
+    placed: list[tuple[int, Call]] = []
+    functions: list[tuple[Call, int, int]] = []
+    spans = []
+    while opening := notations.OPENING.search(text, reader.position):
         before = text[max(reader.position, opening.start() - 60) : opening.start()]
         reader.position = opening.end()
         if opening[1] is None:
             fields = reader.fields("}")
-            calls += list(_calls_in(fields, classes)) or _nameless(fields, before)
-        elif _is_tool(opening[1]):
-            call = _call(opening[1], reader.fields(")"))
-            (calls if _LINE_START.search(before) else mentioned).append(call)
-    return calls or mentioned
-
-
-def _nameless(fields: Fields, before: str) -> list[Call]:
-    for word in re.finditer(r"\w+", before):
-        if key(word[0]) in TOOLS and _NAMED_BEFORE.match(before, word.start()):
-            return [_call(word[0], fields)]
-    given = _arguments(fields)
-    if "unit" in given and given.keys() & {"mission", "target", "row"}:
-        return [_call("dispatch", fields)]
-    return [_call("wait", fields)] if given.keys() & {"minutes", "until_event"} else []
-
-
-def _is_tool(name: object) -> bool:
-    return _bare(name) in TOOLS or _bare(name) in MISSIONS
-
-
-def _bare(name: object) -> str:
-    """Without a namespace, as in "functions.wait" or "mcp__backburn__wait"."""
-    return key(re.split(r"[./:]|__", name)[-1]) if isinstance(name, str) else ""
-
-
-def _calls_in(value: Any, classes: Collection[str], depth: int = 0) -> Iterator[Call]:
-    if depth > DEEPEST:
-        return
-    if isinstance(value, list):
-        for item in value:
-            if isinstance(item, str):
-                yield from _in_words(item, classes)
-            elif found := list(_calls_in(item, classes, depth + 1)):
-                yield from found
-            elif isinstance(item, dict):
-                yield from _nameless(item, "")  # type: ignore[arg-type]
-    elif isinstance(value, dict):
-        yield from _calls_of_object(value, classes, depth)
-
-
-def _calls_of_object(value: dict[str, Any], classes: Collection[str], depth: int) -> Iterator[Call]:
-    fields = {key(name): item for name, item in value.items()}
-    names = [fields[name] for name in (*_NAME_KEYS, "order") if isinstance(fields.get(name), str)]
-    holder = next((name for name in _ARGUMENT_KEYS if name in fields), None)
-    known = sorted(filter(_is_tool, names), key=lambda name: _bare(name) not in TOOLS)
-    if known:
-        call = _call(known[0], value if holder is None else fields[holder])
-        for other in known[1:]:  # as in {"tool": "dispatch", "action": "protect", ...}
-            call.arguments.setdefault("mission", other)
-        yield call
-    elif holder is not None and names:
-        yield Call(names[0], fault="unknown")
-    elif worded := [call for name in names for call in _in_words(name, classes)]:
-        yield from worded
-    elif any(isinstance(fields.get(name), str) for name in ("tool", "toolname", "action")):
-        yield Call(names[0], fault="unknown")
-    else:
-        for name, item in value.items():
-            if key(name) not in _IN_ORDER:
-                yield from (
-                    _calls_in(item, classes, depth + 1) if key(name) not in _PROSE_KEYS else ()
+            found = list(notations.calls_in(fields, classes)) or notations.nameless(fields, before)
+            placed += [(opening.start(), call) for call in found]
+            if not found or any(notations.calls_in(fields, classes)):
+                unread += (
+                    text[opening.start() : reader.position] if part is fields else part
+                    for part in notations.unread_in(fields, classes)
                 )
-            elif isinstance(item, list) and item and all(isinstance(i, dict) for i in item):
-                yield from (_call(name, each) for each in item)
-            elif item is True or item == {} or _call(name, item).arguments:
-                yield _call(name, item)
-    for item in getattr(value, "unnamed", ()):  # what follows a brace that was left open
-        yield from _calls_in(item, classes, depth + 1)
+            if (idle_braces := idle_braces + (not found)) > _MOST_IDLE_BRACES:
+                unread.append(text[reader.position :])
+                reader.position = len(text)
+        elif notations.is_tool(opening[1]):
+            call = notations.make_call(opening[1], reader.fields(")"))
+            functions.append((call, opening.start(), reader.position))
+        else:
+            continue
+        spans.append((opening.start(), reader.position))
+
+    prose = _blanked(text, spans)
+    for call, start, end in functions:
+        if _is_alone(prose, start, end):
+            placed.append((start, call))
+        else:
+            unread.append(text[start:end])
+    calls = [call for _, call in sorted(placed, key=lambda pair: pair[0])]
+    return calls + _in_words(prose, classes, unread, may_run=not calls)
 
 
-def _in_words(text: str, classes: Collection[str]) -> list[Call]:
-    """A string that is itself a call, as in ["wait(5)"] or {"action": "wait 5"}."""
-    opening = _OPENING.match(text)
-    if opening and opening[1] and _is_tool(opening[1]):
-        return [_call(opening[1], Reader(text[opening.end() :]).fields(")"))]
-    return [call] if (call := _plain(text, classes)) else []
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    """With NULs in place of the calls, and line breaks in place of a template's tokens."""
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [text[done:start], "\0" * (end - start)]
+        done = end
+    return _OF_TEMPLATES.sub(lambda token: "\n" * len(token[0]), "".join(pieces) + text[done:])
 
 
-def _call(name: str, given: Any) -> Call:
-    tool = TOOLS.get(_bare(name), "dispatch")
-    if isinstance(given, str) and given.lstrip().startswith("{"):
-        given = Reader(given.lstrip()[1:]).fields("}")
-    unnamed = getattr(given, "unnamed", given if isinstance(given, list) else [given])
-    arguments = _arguments(given) if isinstance(given, dict) else {}
-    if _bare(name) not in TOOLS:
-        arguments.setdefault("mission", name)
-    if len(unnamed) == 1 and isinstance(unnamed[0], dict):
-        arguments, unnamed = _arguments(unnamed[0]) | arguments, []
-    elif tool == "dispatch" and len(unnamed) == 2 and key(unnamed[1]) not in MISSIONS:
-        arguments.setdefault("mission", None)
-    if given is not None and given is not True and given != "":
-        free = [slot for slot in _IN_ORDER[tool] if slot not in arguments]
-        arguments |= dict(zip(free, unnamed, strict=False))
-    arguments = {slot: item for slot, item in arguments.items() if item not in (None, "")}
-    return Call(tool, arguments, "" if getattr(given, "closed", True) else "unfinished")
+def _is_alone(prose: str, start: int, end: int) -> bool:
+    """On its line, but for other calls, a list's marks, a label and a comment."""
+    before = prose[max(start - 2000, 0) : start].rpartition("\n")[2].replace("\0", "")
+    after = prose[end : end + 2000].partition("\n")[0].replace("\0", "")
+    is_short = len(before) + len(after) < 200
+    return bool(is_short and _MARKS_BEFORE.fullmatch(before) and _MARKS_AFTER.fullmatch(after))
 
 
-def _arguments(given: dict[str, Any]) -> dict[str, Any]:
-    return {ARGUMENTS[key(name)]: item for name, item in given.items() if key(name) in ARGUMENTS}
+def _in_words(
+    prose: str, classes: Collection[str], unread: list[object], may_run: bool
+) -> list[Call]:
+    calls = []
+    for line in re.split(r"[\n;]", re.sub(r"[*`]", "", prose)):
+        if "\0" in line or not line.strip():
+            continue
+        call = notations.in_plain_words(line, classes)
+        is_musing = _MUSING.fullmatch(line.strip()) is not None
+        if call and may_run and not is_musing:
+            calls.append(call)
+        elif (call.arguments or may_run) if call else _is_like_an_order(line, classes):
+            unread.append(line)
+    return calls
 
 
-def _plain(line: str, classes: Collection[str]) -> Call | None:
-    """A command as a person types it, such as "send crew 2 to attack the left flank"."""
-    match = _PLAIN.match(line.strip(" \t\r.!*`\"'")) if len(line) <= 100 else None
-    if match is None:
-        return None
-    tool, rest = TOOLS.get(key(match[1])), match[2].strip()
-    words = [word for word in rest.split() if word.lower() not in _FILLER]
-    if tool == "wait":
-        how = _PLAIN_WAIT.fullmatch(rest)
-        return how and _call(tool, {"minutes": how[1], "until": how[2] and True})
-    if tool == "forecast":
-        return None if words else Call(tool)
-    if tool in ("recall", "inspect"):
-        return _call(tool, " ".join(words)) if 0 < len(words) <= 4 else None
-    return _plain_dispatch(words if tool else [match[1], *words], tool is not None, classes)
-
-
-def _plain_dispatch(words: list[str], has_verb: bool, classes: Collection[str]) -> Call | None:
-    """A unit, its number, a mission and a target. After a verb the mission may be left out."""
-    length = next((n for n in (2, 1) if _is_unit("".join(words[:n]), classes)), 0)
-    length += "".join(words[length : length + 1]).strip("#,").isdigit()
-    rest = words[length:]
-    taken = next((n for n in (2, 1) if key("".join(rest[:n])) in MISSIONS), 0)
-    if not length or not (has_verb or taken):
-        return None
-    given = {"unit": words[:length], "mission": rest[:taken], "target": rest[taken:]}
-    return _call("dispatch", {slot: " ".join(said) for slot, said in given.items()})
-
-
-def _is_unit(word: str, classes: Collection[str]) -> bool:
-    return class_named(key(word).rstrip("0123456789"), classes) is not None
+def _is_like_an_order(line: str, classes: Collection[str]) -> bool:
+    """It starts with a tool's name, and goes on to a unit or a number."""
+    match = re.match(rf"[\W\d]*{_LABEL}?\W*(\w+) (.*)", line[:300], re.I)
+    if match is None or TOOLS.get(key(match[1])) not in ("dispatch", "recall", "wait"):
+        return False
+    return any(word[0].isdigit() or class_named(key(word), classes) for word in match[2].split())

@@ -12,7 +12,7 @@ from backburn.wildfire.task.incidents import SavedState
 from backburn.wildfire.task.score import Score
 from backburn.wildfire.task.truth import TrueState
 from backburn.wildfire.text import briefing, tools
-from backburn.wildfire.text.calls import read_calls
+from backburn.wildfire.text.calls import RULE, read_calls
 from backburn.wildfire.text.commander import Adjutant, Commander
 from backburn.wildfire.text.news import Lookout
 from backburn.wildfire.text.space import AnyMessage, AnyText
@@ -41,6 +41,7 @@ class TextEnv(Declared, gym.Env):
     """
 
     metadata = WildfireEnv.metadata
+    reply_rule = RULE  # an older transcript sets the one that it was read by
     _step_limit: int | None = None  # of a batch, which must judge the episodes that it cuts
 
     def __init__(self, *, render_mode: str | None = None, **arguments: Any) -> None:
@@ -54,7 +55,7 @@ class TextEnv(Declared, gym.Env):
         self.action_space, self.observation_space = AnyMessage(self.task), AnyText()
         empty = self._post.situation()
         self.instructions, self.tools = tools.instructions(empty), tools.tools(self.task)
-        self.turn_limit = empty.limit + tools.SPARE_TURNS
+        self.turn_limit = empty.limit * (2 if self.task.decisions else 1) + tools.SPARE_TURNS
         self._turns = self._still_turns = 0
 
     def reset(
@@ -73,7 +74,7 @@ class TextEnv(Declared, gym.Env):
             raise InputError(f"action: give a string of tool calls, not {quote(action)}")
         turn = Turn(post)
         self._turns += not turn.over
-        for call in read_calls(action, self.task.classes):
+        for call in read_calls(action, self.task.classes, self.reply_rule):
             turn.carry_out(call)
         notices = self._keep_time(turn)
         if self._step_limit is not None and self._turns >= self._step_limit:
@@ -124,12 +125,11 @@ class TextEnv(Declared, gym.Env):
 
     def _keep_time(self, turn: Turn) -> list[str]:
         """The fire does not wait for an agent that loops. Returns what to tell it."""
-        self._still_turns = 0 if turn.minutes else self._still_turns + 1
+        self._still_turns = 0 if turn.minutes or turn.orders else self._still_turns + 1
         if self._turns >= self.turn_limit and turn.wait(self.turn_limit):
             return ["That was your last turn, so the incident ran on."]
         if self._still_turns > tools.FREE_TURNS and turn.wait(tools.DAWDLING_MINUTES):
-            idle = "did not wait" if self.task.decisions else "neither gave an order nor waited"
-            return [f"You {idle}, and the fire went on."]
+            return ["You neither gave an order nor waited, and the fire went on."]
         return []
 
     def _report(self, turn: Turn, notices: list[str]) -> tuple[str, dict[str, Any]]:
@@ -144,5 +144,7 @@ class TextEnv(Declared, gym.Env):
             "replies": [reply.text for reply in turn.replies],
             "refused": sum(reply.kind == "refused" for reply in turn.replies),
         }
+        if self.task.decisions:
+            info["replies_suffice"] = bool(turn.replies) and not (turn.minutes or turn.over or news)
         self._said = briefing.write(situation, news, turn.replies, count), info
         return self._said[0], dict(info)

@@ -54,7 +54,9 @@ def status(situation: Situation, unit: int) -> str:
 def _with_report(situation: Situation, unit: int, said: str) -> str:
     record, left = situation.units[unit], timer(situation, unit)
     if left is not None and left > 0 and record.phase != state.OPERATE:
-        said += f", {_TIMERS[record.phase]} {wording.minutes(left)}"
+        on_ground = record.role not in (state.HELICOPTER, state.TANKER) and not record.airborne
+        packing = record.phase == state.TRAVEL and on_ground and record.activity != state.MOVING
+        said += f", {'sets out in' if packing else _TIMERS[record.phase]} {wording.minutes(left)}"
     if can_recall(record) and record.leave_by:
         said += f", {places.margin(record.leave_by - situation.now)}"
     if state.AVAILABLE < record.report != state.IN_DANGER and record.phase != state.READY:

@@ -122,6 +122,9 @@ class Lookout:
         counts = [
             f"{words}: {self._counts[e]}." for e, words in _COUNTED.items() if self._counts[e]
         ]
+        if situation.task.decisions and situation.state["desk"].asked >= 0:
+            asking = map(situation.unit_name, np.flatnonzero(situation.units["asks"]).tolist())
+            counts.insert(0, f"Time to review: {wording.some(list(asking), 3)}.")
         grave = sum(heading in _GRAVE for heading in named)
         self._begin(situation)
         return said + lists[:grave] + counts + lists[grave:]

@@ -59,7 +59,7 @@ def homes(situation: Situation, most: int) -> list[str]:
     groups = sorted((_group(situation, name) for name in names), key=lambda group: group[0])
     threatened = [words for soonest, words in groups if math.isfinite(soonest)][:most]
     quiet = [words for soonest, words in groups if not math.isfinite(soonest)]
-    rest = [f"- not in the outlook: {', '.join(quiet)}"] if quiet else []
+    rest = [f"- not reached in the outlook: {', '.join(quiet)}"] if quiet else []
     return [said, *threatened, *rest]
 
 

@@ -7,8 +7,9 @@ from backburn.wildfire.fleet.orders import NO_ORDER, Order
 from backburn.wildfire.text import fleet, inspection, tasking, wording
 from backburn.wildfire.text.arguments import Refusal, is_yes, minutes_named
 from backburn.wildfire.text.briefing import Reply
-from backburn.wildfire.text.calls import LONGEST_MESSAGE, Call
+from backburn.wildfire.text.calls import LONGEST_MESSAGE
 from backburn.wildfire.text.news import Lookout
+from backburn.wildfire.text.notations import Call
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.text.tools import MOST_CALLS, USUAL_WAIT
 
@@ -18,6 +19,13 @@ _FAULTS = {
     "missing": f"found no tool call. {_TOOLS} Write one like {_EXAMPLE}",
     "too long": f"the message is over {LONGEST_MESSAGE:,} characters. Send just the calls.",
     "unfinished": f"the call is cut off or its brackets do not match. Write it like {_EXAMPLE}",
+}
+_TAKES = {
+    "dispatch": "unit, mission and target",
+    "recall": "unit",
+    "inspect": "target",
+    "forecast": "none",
+    "wait": "minutes and until_event",
 }
 _ORDERS = {"dispatch": fleet.dispatch, "recall": fleet.recall}
 _ORDERS_AT_ANY_TIME = {"dispatch": tasking.dispatch, "recall": tasking.recall}
@@ -56,7 +64,7 @@ class Turn:
 
     def __init__(self, post: Post) -> None:
         self._post = post
-        self.reward, self.minutes = 0.0, 0
+        self.reward, self.minutes, self.orders = 0.0, 0, 0
         self.components = dict.fromkeys(post.info["reward_components"], 0.0)
         self.events = dict.fromkeys(post.info["events"], 0)
         self.replies: list[Reply] = []
@@ -87,6 +95,16 @@ class Turn:
             return Reply("Not needed: the incident is over.", "done")
         if len(self.replies) >= MOST_CALLS:
             raise Refusal(f"a turn takes {MOST_CALLS} calls at most. Send it next turn.")
+        if call.fault == "not run":
+            raise Refusal(
+                f"{wording.quoted(call.name, 40)} looks like a call, and was not run. To run it, "
+                f"put it alone on a line, like {_EXAMPLE}"
+            )
+        if call.surplus and not call.fault:
+            raise Refusal(
+                f"it has no such argument as {wording.quoted(call.surplus[0], 20)}. "
+                f"It takes {_TAKES[call.name]}."
+            )
         if call.fault:
             unknown = f"there is no tool {wording.quoted(call.name, 20)}. {_TOOLS}"
             raise Refusal(_FAULTS.get(call.fault, unknown))
@@ -96,6 +114,7 @@ class Turn:
             orders = _ORDERS_AT_ANY_TIME if self._post.world.task.decisions else _ORDERS
             order, said = orders[call.name](self._post.situation(), call.arguments)
             self._minute(order)
+            self.orders += 1
             return Reply(said, "done")
         minutes = minutes_named(call.arguments)
         until_event = is_yes(call.arguments.get("until_event", minutes is None))

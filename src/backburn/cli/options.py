@@ -21,3 +21,7 @@ Ray = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster: HOST:PORT, or auto.")
 ]
 Out = Annotated[Path | None, typer.Option(help="A .json file, an .html report, or a folder.")]
+
+
+def was_given(context: typer.Context, name: str) -> bool:
+    return getattr(context.get_parameter_source(name), "name", None) == "COMMANDLINE"

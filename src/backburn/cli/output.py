@@ -84,3 +84,8 @@ def as_bad_input() -> Iterator[None]:
         yield
     except RunError as error:
         raise InputError(str(error)) from error
+
+
+def aligned(rows: list[Any]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in rows]

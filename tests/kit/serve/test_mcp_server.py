@@ -1,6 +1,9 @@
 import asyncio
+import functools
+import json
 import time
 
+import gymnasium as gym
 import pytest
 
 pytest.importorskip("mcp")
@@ -28,6 +31,7 @@ async def test_an_environments_tools_are_mcp_tools():
     assert list(tools) == ["reset", "say", "step"]
     assert tools["say"].inputSchema == Desk.tools[0]["parameters"]
     assert started.content[0].text == "Mind the desk.\n\nquiet"
+    assert started.structuredContent["instructions"] == "Mind the desk."
     assert said.content[0].text == "said hi\n\nnoted"
     assert misspelt.isError and "did you mean 'say'?" in misspelt.content[0].text
     assert bare.isError and "named action" in bare.content[0].text
@@ -76,3 +80,16 @@ def test_sessions_that_never_reset_are_capped():
     with hosted("mcp", places(limit=2)) as url, httpx.Client(headers=headers, timeout=120) as http:
         taken = [http.post(f"{url}/mcp", json=message).is_success for _ in range(50)]
     assert sum(taken) == 2 + SPARE_CONNECTIONS < 50
+
+
+@in_a_loop
+async def test_an_order_that_takes_no_time_gets_a_short_reply():
+    make = functools.partial(gym.make, "backburn/Wildfire-Easy-v1", actions="text")
+    with hosted("mcp", places(make)) as url:
+        async with mcp_client(url) as client:
+            await client.reset(seed=3)
+            order = {"unit": "helicopter", "mission": "attack", "target": "head"}
+            sent = await client.stock.call_tool("dispatch", order)
+            waited = await client.stock.call_tool("wait", {"minutes": 5})
+    assert "helicopter 1" in sent.content[0].text and len(json.dumps(sent.structuredContent)) < 500
+    assert "INCIDENT" in waited.structuredContent["observation"]

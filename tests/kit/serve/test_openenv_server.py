@@ -1,6 +1,7 @@
 import json
 import socket
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ import jsonschema
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from backburn.kit.serve.offline import offline_imports
 from benchmarks.serving import openenv_client
 from tests.kit.serve.hosting import hosted, in_a_loop, places, until
 from tests.kit.serve.worlds import WALK, Desk, Walk
@@ -47,6 +49,24 @@ async def test_tools_are_typed_actions_and_the_state_tells_of_them():
     checker = jsonschema.Draft202012Validator(schema)
     assert checker.is_valid({"action": calls})
     assert not checker.is_valid({"action": [{"name": "say", "arguments": {"word": 1}}]})
+
+
+def test_a_client_that_knows_only_the_schema_gets_the_rules_and_may_send_a_bare_call():
+    call = {"name": "say", "arguments": {"word": "a"}}
+    with hosted("openenv", places(Desk)) as url, raw(url) as client:
+        assert httpx.get(f"{url}/schema").json()["action"]["title"] != "Action"
+        first = ask(client, json.dumps({"type": "reset", "data": {}}))["data"]["observation"]
+        second = ask(client, json.dumps({"type": "step", "data": call}))["data"]["observation"]
+    assert first["instructions"] == Desk.instructions and "instructions" not in second
+    assert second["info"]["replies"] == ["said a"]
+
+
+def test_the_deployment_has_the_structure_that_push_demands():
+    with offline_imports():
+        from openenv.cli._cli_utils import validate_env_structure
+
+    advice = validate_env_structure(Path(__file__).parents[3] / "deploy" / "openenv")
+    assert advice == ["Recommended directory missing: outputs/"]  # the server writes nothing
 
 
 def test_plain_http_keeps_no_episode_and_there_is_no_web_page():

@@ -76,9 +76,10 @@ def read_json(path: Place, made_by: str) -> Any:
 
 
 def require_format(plain: Any, name: object, kind: str, version: int) -> None:
+    """Any version from 1 to this one will do."""
     if not isinstance(plain, Mapping) or plain.get("format") != kind:
         raise InputError(f"{name}: format: it is not a {kind}, as `backburn eval` writes")
-    if plain.get("version") != version:
+    if plain.get("version") not in range(1, version + 1):
         raise InputError(
             f"{name}: version: {plain.get('version')!r} is unknown; "
             f"this Backburn reads version {version}, so upgrade it"

@@ -3,6 +3,7 @@
 Whole episodes are resampled, from a fixed seed, so the same data give the same interval.
 """
 
+import math
 from collections.abc import Callable
 from statistics import NormalDist
 
@@ -80,3 +81,26 @@ def _resampled_sums(rows: np.ndarray) -> np.ndarray:
         picks = generator.integers(count, size=(min(at_once, RESAMPLES - start), count))
         sums[:, start : start + at_once] = [row[picks].sum(axis=1) for row in rows]
     return sums
+
+
+def seed_reach(estimates: ArrayLike) -> float:
+    """Half the width of Student's interval for the mean of a method's training seeds."""
+    values = np.asarray(estimates, float)
+    if len(values) < 2:
+        return 0.0
+    # With t = √df tan(angle), the density of the angle goes as its cosine to the power df - 1.
+    angles = np.linspace(0, math.pi / 2, 20_001)
+    density = np.cos((angles[1:] + angles[:-1]) / 2) ** (len(values) - 2)
+    angle = np.interp(CONFIDENCE, density.cumsum() / density.sum(), angles[1:])
+    return float(
+        math.sqrt(len(values) - 1) * math.tan(angle) * values.std(ddof=1) / math.sqrt(len(values))
+    )
+
+
+def widened(value: float, bounds: Interval, *reaches: float) -> Interval:
+    """An interval with further, independent doubts, added as squares (Zou and Donner 2008)."""
+    if not any(reaches):
+        return bounds
+    return value - math.hypot(value - bounds[0], *reaches), value + math.hypot(
+        bounds[1] - value, *reaches
+    )

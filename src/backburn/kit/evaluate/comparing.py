@@ -3,16 +3,23 @@
 import itertools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 
 from backburn.kit.core.environment import EnvFactory
-from backburn.kit.core.statistics import estimate, paired_interval
-from backburn.kit.errors import InputError
-from backburn.kit.evaluate.differences import doubts, obstacle, reward_differences
+from backburn.kit.core.files import write_text
+from backburn.kit.core.statistics import estimate, paired_interval, seed_reach, widened
+from backburn.kit.errors import InputError, quote
+from backburn.kit.evaluate.differences import (
+    doubts,
+    obstacle,
+    reward_differences,
+    world_differences,
+)
 from backburn.kit.evaluate.evaluation import Trial
-from backburn.kit.evaluate.report import page
+from backburn.kit.evaluate.methods import as_one
+from backburn.kit.evaluate.report import page, scores_figure
 from backburn.kit.evaluate.results import Outputs, Result, read_result
 from backburn.kit.evaluate.summary import summarise
 
@@ -24,31 +31,61 @@ _FEWEST_DIFFERING = 6
 Source = Mapping[str, Any] | str | os.PathLike[str]
 
 
+class Method(NamedTuple):
+    """The policies of its training seeds."""
+
+    name: str | None
+    runs: Sequence[Any]
+
+
 def compare(
-    results: Iterable[Source] | Mapping[str, Source], *, out: str | os.PathLike[str] | None = None
+    results: Iterable[Source | Sequence[Source]] | Mapping[str, Source | Sequence[Source]],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    across_tasks: bool = False,
 ) -> dict[str, Any]:
     """Rank results of `evaluate`, or their files, and judge each difference between them.
 
-    A mapping gives each its name. Results of different worlds, evaluators or seeds are refused.
-    `out` is a .json file, an .html report, or a folder for both.
+    A mapping gives each its name. A list in place of a result is a method's training seeds.
+    Results of different evaluators or seeds are refused, and so are those of different worlds
+    unless `across_tasks`. `out` is a .json file, an .html report, an .svg figure, or a folder.
     """
-    outputs = None if out is None else Outputs.at(out, "comparison.json")
+    outputs = None if out is None else Outputs.at(out, "comparison.json", has_figure=True)
     is_one = isinstance(results, Mapping) and "per_episode" in results
     sources: list[Any] = list(results.values() if isinstance(results, Mapping) else results)
     if is_one or isinstance(results, str) or len(sources) < 2:
         raise InputError("compare: give two or more results")
     places = [
-        f"result {number}" if isinstance(source, Mapping) else str(source)
+        str(source) if isinstance(source, str | os.PathLike) else f"result {number}"
         for number, source in enumerate(sources, 1)
     ]
     if isinstance(results, Mapping):
         places = list(map(str, results))
-    read = [read_result(source, place) for source, place in zip(sources, places, strict=True)]
-    for (a, first), (b, second) in itertools.combinations(zip(places, read, strict=True), 2):
-        if why := obstacle(first, second):
-            raise InputError(f"{a} and {b} {why}")
+    read = [_read(source, place) for source, place in zip(sources, places, strict=True)]
+    _require_comparable(places, read, across_tasks)
     names = places if isinstance(results, Mapping) else _names(read, places)
     return _compared(dict(zip(names, read, strict=True)), outputs)
+
+
+def _read(source: Any, place: str) -> Result:
+    if isinstance(source, Mapping | str | os.PathLike):
+        return read_result(source, place)
+    if not isinstance(source, list | tuple) or not source:
+        raise InputError(
+            f"{place}: give a result, its file, or a list of them, not {quote(source)}"
+        )
+    places = [f"{place}, run {number}" for number in range(1, len(source) + 1)]
+    runs = [_read(each, where) for each, where in zip(source, places, strict=True)]
+    _require_comparable(places, runs)
+    return as_one(runs)
+
+
+def _require_comparable(
+    places: list[str], results: list[Result], across_tasks: bool = False
+) -> None:
+    for (a, first), (b, second) in itertools.combinations(zip(places, results, strict=True), 2):
+        if why := obstacle(first, second, across_tasks):
+            raise InputError(f"{a} and {b} {why}")
 
 
 def compare_policies(
@@ -65,9 +102,13 @@ def compare_policies(
     progress: Callable[[int], None] | None,
 ) -> dict[str, Any]:
     """Play them all with one evaluator, whatever reward each was trained under."""
-    outputs = None if out is None else Outputs.at(out, "comparison.json")
+    outputs = None if out is None else Outputs.at(out, "comparison.json", has_figure=True)
     trial = Trial(EnvFactory(env, arguments), episodes, seed, max_steps, workers, ray)
-    results = trial.run(policies, outputs, progress)
+    methods = [each if isinstance(each, Method) else Method(None, [each]) for each in policies]
+    played = iter(trial.run([run for method in methods for run in method.runs], outputs, progress))
+    results = [as_one([next(played) for _ in method.runs]) for method in methods]
+    for method, result in zip(methods, results, strict=True):
+        result.policy = method.name or result.policy
     names = _names(results, [f"policy {number}" for number in range(1, len(results) + 1)])
     return _compared(dict(zip(names, results, strict=True)), outputs)
 
@@ -85,7 +126,7 @@ def _compared(results: dict[str, Result], outputs: Outputs | None) -> dict[str, 
     results = dict(sorted(results.items(), key=lambda item: -estimate(*item[1].scores)))
     pairs = list(itertools.combinations(results, 2))
     best = next(iter(results.values()))
-    data = {
+    data: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
         "env": best.env,
@@ -101,29 +142,40 @@ def _compared(results: dict[str, Result], outputs: Outputs | None) -> dict[str, 
     }
     if outputs:
         data["files"] = outputs.write(data, lambda: page(results, data))
+        if outputs.figure:
+            write_text(outputs.figure, scores_figure(data))
+            data["files"]["figure"] = str(outputs.figure)
     return data
 
 
 def _difference(a: str, b: str, first: Result, second: Result) -> dict[str, Any]:
     (tops, bottoms), (other_tops, other_bottoms) = first.scores, second.scores
-    low, high = paired_interval(tops, other_tops, bottoms, other_bottoms)
+    gap = estimate(tops, bottoms) - estimate(other_tops, other_bottoms)
+    on_episodes = paired_interval(tops, other_tops, bottoms, other_bottoms)
+    low, high = widened(
+        gap, on_episodes, seed_reach(first.run_scores), seed_reach(second.run_scores)
+    )
     gaps = [x.score - y.score for x, y in zip(first.per_episode, second.per_episode, strict=True)]
     wins, losses = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
     is_clear = low > 0 and wins + losses >= _FEWEST_DIFFERING
     returns = first.returns, second.returns
     one_reward, has_spread = not reward_differences(first.reward, second.reward), len(gaps) > 1
+    earned = estimate(returns[0]) - estimate(returns[1])
+    reaches = seed_reach(first.run_returns), seed_reach(second.run_returns)
     return {
         "first": a,
         "second": b,
-        "score": estimate(tops, bottoms) - estimate(other_tops, other_bottoms),
+        "score": gap,
         "score_interval": [low, high] if has_spread else None,
         "clear": is_clear,
         "verdict": f"{a} is better" if is_clear else UNCLEAR,
         "wins": wins,
         "ties": len(gaps) - wins - losses,
         "losses": losses,
-        "return": estimate(returns[0]) - estimate(returns[1]) if one_reward else None,
-        "return_interval": list(paired_interval(*returns)) if one_reward and has_spread else None,
+        "return": earned if one_reward else None,
+        "return_interval": list(widened(earned, paired_interval(*returns), *reaches))
+        if one_reward and has_spread
+        else None,
     }
 
 
@@ -137,8 +189,10 @@ def _notes(results: dict[str, Result]) -> list[str]:
     if len(first.per_episode) < _FEWEST_DIFFERING:
         notes.append(f"no difference can be clear on fewer than {_FEWEST_DIFFERING} episodes")
     for b, second in others:
+        if worlds := next(world_differences(first.lock, second.lock), None):
+            notes.append(f"{a} and {b} are of different tasks: {worlds}")
         if rewards := reward_differences(first.reward, second.reward):
             notes.append(f"the returns of {a} and {b} cannot be compared: {rewards[0]}")
-        if changes := doubts(first.lock, second.lock):
+        if not worlds and (changes := doubts(first.lock, second.lock)):
             notes.append(f"between {a} and {b}, {', '.join(changes)}; no probe shows an effect")
     return list(dict.fromkeys(notes))

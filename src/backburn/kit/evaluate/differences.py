@@ -12,11 +12,14 @@ from backburn.kit.evaluate.results import Lock, Payment, Result
 _MOST_NAMED = 4
 
 
-def obstacle(first: Result, second: Result) -> str | None:
+def obstacle(first: Result, second: Result, across_tasks: bool = False) -> str | None:
     """What is different, or None if their scores can be compared seed by seed."""
     for kind, found in (
-        ("are from different worlds", _worlds(first.lock, second.lock)),
-        ("had different evaluators", _evaluators(first, second)),
+        (
+            "are from different worlds",
+            () if across_tasks else world_differences(first.lock, second.lock),
+        ),
+        ("had different evaluators", _evaluators(first, second, across_tasks)),
         ("met different seeds", _seeds(first, second)),
     ):
         if named := list(found):
@@ -39,7 +42,7 @@ def doubts(first: Lock, second: Lock) -> list[str]:
     return [*(f"{name} was edited" for name in edited), *packages]
 
 
-def _worlds(first: Lock, second: Lock) -> Iterator[str]:
+def world_differences(first: Lock, second: Lock) -> Iterator[str]:
     if first.id != second.id:
         yield f"the environment is {first.id} against {second.id}"
         return
@@ -61,11 +64,13 @@ def _worlds(first: Lock, second: Lock) -> Iterator[str]:
         yield f"the dynamics differ: {where}" + (f" ({causes})" if causes else "")
 
 
-def _evaluators(first: Result, second: Result) -> Iterator[str]:
+def _evaluators(first: Result, second: Result, across_tasks: bool) -> Iterator[str]:
     a, b = first.evaluator, second.evaluator
     declared = [each.model_dump(include={"version", "measure"}) for each in (a, b)]
     if found := list(_fields("the evaluator's ", *declared)):
         yield from found
+    elif across_tasks:
+        return
     elif a.measure == "return":
         for difference in reward_differences(first.reward, second.reward):
             yield f"they are judged by return, and {difference}"

@@ -82,6 +82,7 @@ class Trial:
     max_steps: int | None
     workers: int | None
     ray: str | None
+    numbers: Sequence[int] = ()  # of the episodes, if they do not simply run on from `seed`
 
     def __post_init__(self) -> None:
         vars(self)["seed"] = whole("seed", self.seed, 0, 2**52 - 1)
@@ -154,7 +155,7 @@ class Trial:
             actions=usage.table(),  # type: ignore[arg-type]
             llm=match.totals(played) if isinstance(match, Talk) else None,
         )
-        result.notes = _notes(result, world)
+        result.notes = _notes(result, world, is_part=bool(self.numbers))
         if framed:
             from backburn.kit.evaluate.frames import last_frames
 
@@ -162,7 +163,8 @@ class Trial:
         return result
 
     def _play(self, match: Match, files: list[Path], base: int) -> Generator[Played, None, None]:
-        seeds = range(base + self.seed, base + self.seed + self.episodes)
+        seeds: Sequence[int] = range(base + self.seed, base + self.seed + self.episodes)
+        seeds = [base + number for number in self.numbers] or seeds
         if isinstance(match, Talk):
             return match.at_once(seeds, self.workers)
         # The blocks are the same however many workers there are.
@@ -187,7 +189,7 @@ class Trial:
         return shlex.join(words + (["--max-steps", str(self.max_steps)] if self.max_steps else []))
 
 
-def _notes(result: Result, world: World) -> list[str]:
+def _notes(result: Result, world: World, is_part: bool) -> list[str]:
     count, notes = len(result.per_episode), []
     if stopped := sum(episode.ending == "stopped" for episode in result.per_episode):
         notes.append(
@@ -196,6 +198,13 @@ def _notes(result: Result, world: World) -> list[str]:
         )
     if masked := sum(episode.masked_actions for episode in result.per_episode):
         notes.append(f"{result.policy} took {masked:,} actions that the mask forbade")
+    if cuts := (result.llm or {}).get("history_cuts"):
+        notes.append(f"in {cuts:,} turns the history was cut, as the endpoint called it too long")
+    if cuts := (result.llm or {}).get("prompt_cuts"):
+        notes.append(
+            f"in {cuts:,} turns the endpoint counted too few tokens for the prompt, so it seems to "
+            "have cut it; give the model a longer context, or give a shorter --history"
+        )
     if world.lock.probes is None:
         notes.append(
             "one seed gives different runs, so this result cannot be repeated, and a change in "
@@ -206,6 +215,6 @@ def _notes(result: Result, world: World) -> list[str]:
             f"the environment refuses seeds of over 32 bits, so these start at "
             f"{world.seed_base:,}; keep training seeds below that"
         )
-    if 1 < count < _FEW:
+    if 1 < count < _FEW and not is_part:
         notes.append(f"with fewer than {_FEW} episodes, intervals tend to be too narrow")
     return notes

@@ -1,11 +1,13 @@
 """One result, or a comparison, as a page that needs no network and runs no script."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from backburn.kit.core.pages import render
+from backburn.kit.errors import label
 from backburn.kit.evaluate import summary
 from backburn.kit.evaluate.results import Result
 
@@ -54,3 +56,30 @@ def _commonest(counts: Mapping[str, list[int]]) -> list[str]:
 
 def _arguments(result: Result) -> str:
     return ", ".join(f"{k}={json.dumps(v)}" for k, v in result.arguments.items()) or "none"
+
+
+def scores_figure(comparison: Mapping[str, Any]) -> str:
+    """Each score with its interval, and a mark for each training seed, as SVG."""
+    rows = comparison["policies"]
+    values = [
+        v
+        for row in rows
+        for v in (row["score"], *(row["score_interval"] or ()), *row.get("run_scores", ()))
+    ]
+    span = max(values) - min(values) or 1.0
+    step = next(
+        s
+        for s in (m * 10.0 ** math.floor(math.log10(span / 6)) for m in (1, 2, 5, 10))
+        if s >= span / 6
+    )
+    ticks = [
+        step * n for n in range(math.floor(min(values) / step), math.floor(max(values) / step) + 2)
+    ]
+    return render(
+        Path(__file__).with_name("scores.svg.jinja"),
+        comparison=comparison,
+        rows=rows,
+        ticks=ticks,
+        at=lambda value: round(240 + 440 * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1),
+        label=label,
+    )

@@ -20,7 +20,7 @@ from backburn.kit.errors import within
 from backburn.kit.reward.spec import Reward
 
 FORMAT, VERSION = "backburn-result", 1
-RESULT_FILE, REPORT_FILE = "result.json", "report.html"
+RESULT_FILE, REPORT_FILE, FIGURE_FILE = "result.json", "report.html", "scores.svg"
 
 Count = Annotated[int, Field(ge=0)]
 Picture = Annotated[str, Field(pattern=r"^data:image/(png|jpeg);base64,[A-Za-z0-9+/=]*$")]
@@ -104,6 +104,9 @@ class Result(Record):
     llm: dict[str, Any] | None = None
     notes: list[str] = []
     frames: dict[int, Picture] = {}  # by seed
+    # Of each training seed, if this stands for a method. It is then never saved.
+    run_scores: list[float] = Field(default=[], exclude=True)
+    run_returns: list[float] = Field(default=[], exclude=True)
 
     @model_validator(mode="after")
     def _check_ratios(self) -> Self:
@@ -140,9 +143,10 @@ class Outputs:
     data: Path | None
     page: Path | None
     folder: Path
+    figure: Path | None = None
 
     @classmethod
-    def at(cls, out: str | os.PathLike[str], data_name: str) -> "Outputs":
+    def at(cls, out: str | os.PathLike[str], data_name: str, has_figure: bool = False) -> "Outputs":
         """A .json file, an .html file, or a folder for both. A bad place is refused at once."""
         path = Path(out).expanduser()
         match path.suffix.lower():
@@ -150,9 +154,12 @@ class Outputs:
                 outputs = cls(path, None, path.with_suffix(""))
             case ".html" | ".htm":
                 outputs = cls(None, path, path.with_suffix(""))
+            case ".svg" if has_figure:
+                outputs = cls(None, None, path.with_suffix(""), path)
             case _:
-                outputs = cls(path / data_name, path / REPORT_FILE, path)
-        require_writable(*filter(None, (outputs.data, outputs.page)))
+                figure = path / FIGURE_FILE if has_figure else None
+                outputs = cls(path / data_name, path / REPORT_FILE, path, figure)
+        require_writable(*filter(None, (outputs.data, outputs.page, outputs.figure)))
         return outputs
 
     def write(self, data: Mapping[str, Any], page: Callable[[], str]) -> dict[str, str]:

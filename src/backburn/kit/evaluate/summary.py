@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from backburn.kit.core.statistics import estimate, interval
+from backburn.kit.core.statistics import estimate, interval, seed_reach, widened
 from backburn.kit.evaluate.results import Episode, Result
 
 MEASURES = {
@@ -24,9 +24,9 @@ def summarise(result: Result) -> dict[str, Any]:
     return {
         "episodes": count,
         "score": estimate(*result.scores),
-        "score_interval": list(interval(*result.scores)) if count > 1 else None,
+        "score_interval": _interval(result.run_scores, *result.scores),
         "return": estimate(result.returns),
-        "return_interval": list(interval(result.returns)) if count > 1 else None,
+        "return_interval": _interval(result.run_returns, result.returns),
         "reward_components": {
             name: estimate([e.reward_components.get(name, 0.0) for e in episodes]) for name in names
         },
@@ -34,7 +34,17 @@ def summarise(result: Result) -> dict[str, Any]:
         "endings": dict(sorted(Counter(episode.ending for episode in episodes).items())),
         "success_rate": sum(verdicts) / count if verdicts else None,
         "masked_actions": sum(episode.masked_actions for episode in episodes),
+        **({"run_scores": result.run_scores} if result.run_scores else {}),
     }
+
+
+def _interval(
+    runs: list[float], values: list[Any], denominators: list[Any] | None = None
+) -> list[float] | None:
+    if len(values) < 2:
+        return None
+    bounds = interval(values, denominators)
+    return list(widened(estimate(values, denominators), bounds, seed_reach(runs)))
 
 
 def extremes(result: Result) -> tuple[list[Episode], list[Episode]]:

@@ -12,7 +12,10 @@ from backburn.kit.serve.codec import Refusal
 from backburn.kit.serve.served_env import OWN_TOOLS, ServedEnv
 from backburn.kit.serve.sessions import Session, Sessions
 
-HOW_TO_START = "Call reset to start an episode, then act until a result says that it is over."
+HOW_TO_START = (
+    "Call reset to start an episode, and read the rules in its result. "
+    "Then act until a result says that it is over."
+)
 
 
 def list_tools(sessions: Sessions) -> list[types.Tool]:
@@ -45,9 +48,16 @@ def call_tool(
         result = _carry_out(served, session, name, arguments)
     except Refusal as refusal:
         return types.CallToolResult(content=_text(str(refusal)), isError=True)
+    if name not in OWN_TOOLS and result["info"].get("replies_suffice"):
+        info = {key: result["info"].get(key) for key in ("replies", "refused")}
+        result |= {"observation": "\n".join(info["replies"]), "info": info}
     words = _words(served, result)
-    if name == "reset" and served.instructions:  # many chat clients drop a server's instructions
-        words = f"{served.instructions}\n\n{words}"
+    # Clients drop or cut a server's instructions, and some show only the structured content.
+    if name == "reset" and served.instructions:
+        words, result = (
+            f"{served.instructions}\n\n{words}",
+            {"instructions": served.instructions, **result},
+        )
     return types.CallToolResult(content=_text(words), structuredContent=result)
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
-from pydantic import Field, create_model
+from pydantic import Field, model_validator
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from backburn.kit.serve.codec import Refusal, encode
 from backburn.kit.serve.offline import offline_imports
+from backburn.kit.serve.served_env import ServedEnv
 from backburn.kit.serve.sessions import Session, Sessions
 
 with offline_imports():
@@ -32,6 +33,10 @@ class Observation(openenv.Observation):
     truncated: bool
     info: dict[str, Any]
     score: float | None = Field(description="The episode's score, once it is over")
+
+
+class FirstObservation(Observation):
+    instructions: str = Field(description="The rules")
 
 
 class State(openenv.State):
@@ -56,6 +61,10 @@ class Environment(openenv.Environment):
             raise Refusal(f"episode_id: give a string of at most {LONGEST_EPISODE_ID} characters")
         result = self._session.reset(arguments)
         self._episode_id = encode(name)
+        if self._served.instructions:  # some clients never ask for the state
+            return FirstObservation(
+                **vars(_observation(result)), instructions=self._served.instructions
+            )
         return _observation(result)
 
     def step(self, action: Any, **_: Any) -> Observation:
@@ -80,10 +89,9 @@ class Environment(openenv.Environment):
 
 def openenv_app(sessions: Sessions) -> ASGIApp:
     served = sessions.served
-    action = Field(json_schema_extra=served.action_schema())
     server = openenv.HTTPEnvServer(
         partial(Environment, sessions),
-        create_model("Action", __base__=openenv.Action, action=(Any, action)),
+        _action_class(served),
         Observation,
         state_cls=State,
         env_name=served.name,
@@ -104,6 +112,22 @@ def openenv_app(sessions: Sessions) -> ASGIApp:
     # POST /reset forgets its episode at once, which would waste one of an evaluation's.
     server.register_routes(app, mode="production" if sessions.evaluation else "simulation")
     return _minding_sockets(app, sessions.idle_seconds)
+
+
+def _action_class(served: ServedEnv) -> type:
+    """Not named Action, which verifiers takes for a server of MCP tools."""
+
+    class Turn(openenv.Action):
+        action: Any = Field(json_schema_extra=served.action_schema())
+
+        @model_validator(mode="before")
+        @classmethod
+        def _take_a_bare_call(cls, given: Any) -> Any:
+            """A client may pass on a model's own JSON, which the environment's parser can judge."""
+            is_bare = isinstance(given, dict) and given.keys() - {"metadata"} != {"action"}
+            return {"action": [given]} if is_bare and served.tools else given
+
+    return Turn
 
 
 def _observation(result: dict[str, Any]) -> Observation:

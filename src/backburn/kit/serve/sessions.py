@@ -19,7 +19,8 @@ from backburn.kit.serve.served_env import LONGEST_MESSAGE, ServedEnv
 
 log = logging.getLogger("backburn.serve")
 
-EVALUATION_INFO = ("action_mask", "replies", "refused")  # the rest may hold the seed or the future
+# The rest may hold the seed or the future.
+EVALUATION_INFO = ("action_mask", "replies", "refused", "replies_suffice")
 CLOSING_SECONDS = 10.0  # how long a stopping server waits for steps under way
 
 

@@ -19,6 +19,7 @@ from backburn.kit.policy import load_policy
 from backburn.wildfire.task.score import Score, overall_score
 from backburn.wildfire.text.calls import read_calls
 from backburn.wildfire.text.env import TextEnv
+from backburn.wildfire.text.samples import Layout
 
 FORMAT, VERSION = "backburn-chat", 1
 
@@ -32,20 +33,23 @@ def export(
     seed: int,
     arguments: Mapping[str, Any],
     workers: int | None,
+    layout: Layout | None = None,
 ) -> dict[str, Any]:
-    """Write one game a line, and return a summary."""
+    """Write one game a line, or its parts as `layout` asks, and return a summary."""
     seeds = training_seeds(seed, episodes)
     require_writable(out)
     with blaming("starting", env, policy):
         player = _Player(env, policy, arguments)
-    scores, turns = [], 0
+    scores, turns, lines = [], 0, 0
     with (
         atomic_path(out) as scratch,
         scratch.open("w", encoding="utf-8", newline="\n") as file,
         closing(spread(player, seeds, workers=workers)) as games,
     ):
         for game, score in games:
-            file.write(json.dumps(game, allow_nan=False) + "\n")
+            for sample in (layout or Layout()).samples(game):
+                file.write(json.dumps(sample, allow_nan=False) + "\n")
+                lines += 1
             scores.append(score)
             turns += game["metadata"]["turns"]
     return {
@@ -54,6 +58,7 @@ def export(
         "episodes": episodes,
         "seed": seed,
         "turns": turns,
+        "samples": lines,
         "score": overall_score(scores),
         "out": str(out),
     }
@@ -95,9 +100,7 @@ class _Player:
         for action in episode.decisions(policy, str(self._about["policy"])):
             messages.append({"role": "user", "content": episode.observation})
             episode.take(action)
-            said = _exchange(action, episode.info["replies"], episode.length, view)
-            # A game ends on the assistant's words, as fine-tuning services ask.
-            messages += said[:1] if episode.is_over else said
+            messages += _exchange(action, episode.info["replies"], episode.length, view)
         score = view.score()
         about = {"format": FORMAT, "version": VERSION, **self._about, "revision": view.revision}
         return {
@@ -110,7 +113,7 @@ class _Player:
 def _exchange(action: str, replies: list[str], turn: int, view: TextEnv) -> list[dict[str, Any]]:
     """The assistant's message, and the reply to each of its calls."""
     calls = read_calls(action, view.task.classes)
-    if any(call.fault for call in calls):
+    if any(call.fault or call.surplus for call in calls):
         return [{"role": "assistant", "content": action}]
     # Some chat templates take only ids of nine letters and digits.
     ids = [f"c{turn:05}{number:03}" for number in range(len(calls))]

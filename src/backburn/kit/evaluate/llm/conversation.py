@@ -3,25 +3,32 @@
 import json
 import threading
 from collections.abc import Callable, Generator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 
+from backburn.kit.core.chats import Message
 from backburn.kit.core.environment import EnvFactory
 from backburn.kit.core.failure import RunError
 from backburn.kit.core.identity.describe import plain
 from backburn.kit.errors import InputError
 from backburn.kit.evaluate.episodes import Match, Played
-from backburn.kit.evaluate.llm.endpoint import Endpoint, LanguageModel, Reply, TooLongError
+from backburn.kit.evaluate.llm.endpoint import (
+    NEW_LIMIT,
+    Endpoint,
+    LanguageModel,
+    Reply,
+    TooLongError,
+)
 from backburn.kit.evaluate.llm.transcript import Cost, Transcript, unusable
 from backburn.kit.evaluate.usage import Usage
 
 CONCURRENCY = 4
 
-Message = dict[str, Any]
+_MOST_CHARACTERS_A_TOKEN = 6  # prose has about 4, and a briefing fewer
 
 
 @dataclass(frozen=True)
@@ -125,6 +132,13 @@ class Conversation:
         )
         self.path = talk.folder and talk.folder / f"{seed - talk.seed_base}.json"
         self.saved = self.transcript.earlier(self.path) if self.path else None
+        self.transcript.reply_rule = getattr(type(self.bare), "reply_rule", 1)
+        if self.saved:  # it goes on as it began
+            self.transcript.version = self.saved.version
+            self.transcript.reply_rule = self.saved.reply_rule
+        if hasattr(self.bare, "reply_rule"):
+            self.bare.reply_rule = self.transcript.reply_rule
+        self._longest = 0, 0  # the characters and the tokens of the longest whole prompt so far
 
     def reset(self, seed: int | None = None) -> None:
         pass
@@ -165,6 +179,8 @@ class Conversation:
             "refused": self.refused,
             "empty_replies": sum(not action.strip() for action in self.transcript.actions),
             "cut_replies": sum(cost.was_cut for cost in usage),
+            "history_cuts": sum(cost.history_cut for cost in usage),
+            "prompt_cuts": sum(cost.prompt_cut for cost in usage),
         }
 
     def _recall(self) -> Reply | None:
@@ -176,16 +192,33 @@ class Conversation:
         return Reply(saved.messages[len(messages)], **saved.usage[turn].model_dump())
 
     def _ask(self) -> Reply:
-        turns = min(self.talk.policy.history, len(self.transcript.usage))
+        turns = wanted = min(self.talk.policy.history, len(self.transcript.usage))
+        limit_name = NEW_LIMIT if self.transcript.version == 1 else None
         while not self.talk.stop.is_set():
             try:
                 messages = recent(self.transcript.messages, turns)
-                return self.talk.endpoint.ask(messages, self.transcript.tools)
+                reply = self.talk.endpoint.ask(messages, self.transcript.tools, limit_name)
+                is_cut = self._seems_cut(messages, reply.prompt_tokens)
+                return replace(reply, history_cut=turns < wanted, prompt_cut=is_cut)
             except TooLongError:
                 if turns == 0:
                     raise
                 turns //= 2
         raise RunError("the evaluation was stopped")
+
+    def _seems_cut(self, messages: list[Message], tokens: int) -> bool:
+        """Ollama, for one, drops what does not fit in its context, and says nothing.
+
+        The tokens are then too few for the text, or have not grown with it.
+        """
+        characters = sum(len(message["content"] or "") for message in messages)
+        were_characters, were_tokens = self._longest
+        more = max(characters - were_characters, 0) / _MOST_CHARACTERS_A_TOKEN
+        least = max(characters / _MOST_CHARACTERS_A_TOKEN, were_tokens + more if more > 100 else 0)
+        is_cut = 0 < tokens < least
+        if not is_cut:
+            self._longest = max(self._longest, (characters, tokens))
+        return is_cut
 
 
 def _name_calls(message: Message, turn: int) -> None:

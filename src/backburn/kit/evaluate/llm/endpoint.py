@@ -2,12 +2,14 @@
 
 import json
 import os
+import time
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from backburn.kit.core.arguments import whole
+from backburn.kit.core.chats import fold_briefings
 from backburn.kit.core.extras import require
 from backburn.kit.core.failure import RunError
 from backburn.kit.errors import InputError
@@ -16,6 +18,9 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 REPLY_TOKENS = 4096  # a model that repeats itself must stop somewhere
 _SHORTEST_SECRET = 6  # a shorter one is a placeholder, and would match ordinary words
 _TOO_LONG = ("context length", "context_length", "context size", "context window", "too long")
+_REASONING = ("reasoning_content", "reasoning", "reasoning_details")
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0  # s between tries, as the client has them
+OLD_LIMIT, NEW_LIMIT = "max_tokens", "max_completion_tokens"
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,16 @@ class LanguageModel:
             raise InputError(f"--request: its values must be JSON: {error}") from error
 
 
+class _Refused(Exception):
+    """The server's error, whether its status or the body of a 200 told of it."""
+
+    def __init__(self, status: int, said: str, in_body: bool = False) -> None:
+        self.status, self.said, self.in_body = status, said, in_body
+
+    def says(self, *phrases: str) -> bool:
+        return any(phrase in self.said.lower() for phrase in phrases)
+
+
 class TooLongError(RunError):
     """The messages do not fit in the model's context."""
 
@@ -65,6 +80,8 @@ class Reply:
     prompt_tokens: int
     completion_tokens: int
     was_cut: bool
+    history_cut: bool = False
+    prompt_cut: bool = False
 
 
 class Endpoint:
@@ -78,6 +95,8 @@ class Endpoint:
         url = urlsplit(model.base_url)
         query = dict(parse_qsl(url.query))
         self._model, self._secrets = model, [key, *query.values()]
+        # What the server has shown that it wants. Only OpenAI's newer models refuse the old name.
+        self._limit_name, self._folds_briefings = OLD_LIMIT, False
         self._place = self._hidden(f"{url.scheme}://{url.netloc}{url.path}")
         self._client = openai.OpenAI(
             base_url=url._replace(query="", fragment="").geturl(),
@@ -89,12 +108,50 @@ class Endpoint:
     def close(self) -> None:
         self._client.close()
 
-    def ask(self, messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> Reply:
+    def ask(
+        self,
+        messages: list[dict[str, Any]],
+        tools: list[dict[str, Any]],
+        limit_name: str | None = None,
+    ) -> Reply:
+        """A request that is refused for its form is sent again in another, if there is one."""
+        request, tries = self._model.request, 0
+        is_limited = not {OLD_LIMIT, NEW_LIMIT} & request.keys()
+        while True:
+            name, folded = limit_name or self._limit_name, self._folds_briefings
+            fields = {
+                "tools": tools or None,
+                **({name: REPLY_TOKENS} if is_limited else {}),
+                **request,
+            }
+            try:
+                return self._post(fold_briefings(messages) if folded else messages, fields)
+            except _Refused as refused:
+                is_long = refused.status < 500 and refused.says(*_TOO_LONG)
+                if is_limited and is_long and refused.says(str(REPLY_TOKENS)):
+                    is_limited = False  # vLLM counts the limit against the context
+                elif is_limited and not is_long and name == OLD_LIMIT and refused.says(NEW_LIMIT):
+                    self._limit_name = NEW_LIMIT
+                elif not folded and refused.says("role") and fold_briefings(messages) != messages:
+                    self._folds_briefings = True
+                elif refused.in_body and _may_pass(refused.status) and tries < self._model.retries:
+                    time.sleep(min(_FIRST_PAUSE * 2**tries, _LONGEST_PAUSE))
+                    tries += 1
+                else:
+                    hint = f"; is {KEY_VARIABLE} right?" if refused.status in (401, 403) else ""
+                    what = (
+                        "sent no chat completion"
+                        if refused.in_body
+                        else f"answered {refused.status}"
+                    )
+                    # Not chained, as the server's words may hold the key.
+                    raise (TooLongError if is_long else RunError)(
+                        self._failure(what, refused.said) + hint
+                    ) from None
+
+    def _post(self, messages: list[dict[str, Any]], fields: dict[str, Any]) -> Reply:
         import openai
 
-        request = self._model.request
-        limit = {} if "max_tokens" in request else {"max_completion_tokens": REPLY_TOKENS}
-        fields = {"tools": tools or None, **limit, **request}
         try:
             text = self._client.chat.completions.with_raw_response.create(
                 model=self._model.model,
@@ -102,16 +159,14 @@ class Endpoint:
                 extra_body={name: value for name, value in fields.items() if value is not None},
             ).text
         except openai.APIStatusError as error:
-            said = error.response.text
-            is_long = error.status_code < 500 and any(w in said.lower() for w in _TOO_LONG)
-            hint = f"; is {KEY_VARIABLE} right?" if error.status_code in (401, 403) else ""
-            failure = self._failure(f"answered {error.status_code}", said) + hint
-            # Not chained, as the client's error holds the request, and so the key.
-            raise (TooLongError if is_long else RunError)(failure) from None
+            raise _Refused(error.status_code, error.response.text) from None
         except openai.OpenAIError as error:
             raise RunError(self._failure("did not answer", error.__cause__ or error)) from None
         try:
-            return _reply(json.loads(self._hidden(text)))
+            completion = json.loads(self._hidden(text))
+            if (status := _error_within(completion)) is not None:
+                raise _Refused(status, text, in_body=True)
+            return _reply(completion)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise RunError(self._failure("sent no chat completion", text)) from None
 
@@ -128,15 +183,29 @@ class Endpoint:
         return text
 
 
+def _may_pass(status: int) -> bool:
+    return status in (408, 409, 429) or status >= 500
+
+
+def _error_within(completion: dict[str, Any]) -> int | None:
+    """OpenRouter answers 200 at once, and then tells in the body of an error and its status."""
+    choice = (completion.get("choices") or [{}])[0]
+    error = completion.get("error") or choice.get("error")
+    if not error and choice.get("finish_reason") != "error":
+        return None
+    code = error.get("code") if isinstance(error, dict) else None
+    return code if isinstance(code, int) else 500
+
+
 def _reply(completion: dict[str, Any]) -> Reply:
     choice, usage = completion["choices"][0], completion.get("usage") or {}
-    if choice.get("finish_reason") == "error":
-        raise ValueError
     said = choice["message"]
     content = said.get("content") or said.get("refusal") or ""
     if isinstance(content, list):
         content = "".join(part.get("text", "") for part in content)
     message: dict[str, Any] = {"role": "assistant", "content": _encodable(content)}
+    # DeepSeek wants these back, and Mistral refuses any that it did not send.
+    message |= {name: _encodable(said[name]) for name in _REASONING if said.get(name) is not None}
     if said.get("tool_calls"):
         message["tool_calls"] = [_call(call) for call in said["tool_calls"]]
     tokens = [int(usage.get(f"{kind}_tokens") or 0) for kind in ("prompt", "completion")]
@@ -153,6 +222,6 @@ def _call(call: dict[str, Any]) -> dict[str, Any]:
     return {**rest, "type": "function", "function": named}
 
 
-def _encodable(text: str) -> str:
+def _encodable(text: Any) -> Any:
     """A reply cut within a character holds half of it."""
-    return text.encode(errors="replace").decode()
+    return text.encode(errors="replace").decode() if isinstance(text, str) else text

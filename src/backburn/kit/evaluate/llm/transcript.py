@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from backburn.kit.core.files import read_json, require_format, validated, write_text
 from backburn.kit.errors import InputError
 
-FORMAT, VERSION = "backburn-transcript", 1
+FORMAT, VERSION = "backburn-transcript", 2
 _MUST_MATCH = ("env", "arguments", "seed", "model", "history", "request", "tools")
 
 
@@ -17,6 +17,8 @@ class Cost(BaseModel):
     prompt_tokens: int
     completion_tokens: int
     was_cut: bool
+    history_cut: bool = False  # by us, to fit the context
+    prompt_cut: bool = False  # by the server, going by its count of tokens
 
 
 class Transcript(BaseModel):
@@ -28,6 +30,7 @@ class Transcript(BaseModel):
     model: str
     history: int
     request: dict[str, Any]
+    reply_rule: int = 1  # by which the environment read the actions
     messages: list[dict[str, Any]] = []
     tools: list[dict[str, Any]]
     actions: list[str] = []

@@ -1,0 +1,5 @@
+"""The Backburn wildfire, as an OpenEnv environment."""
+
+from .client import WildfireClient
+
+__all__ = ["WildfireClient"]

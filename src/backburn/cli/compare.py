@@ -1,11 +1,14 @@
 """`backburn compare`."""
 
+import os
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from backburn.cli import options as shared
 from backburn.cli import output
+from backburn.cli.evaluate import show_suite
 from backburn.cli.output import JsonFlag, print_json
 from backburn.kit.errors import InputError
 
@@ -17,7 +20,8 @@ def compare(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="RESULT... | ENV", help="Saved results, or an environment with --policy."
+            metavar="RESULT... | ENV",
+            help="Saved results, or an environment with --policy. NAME=A,B,C is a method's seeds.",
         ),
     ],
     policy: Annotated[
@@ -29,12 +33,19 @@ def compare(
     max_steps: shared.MaxSteps = None,
     workers: shared.Workers = None,
     ray: shared.Ray = None,
-    out: shared.Out = None,
+    across_tasks: Annotated[
+        bool, typer.Option("--across-tasks", help="Compare saved results of different tasks.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="A .json file, an .html report, an .svg figure, or a folder."),
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Rank policies on the same seeds, and say which differences are clear."""
     from backburn.kit.core.loading import parse_arguments
     from backburn.kit.evaluate import comparing
+    from backburn.suites.playing import compare_saved, is_suite_result
 
     if len(policy or sources) < 2 or (policy and len(sources) > 1):
         raise InputError("give two or more saved results, or ENV --policy A --policy B")
@@ -42,11 +53,14 @@ def compare(
         raise InputError(
             "--policy llm: play it with `backburn eval --out`, and compare the results"
         )
+    if policy and across_tasks:
+        raise InputError("--across-tasks: it is for saved results; play each with `backburn eval`")
+    methods = [comparing.Method(*_method(text)) for text in policy or sources]
     if policy:
-        with output.playing(episodes * len(policy)) as progress:
+        with output.playing(episodes * sum(len(each.runs) for each in methods)) as progress:
             report = comparing.compare_policies(
                 sources[0],
-                policy,
+                methods,
                 arguments=parse_arguments(arg),
                 episodes=episodes,
                 seed=seed,
@@ -58,14 +72,38 @@ def compare(
             )
     else:
         for name in _PLAYING:
-            if getattr(context.get_parameter_source(name), "name", None) == "COMMANDLINE":
+            if shared.was_given(context, name):
                 raise InputError(f"--{name.replace('_', '-')}: saved results are not played again")
-        report = comparing.compare(sources, out=out)
+        if is_suite_result(sources[0]):
+            if out is not None:
+                raise InputError(
+                    "--out: results on a suite are compared only in print, or with --json"
+                )
+            return show_suite(compare_saved(sources), json)
+        report = comparing.compare(_named(sources, methods), out=out, across_tasks=across_tasks)
     output.warn(report)
     if json:
         print_json(report)
     else:
         output.say(_lines(report))
+
+
+def _method(text: str) -> tuple[str | None, list[str]]:
+    name, _, runs = text.partition("=")
+    return (
+        (name, runs.split(","))
+        if runs and not os.path.exists(text.partition(":")[0])
+        else (None, [text])
+    )
+
+
+def _named(sources: list[str], methods: list[Any]) -> Any:
+    if not any(method.name for method in methods):
+        return sources
+    named = {method.name or method.runs[0]: method.runs for method in methods}
+    if len(named) < len(methods):
+        raise InputError("give each method a name of its own")
+    return named
 
 
 def _lines(report: dict[str, Any]) -> list[str]:
@@ -88,13 +126,8 @@ def _lines(report: dict[str, Any]) -> list[str]:
     ]
     return [
         f"{report['env']}: {report['episodes']:,} episodes from seed {report['seed']}",
-        *_aligned([("policy", "score", "return"), *scores]),
+        *output.aligned([("policy", "score", "return"), *scores]),
         "Paired differences of score",
-        *_aligned(pairs),
+        *output.aligned(pairs),
         *output.written(report),
     ]
-
-
-def _aligned(rows: list[Any]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in rows]

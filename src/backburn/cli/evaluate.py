@@ -16,10 +16,17 @@ _LLM = "With --policy llm"
 
 
 def evaluate(
-    env: Annotated[str, typer.Argument(help="A registered id, module:id or file.py:name.")],
+    context: typer.Context,
     policy: Annotated[
         str, typer.Option(help="A built-in name, llm, a saved policy or file.py:name.")
     ],
+    env: Annotated[
+        str | None, typer.Argument(help="A registered id, module:id or file.py:name.")
+    ] = None,
+    suite: Annotated[
+        str | None, typer.Option(help="A benchmark in place of ENV: command-v1.")
+    ] = None,
+    tier: Annotated[str, typer.Option(help="Of the suite: short or full.")] = "short",
     episodes: shared.Episodes = 100,
     seed: shared.Seed = 0,
     arg: shared.Arguments = None,
@@ -57,12 +64,37 @@ def evaluate(
         raise InputError(
             "--base-url, --model, --history, --retries and --request need --policy llm"
         )
+    if (env is None) == (suite is None):
+        raise InputError("give an environment, or else --suite command-v1")
+    for name in ("episodes", "seed", "max_steps") if suite else ("tier",):
+        if shared.was_given(context, name):
+            cause = "a suite's incidents are fixed" if suite else "it applies to --suite"
+            raise InputError(f"--{name.replace('_', '-')}: {cause}")
+    if policy == "llm":
+        player = _language_model(base_url, model, options)
+        if env is None or is_wildfire(env):
+            arguments.setdefault("actions", "text")
+        out = out or Path(
+            "out", re.sub(r"[^\w.-]+", "-", f"{suite or Path(env or '').name}-{model}")[:200]
+        )
+    if env is None:
+        from backburn.suites.playing import play_suite
+        from backburn.suites.suite import Suite
+
+        chosen = Suite.named(suite or "", tier)
+        with output.playing(len(chosen.incidents)) as progress:
+            out = out and out.expanduser()
+            result = play_suite(
+                chosen,
+                player,
+                arguments=arguments,
+                workers=workers,
+                ray=ray,
+                out=out,
+                progress=progress,
+            )
+        return show_suite(result, json)
     with output.playing(episodes) as progress:
-        if policy == "llm":
-            player = _language_model(base_url, model, options)
-            if is_wildfire(env):
-                arguments.setdefault("actions", "text")
-            out = out or Path("out", re.sub(r"[^\w.-]+", "-", f"{Path(env).name}-{model}")[:200])
         result = evaluate_policy(
             env,
             player,
@@ -80,6 +112,45 @@ def evaluate(
         print_json(result)
     else:
         output.say(_lines(result))
+
+
+def show_suite(result: dict[str, Any], as_json: bool) -> None:
+    from backburn.kit.evaluate.summary import figure
+
+    output.warn(result)
+    if as_json:
+        return print_json(result)
+    ids = [env.split("-")[1] for env in result["policies"][0]["by_env"]]
+    rows = [
+        (
+            row["policy"],
+            figure(row["score"], row["score_interval"]),
+            figure(row["lead"], row["lead_interval"], signed=True) if "lead" in row else "",
+            str(row["units_lost"]),
+            *(f"{score:z.2f}" for score in row["by_env"].values()),
+        )
+        for row in result["policies"]
+    ]
+    output.say(
+        [
+            f"{result['suite']}, {result['tier']} tier: {result['episodes']} incidents",
+            *output.aligned(
+                [("policy", "score", "the first one's lead", "units lost", *ids), *rows]
+            ),
+            *output.aligned(list(_of_model(result.get("llm")).items())),
+            *output.written(result),
+        ]
+    )
+
+
+def _of_model(llm: dict[str, Any] | None) -> dict[str, str]:
+    if not llm:
+        return {}
+    return {
+        "tokens": f"{llm['prompt_tokens']:,} read, {llm['completion_tokens']:,} written",
+        "refused": f"{llm['refused']:,} orders in {llm['turns']:,} turns",
+        "replies": f"{llm['empty_replies']:,} empty, {llm['cut_replies']:,} cut short",
+    }
 
 
 def _language_model(base_url: str | None, model: str | None, options: dict[str, Any]) -> Any:
@@ -108,10 +179,7 @@ def _lines(result: dict[str, Any]) -> list[str]:
     }
     if result["success_rate"] is not None:
         rows["success"] = f"{result['success_rate']:.0%}"
-    if llm := result["llm"]:
-        rows["tokens"] = f"{llm['prompt_tokens']:,} read, {llm['completion_tokens']:,} written"
-        rows["refused"] = f"{llm['refused']:,} orders in {llm['turns']:,} turns"
-        rows["replies"] = f"{llm['empty_replies']:,} empty, {llm['cut_replies']:,} cut short"
+    rows |= _of_model(result["llm"])
     width = max(map(len, rows))
     count = f"{result['episodes']:,} episode{'s' * (result['episodes'] > 1)}"
     return [

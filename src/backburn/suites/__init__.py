@@ -1,0 +1,1 @@
+"""Fixed sets of incidents on which to report a score."""

@@ -64,7 +64,9 @@ def play_suite(
         (result,) = trial.run([policy], kept, progress)
         with factory.opened() as made:
             task = made.unwrapped.task  # type: ignore[attr-defined]
-        outcomes += [Outcome(each.score, _units_lost(each, task)) for each in result.per_episode]
+        outcomes += [  # rounded as the shipped ones are, so that the same play has no lead
+            Outcome(round(each.score, 6), _units_lost(each, task)) for each in result.per_episode
+        ]
         notes += [f"{env}: {note}" for note in result.notes]
         spoken += [result.llm] if result.llm else []
     data = {

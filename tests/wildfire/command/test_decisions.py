@@ -232,6 +232,13 @@ def test_words_say_why_a_wait_ended_and_when_a_redirected_unit_moves():
     assert "until something happened" in briefing and "Time to review: " in briefing
 
 
+def test_every_look_is_answered_in_the_briefing():
+    env = v1("Large", actions="text")
+    env.reset(seed=0)
+    briefing, *_, info = env.step("inspect(crew)\ninspect(engine)\ninspect(dozer)\nforecast()")
+    assert all(reply in briefing for reply in info["replies"]) and info["refused"] == 0
+
+
 def test_land_with_no_roads_or_water_is_said_to_have_none():
     with pytest.warns(InputWarning) as caught:
         gym.make("backburn/Wildfire-v1", landscape=field())

@@ -55,6 +55,12 @@ def write(situation: Situation, news: list[str], replies: Sequence[Reply], turn:
     most_tokens = MOST_TOKENS_WITH_DECISIONS if decisions else MOST_TOKENS
     needed = sum(wording.tokens(reply.text) + 5 for reply in replies if reply.kind != "done")
     owed = min(_REPLY_TOKENS[0] + needed, _REPLY_TOKENS[1] + (most_tokens - MOST_TOKENS) // 2)
+    if decisions:  # a unit's orders can take more room than there is, and they were asked for
+        looks = sum(wording.tokens(reply.text) + 5 for reply in replies if reply.kind == "look")
+        most_tokens, owed = (
+            most_tokens + looks,
+            min(owed, _REPLY_TOKENS[0] + needed - looks) + looks,
+        )
     for detail in _DETAILS:
         rest = [
             *(["NEWS: " + " ".join(news[: detail.news])] if news else []),

@@ -114,9 +114,10 @@ class Chart:
             pixels[line] += strength * (np.array(colour, np.float32) - pixels[line])
         image = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
         pen, half = ImageDraw.Draw(image), float(np.clip(0.3 * self._scale, 1.5, 7))
+        rim = _FINE * (half > 4)  # so that it shows on dark colours, if there is room
         for cell in self._houses:
             y, x = (np.subtract(cell, self._window[:2]) + 0.5) * self._scale
-            pen.rectangle((x - half, y - half, x + half, y + half), HOUSE)
+            pen.rectangle((x - half, y - half, x + half, y + half), HOUSE, WHITE, rim)
         image = image.reduce(_FINE)
         pen = ImageDraw.Draw(image)
         for x, y, label in self._labels:

@@ -32,16 +32,17 @@ def test_its_info_has_the_keys_of_v0():
 @pytest.mark.parametrize("name", ["Hard", "Outbreak"])
 def test_orders_take_no_time_and_a_wait_takes_ten_minutes_at_most(name):
     env = v1(name, observation="features")
-    policy, (observation, info), ended = env.make_policy("random"), env.reset(seed=0), False
-    policy.reset(0)
-    waits = set()
-    while not ended:
-        action, before = policy(observation, info), info["minute"]
-        assert info["action_mask"][0]
-        observation, _, terminated, truncated, info = env.step(action)
-        assert not info["events"]["order_refused"] and (not action or info["minute"] == before)
-        waits.add(info["minute"] - before)
-        ended = terminated or truncated
+    policy, waits = env.make_policy("random"), set()
+    for seed in range(3):
+        (observation, info), ended = env.reset(seed=seed), False
+        policy.reset(seed)
+        while not ended:
+            action, before = policy(observation, info), info["minute"]
+            assert info["action_mask"][0]
+            observation, _, terminated, truncated, info = env.step(action)
+            assert not info["events"]["order_refused"] and (not action or info["minute"] == before)
+            waits.add(info["minute"] - before)
+            ended = terminated or truncated
     assert max(waits) == 10 and len(waits) > 5
 
 
@@ -177,7 +178,7 @@ def test_the_grid_s_cells_are_the_map_s_pixels():
 
 
 def test_lightning_starts_fires_at_its_rate_and_only_in_the_storm():
-    task = {"fuels": [8], "size": 30, "structures": 0}
+    task = {"fuels": [8], "size": 30, "structures": 0, "relief": 0}  # steep land has bare rock
     env, minutes = v1("Outbreak", observation="features", task=task, fleet={}), []
     for seed in range(100):
         steps = list(play(env, "idle", seed))

@@ -101,7 +101,7 @@ FAULTS = {
     "minutes: should be a whole number, not 'long'": HEAD + 'minutes = "long"',
     "minutes: should be a number, not True": HEAD + "minutes = true",
     "weather.wind: should be a finite number": HEAD + "weather.wind = nan",
-    "ignitions, item 1: should be a table": HEAD + "ignitions = [true]",
+    "ignitions: .* is not two whole numbers": HEAD + "ignitions = [true]",
     "ignitions: cell .48, 0. is off the map": HEAD + "ignitions = [[48, 0]]",
     "ignitions: cell .33, 9. is water": HEAD + "ignitions = [[33, 9]]",
     "landscape: .*gone.lcp": 'version = 1\nlandscape = "gone.lcp"',

@@ -237,7 +237,7 @@ def test_a_transcript_gets_the_score_that_it_got_when_it_was_played(run, tmp_pat
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"version": 2}, "version: 2 is unknown"),
+        ({"version": 3}, "version: 3 is unknown"),
         ({"format": "other"}, "format"),
         ({"seed": -1}, "seed"),
         ({"seed": "7"}, "seed"),
@@ -263,7 +263,8 @@ def test_a_bad_transcript_is_named_with_its_field(run, tmp_path, fields, message
     [("Outbreak", "doctrine", "tactical"), ("Hard", "random", "grid"), ("Large", "blind", "text")],
 )
 def test_a_v1_episode_is_retraced_to_the_same_loss(run, tmp_path, name, policy, actions):
-    summary = run(f"backburn/Wildfire-{name}-v1", policy=policy, actions=actions, minutes=300)
+    options = {"policy": policy, "actions": actions, "minutes": 300, "seed": 1}
+    summary = run(f"backburn/Wildfire-{name}-v1", **options)
     data = data_of(tmp_path)
     assert data["fought"]["totals"][-1][3] == pytest.approx(summary["loss"], abs=1)
     assert data["twin"]["totals"][-1][3] == pytest.approx(summary["twin_loss"], abs=1)

@@ -36,7 +36,7 @@ class Observation(openenv.Observation):
 
 
 class FirstObservation(Observation):
-    instructions: str = Field(description="The rules")
+    instructions: str | None = Field(None, description="The rules, at a reset")
 
 
 class State(openenv.State):
@@ -92,7 +92,7 @@ def openenv_app(sessions: Sessions) -> ASGIApp:
     server = openenv.HTTPEnvServer(
         partial(Environment, sessions),
         _action_class(served),
-        Observation,
+        FirstObservation,  # whose schema fits the later ones too
         state_cls=State,
         env_name=served.name,
         concurrency_config=openenv.ConcurrencyConfig(

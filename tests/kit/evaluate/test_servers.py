@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+pytest.importorskip("openai")
+
 from backburn.kit.evaluate import RunError
 from tests.kit.evaluate.endpoint import endpoint
 from tests.kit.evaluate.test_llm import able, key, play  # noqa: F401

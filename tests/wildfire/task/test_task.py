@@ -312,6 +312,7 @@ def play(task):
     env.step(env.make_policy("planner")(*env.reset(seed=0)))
     env.score()
 play({})
+play({"decisions": True})  # this has a way of its own into the kernel
 with event.install_recorder("numba:compile") as compiled:
     play(CHANGES | {"classes": {"hotshots": {"like": "crew"}}})
 print(len(compiled.buffer))

@@ -20,6 +20,7 @@ KEY = "sk-test/0123456789"
 def key(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("backburn.kit.evaluate.llm.endpoint._FIRST_PAUSE", 0)
 
 
 def door(request):

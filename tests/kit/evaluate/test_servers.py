@@ -54,8 +54,7 @@ def test_a_limit_that_passes_the_context_is_dropped_before_any_history():
     assert len(assistants(server.requests[-1])) == 2
 
 
-def test_an_error_within_a_200_is_tried_again_if_it_may_pass(monkeypatch):
-    monkeypatch.setattr("backburn.kit.evaluate.llm.endpoint._FIRST_PAUSE", 0)
+def test_an_error_within_a_200_is_tried_again_if_it_may_pass():
     faults = itertools.cycle(
         [
             (200, '{"error": {"code": 502, "message": "Provider returned error"}}'),

@@ -23,7 +23,6 @@ from backburn.wildfire.task.step import BY_DECISIONS
 OPENING = 15  # min
 SPITES = (0, 0.9)
 LANDSCAPES = ("salmon.lcp", "bitterroot.tif", "worcester")
-COARSE = " at 90 m"  # after a landscape's name: the planner takes too long on its own cells
 
 
 class Greedy(Rehearsals):
@@ -114,9 +113,9 @@ def _opened(game: Game) -> tuple[Any, Any]:
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
     name, given = f"backburn/Wildfire-{game.world}-v1", {}
-    if (file := game.world.removesuffix(COARSE)) in LANDSCAPES:
-        path, coarsen = Path(game.shared, "landscapes", file), 1 if file == game.world else 3
-        name, given = "backburn/Wildfire-v1", {"landscape": Landscape.read(path, coarsen=coarsen)}
+    if game.world in LANDSCAPES:
+        path = Path(game.shared, "landscapes", game.world)
+        name, given = "backburn/Wildfire-v1", {"landscape": Landscape.read(path)}
     policy = game.policy
     if policy in (*STANDARD_CLASSES, "the forecast"):
         lacking = {"classes": {policy: {"count": 0}}}

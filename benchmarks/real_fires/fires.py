@@ -18,7 +18,6 @@ from backburn.wildfire.study import maps
 from backburn.wildfire.study.burner import Burner, Factors
 from backburn.wildfire.study.command import Options, study
 from backburn.wildfire.study.observed import (
-    AS_THEY_ARE,
     Interval,
     Trial,
     attempt,
@@ -57,7 +56,7 @@ HINDSIGHT_TURN = 15  # degrees; the station reports only eight directions
 
 
 def _trial(before: np.ndarray, observed: np.ndarray, burned: np.ndarray) -> Trial:
-    return Trial(Interval(0, 0, (), before, observed | before), burned | before, AS_THEY_ARE)
+    return Trial(Interval(0, 0, (), before, observed | before), burned | before)
 
 
 def _spanned(values: list[float], form: str) -> str:

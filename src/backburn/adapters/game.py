@@ -9,6 +9,7 @@ from backburn.kit.core.environment import env_factory
 from backburn.kit.errors import InputError
 from backburn.wildfire.task.score import Score
 from backburn.wildfire.text.env import TextEnv
+from backburn.wildfire.text.tools import call
 
 OVER = "The incident is over. Make no more calls."
 
@@ -26,7 +27,7 @@ class Game:
         return self._env.reset(seed=seed)[0]
 
     def call(self, name: str, **arguments: Any) -> str:
-        return self.say(json.dumps({"name": name, "arguments": arguments}))
+        return self.say(json.dumps(call(name, **arguments)))
 
     def say(self, reply: str) -> str:
         """An order or a look gets its own answer, and time that passes a new briefing."""

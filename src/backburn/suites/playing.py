@@ -58,8 +58,9 @@ def play_suite(
     notes, spoken = [], []
     for env, group in groupby(suite.incidents, lambda each: each.env):
         numbers, factory = [each.number for each in group], EnvFactory(env, dict(arguments))
-        is_kept = out is not None and isinstance(policy, LanguageModel)
-        kept = Outputs(None, None, _folder_of(out) / Path(env).name) if out and is_kept else None
+        kept = None
+        if out is not None and isinstance(policy, LanguageModel):
+            kept = Outputs(None, None, _folder_of(out) / Path(env).name)
         trial = Trial(factory, len(numbers), numbers[0], None, workers, ray, numbers)
         (result,) = trial.run([policy], kept, progress)
         with factory.opened() as made:

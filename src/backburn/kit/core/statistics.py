@@ -104,3 +104,9 @@ def widened(value: float, bounds: Interval, *reaches: float) -> Interval:
     return value - math.hypot(value - bounds[0], *reaches), value + math.hypot(
         bounds[1] - value, *reaches
     )
+
+
+def round_step(least: float) -> float:
+    """The least of 1, 2, 5, 10, 20 and so on that is this large."""
+    decade = 10.0 ** math.floor(math.log10(least))
+    return next(step * decade for step in (1, 2, 5, 10) if step * decade >= least)

@@ -90,7 +90,7 @@ def _require_comparable(
 
 def compare_policies(
     env: str | Callable[..., gym.Env],
-    policies: Sequence[Any],
+    methods: Sequence[Method],
     *,
     arguments: Mapping[str, Any],
     episodes: int,
@@ -104,7 +104,6 @@ def compare_policies(
     """Play them all with one evaluator, whatever reward each was trained under."""
     outputs = None if out is None else Outputs.at(out, "comparison.json", has_figure=True)
     trial = Trial(EnvFactory(env, arguments), episodes, seed, max_steps, workers, ray)
-    methods = [each if isinstance(each, Method) else Method(None, [each]) for each in policies]
     played = iter(trial.run([run for method in methods for run in method.runs], outputs, progress))
     results = [as_one([next(played) for _ in method.runs]) for method in methods]
     for method, result in zip(methods, results, strict=True):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from backburn.kit.core.pages import render
+from backburn.kit.core.statistics import round_step
 from backburn.kit.errors import label
 from backburn.kit.evaluate import summary
 from backburn.kit.evaluate.results import Result
@@ -67,11 +68,7 @@ def scores_figure(comparison: Mapping[str, Any]) -> str:
         for v in (row["score"], *(row["score_interval"] or ()), *row.get("run_scores", ()))
     ]
     span = max(values) - min(values) or 1.0
-    step = next(
-        s
-        for s in (m * 10.0 ** math.floor(math.log10(span / 6)) for m in (1, 2, 5, 10))
-        if s >= span / 6
-    )
+    step = round_step(span / 6)
     ticks = [
         step * n for n in range(math.floor(min(values) / step), math.floor(max(values) / step) + 2)
     ]

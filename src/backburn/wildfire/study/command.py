@@ -3,7 +3,8 @@
 import csv
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -100,6 +101,14 @@ class _Study:
         self.files[Path(name).stem] = str(path := self.options.out / name)
         return path
 
+    @contextmanager
+    def _table(self, name: str) -> Iterator[Any]:
+        with (
+            atomic_path(self.file(name)) as path,
+            path.open("w", newline="", encoding="utf-8") as file,
+        ):
+            yield csv.writer(file)
+
     def single(self) -> dict[str, Any]:
         if (ignitions := self.scenario.ignitions) is None:
             raise InputError("--ignition: give ROW,COL or a file; or give --runs, to draw them")
@@ -128,11 +137,7 @@ class _Study:
             np.array(self.houses, int).reshape(-1, 2),
         )
         of_cells, of_structures = runs.Tally(burnable.size), runs.Tally(len(self.houses))
-        with (
-            atomic_path(self.file("runs.csv")) as path,
-            path.open("w", newline="", encoding="utf-8") as file,
-        ):
-            table = csv.writer(file)
+        with self._table("runs.csv") as table:
             table.writerow(("run", "row", "column", "start", "hectares", "structures_reached"))
             for run in runs.burn_runs(
                 plan, count, of_cells, of_structures, options.workers, options.ray
@@ -275,11 +280,7 @@ class _Study:
         return cells
 
     def _write_exposure(self, tally: runs.Tally, count: int) -> None:
-        with (
-            atomic_path(self.file("structures.csv")) as path,
-            path.open("w", newline="", encoding="utf-8") as file,
-        ):
-            table = csv.writer(file)
+        with self._table("structures.csv") as table:
             table.writerow(("name", "row", "column", "value", "probability", "flame_length_m"))
             for each, reached, flame in zip(
                 self.scenario.structures or (), tally.runs, tally.mean_flame(), strict=True

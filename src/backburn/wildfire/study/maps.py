@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from backburn.kit.core.statistics import round_step
 from backburn.wildfire.land.landscape import Cell, Landscape
 from backburn.wildfire.land.places import widened
 from backburn.wildfire.study.observed import Trial
@@ -98,7 +99,7 @@ def write_probability(
 ) -> None:
     """Each panel has its caption, land and probabilities. They share their classes."""
     greatest = np.max([chance for *_, chance in panels], axis=0)
-    step = atlas.round_step(max(float(greatest.max()), 1e-6) / 8)
+    step = round_step(max(float(greatest.max()), 1e-6) / 8)
     floors = np.arange(0, max(greatest.max(), step) - step / 100, step)
     colours = atlas.ramp(len(floors))
     charts = []

@@ -33,7 +33,6 @@ class Interval(NamedTuple):
 class Trial(NamedTuple):
     interval: Interval
     burned: np.ndarray
-    factors: Factors
 
     @property
     def new_growth(self) -> float:
@@ -88,7 +87,7 @@ def intervals_of(
 def attempt(burner: Burner, interval: Interval, seed: int, factors: Factors = AS_THEY_ARE) -> Trial:
     begin, end, fire, before, _ = interval
     burner.burn(fire, end - begin, begin=begin, seed=seed, factors=factors)
-    return Trial(interval, burner.burned() | before, factors)
+    return Trial(interval, burner.burned() | before)
 
 
 def calibrations(burner: Burner, intervals: Sequence[Interval], seed: int) -> Iterator[Factors]:

@@ -81,9 +81,10 @@ def _scan(spoken: str, classes: Collection[str], unread: list[object]) -> list[C
         reader.position = opening.end()
         if opening[1] is None:
             fields = reader.fields("}")
-            found = list(notations.calls_in(fields, classes)) or notations.nameless(fields, before)
+            named = list(notations.calls_in(fields, classes))
+            found = named or notations.nameless(fields, before)
             placed += [(opening.start(), call) for call in found]
-            if not found or any(notations.calls_in(fields, classes)):
+            if named or not found:
                 unread += (
                     text[opening.start() : reader.position] if part is fields else part
                     for part in notations.unread_in(fields, classes)

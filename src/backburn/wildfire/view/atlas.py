@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from backburn.kit.core.files import atomic_path
+from backburn.kit.core.statistics import round_step
 from backburn.wildfire.land import fuels
 from backburn.wildfire.land.grid import LONGITUDE_LATITUDE, Window, clipped, project, slices
 from backburn.wildfire.land.landscape import Cell, Landscape
@@ -36,12 +37,6 @@ def ramp(count: int) -> list[Colour]:
     places = np.linspace(0, len(_RAMP) - 1, count) if count > 1 else [2]
     channels = [np.interp(places, range(len(_RAMP)), each) for each in np.transpose(_RAMP)]
     return [(int(r), int(g), int(b)) for r, g, b in zip(*channels, strict=True)]
-
-
-def round_step(least: float) -> float:
-    """The least of 1, 2, 5, 10, 20 and so on that is this large."""
-    decade = 10.0 ** math.floor(math.log10(least))
-    return next(step * decade for step in (1, 2, 5, 10) if step * decade >= least)
 
 
 def frame_of(cells: np.ndarray) -> Window:

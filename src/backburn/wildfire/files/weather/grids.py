@@ -57,7 +57,7 @@ def are_grids(path: Path) -> bool:
 def read_grids(path: Path, request: Request, notes: list[str]) -> dict[str, Any]:
     """The readings are the grids' means."""
     found = _find(path)
-    winds = _winds(path, found, notes)
+    winds = _winds(found, notes)
     moisture, files = _moisture(found, winds, notes)
     speeds, headings = winds.means()
     bearings = (np.degrees(np.arctan2(-headings.real, headings.imag)) - winds.grid.north()) % 360
@@ -87,7 +87,7 @@ def read_grids(path: Path, request: Request, notes: list[str]) -> dict[str, Any]
 
 def read_steering(path: Path, notes: list[str]) -> tuple[WeatherGrids, tuple[Path, ...]]:
     """The linear rule that best fits WindNinja's fields for several directions, or one turned."""
-    winds = _winds(path, _find(path), notes)
+    winds = _winds(_find(path), notes)
     speeds, headings = winds.means()
     if not speeds.all():
         raise InputError(f"{path}: one of its fields has no wind")
@@ -157,7 +157,7 @@ def _values(bands: list[Band], like: list[Band], most: float) -> np.ndarray:
     return values
 
 
-def _winds(path: Path, found: dict[str, list[Path]], notes: list[str]) -> _Winds:
+def _winds(found: dict[str, list[Path]], notes: list[str]) -> _Winds:
     speeds, directions = _bands(found["speed"], notes), _bands(found["direction"], notes)
     if speeds[0].grid.transform is None:
         raise InputError(f"{speeds[0].label}: it has no georeferencing")

@@ -3,7 +3,6 @@
 import math
 
 from backburn.wildfire.fleet import danger, reach, tasking
-from backburn.wildfire.fleet.aiming import NOWHERE
 from backburn.wildfire.fleet.orders import can_recall
 from backburn.wildfire.fleet.reports import report
 from backburn.wildfire.fleet.state import (
@@ -41,6 +40,8 @@ def keep_watch(world: World) -> None:
             _rest(world, unit)
         elif unit.phase != OVERRUN:
             _count_hours(world, unit)
+            if unit.activity > MOVING:  # or work that it must drop would count as waiting
+                unit.idle_since = world.fire.now
             if not flies(unit) and can_recall(unit):
                 _look_out(world, unit)
 
@@ -75,9 +76,7 @@ def own_margin(world: World, unit: Record) -> float:
     resource, now = world.resources[unit.kind], world.fire.now
     if flies(unit) or not can_recall(unit):
         return math.inf
-    if unit.cell == unit.home and unit.activity != MOVING and unit.phase != OPERATE:
-        return reach.margin(world, resource, unit.target, max(unit.phase_ends, now))
-    if unit.activity == MOVING and unit.goal != NOWHERE:
+    if tasking.is_on_its_way(unit):
         return reach.margin(world, resource, unit.goal, max(unit.arrives, now))
     return reach.margin(world, resource, unit.cell, now)
 
@@ -88,8 +87,7 @@ def _look_out(world: World, unit: Record) -> None:
     danger.heed(world, unit.cell)
     if now < unit.looks_at and danger.expected_at(world, unit.cell) >= expected - 1.0:
         return
-    ahead = unit.target if unit.phase == PREPARE else unit.goal
-    soonest = min(danger.expected_at(world, unit.cell), danger.expected_at(world, ahead))
+    soonest = min(danger.expected_at(world, unit.cell), danger.expected_at(world, unit.goal))
     unit.leave_by = 0.0
     if soonest == math.inf:
         return

@@ -268,16 +268,14 @@ def _next_to_guard(world: World, unit: Record, hoses: bool) -> tuple[int, int]:
     """A structure that is alight, or else one that is not yet prepared, or else the target."""
     resource = world.resources[unit.kind]
     best, activity, least = unit.target, WAITING, (math.inf, 0)
-    x, y = locate(world, unit.target)
-    span = int(GUARD_REACH / world.site.cell_size) + 1
-    for position in range(structures.gather(world, y - span, y + span, x - span, x + span)):
+    for position in range(structures.gather_round(world, unit.target, GUARD_REACH)):
         number = int(world.nearby[position])
         state, index = world.structures[number].state, world.structures[number].cell
         away = metres_between(world, index, unit.target)
         rank = (away - 2.0 * GUARD_REACH * (state == ALIGHT), number)
-        if world.conduct.as_told and unit.goal != index and is_taken(world, unit, index):
+        if rank > least:
             continue
-        if away > GUARD_REACH or rank > least:
+        if world.conduct.as_told and unit.goal != index and is_taken(world, unit, index):
             continue
         cell = world.cells[index]
         if state == ALIGHT:

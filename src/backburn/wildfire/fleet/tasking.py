@@ -36,7 +36,7 @@ REFUSALS = (
     "it does not fly at night",
     "the wind is too strong for it",
     "it must first refill",
-    "it is standing down",
+    "it is standing down at its base, and will report when it is ready",
     "it is not out, or is already on its way home",
     "its class has no such mission",
     "that is off the map",
@@ -145,9 +145,38 @@ def give(world: World, order: Order) -> None:
             fleet.dollars += world.resources[unit.kind].dollars_per_call
         if not _is_at_it(world, unit, order):
             assign(world, unit, order.mission, order.target)
+            if not flies(unit):
+                _set_course(world, unit)
     unit.report, unit.asks, fleet.changed = NO_NEWS, False, True
     unit.next_order = unit.looks_at = world.fire.now + 1.0
     unit.leave_by = 0.0
+
+
+@compiled
+def _set_course(world: World, unit: Record) -> None:
+    """Where a unit will begin and when, so that its margin is the order's before it sets out."""
+    resource, post = world.resources[unit.kind], first_post(world, unit)
+    unit.goal, unit.arrives = post, unit.due + minutes_aloft(world, unit)
+    if goes_overland(world, unit) and post != NOWHERE and post != unit.cell:
+        if world.conduct.hasty:
+            unit.arrives += reach.guess_minutes(world, resource, unit.cell, post)
+        else:
+            unit.arrives += reach.plan_route(world, unit, post)
+
+
+@compiled
+def minutes_aloft(world: World, unit: Record) -> float:
+    """From leaving its base to its target, for a unit that has yet to take off."""
+    resource = world.resources[unit.kind]
+    if unit.phase != PREPARE or resource.air_speed == 0.0:
+        return 0.0
+    return resource.approach_minutes + aircraft.flight_minutes(world, unit, unit.home, unit.target)
+
+
+@compiled
+def is_on_its_way(unit: Record) -> bool:
+    """Whether a ground unit is bound for `goal`, which it reaches at `arrives`."""
+    return unit.goal != NOWHERE and (unit.activity == MOVING or unit.phase < OPERATE)
 
 
 @compiled

@@ -119,20 +119,22 @@ def active_nodes(world: World) -> tuple[int, int, int, int]:
 
 
 @inlined
-def _blown_to(world: World, at: int, east: float, south: float, fed: float) -> float:
-    """The warmth that one sweep's wind brings to a node, with a share `fed` before and after.
+def _blow_row(world: World, start: int, stop: int, east: float, south: float, fed: float) -> None:
+    """The warmth that one sweep's wind brings to each node, with a share `fed` before and after.
 
     The node on the diagonal counts too, or a plume across the grid would smear sideways.
     """
     nodes, width = world.nodes, world.options.node_columns
-    beside = -1 if east > 0.0 else 1
-    behind = at - width if south > 0.0 else at + width
-    warmth = fed * nodes[at].rising
-    for row, share in ((at, 1.0 - abs(south)), (behind, abs(south))):
-        near, far = nodes[row], nodes[row + beside]
-        warmth += share * (1.0 - abs(east)) * (near.warmth + fed * near.rising)
-        warmth += share * abs(east) * (far.warmth + fed * far.rising)
-    return warmth
+    behind, onward = -width if south > 0.0 else width, 1 if east > 0.0 else -1
+    first, upwind = start if east > 0.0 else stop - 1, 0.0
+    for step in range(-1, stop - start):  # downwind, so that each column is mixed only once
+        at = first + step * onward
+        own, other = nodes[at], nodes[at + behind]
+        column = (1.0 - abs(south)) * (own.warmth + fed * own.rising)
+        column += abs(south) * (other.warmth + fed * other.rising)
+        if step >= 0:
+            own.previous = fed * own.rising + (1.0 - abs(east)) * column + abs(east) * upwind
+        upwind = column
 
 
 @compiled
@@ -148,10 +150,11 @@ def advance_airflow(world: World, minutes: float, wind_x: float, wind_y: float) 
     left_over = math.exp(-minutes / sweeps / WARMTH_LIFETIME)
     for _ in range(sweeps):
         for row in range(top, bottom):
-            for at in range(row * width + left, row * width + right):
-                if world.options.plume:
-                    nodes[at].previous = _blown_to(world, at, east, south, 0.5 / sweeps)
-                else:
+            start, stop = row * width + left, row * width + right
+            if world.options.plume:
+                _blow_row(world, start, stop, east, south, 0.5 / sweeps)
+            else:
+                for at in range(start, stop):
                     nodes[at].previous = nodes[at].warmth
         for row in range(top, bottom):
             for at in range(row * width + left, row * width + right):

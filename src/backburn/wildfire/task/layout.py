@@ -20,6 +20,7 @@ from backburn.wildfire.physics.state import STRUCTURE
 from backburn.wildfire.task import planes, state
 from backburn.wildfire.task.actions import tactics
 from backburn.wildfire.task.command import forecast, menu, vector
+from backburn.wildfire.task.command.menu import HOMES
 from backburn.wildfire.task.features import FORECAST_MINUTES, feature_names
 from backburn.wildfire.task.settings import Settings
 from backburn.wildfire.task.task import SPREAD_MODELS, Task
@@ -182,7 +183,8 @@ def _add_desk(memory: Memory, settings: Settings, units: int) -> None:
     if grid:
         memory.add(grid_mask=1 + units + len(MISSION_NAMES) + 2 * state.MAP_SIZE)
     memory.add_scratch(ways=cells, course=2 * COURSE_REACH + 1, kept_unit=1, kept_cell=1)
-    memory.add_scratch(house_ranks=memory.own["structures"].shape[1])
+    memory.add(named_homes=HOMES)
+    memory.add_scratch(house_ranks=memory.own["structures"].shape[1], groups=HOMES)
     rewind.make_room(memory)
 
 

@@ -140,6 +140,7 @@ DESK = record(
     asked="i8",  # the unit, or -1
     refusal="i8",  # the cause, if the last order was refused
     next_outlook="f8",
+    outlook_wind_from="f8",  # radians, when it was made
     expected_damage="f8",  # $ from the report to the outlook's end
     after_limit=("f8", (3,)),  # $ of land, structures and land beyond, from then to the horizon
     sized_up_at="f8",
@@ -187,4 +188,5 @@ declare(shown_planes="i8", unit_pixels="i4")
 declare(sized=False, targets=TARGET, probes=PROBE, planes="u1", bed_shades="u1")
 declare(given_bases="i4", given_structures=STRUCTURE)
 declare(single=True, desk=DESK)
-declare(forecast=SKY, blazes=BLAZE, places="i4", jobs=JOB, house_ranks="f4")
+declare(forecast=SKY, blazes=BLAZE, places="i4", jobs=JOB, house_ranks="f4", groups="i4")
+declare(named_homes="i4")  # the place that each number of a group of homes was last given to

@@ -9,7 +9,7 @@ import numpy as np
 from backburn.wildfire.fleet import duty, tasking
 from backburn.wildfire.fleet.orders import NO_SUCH_UNIT, NO_UNIT, Order
 from backburn.wildfire.fleet.state import OVERRUN, READY, flies
-from backburn.wildfire.kernel.bulk import erase_record
+from backburn.wildfire.kernel.bulk import erase, erase_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.task import planes, survey
@@ -22,7 +22,7 @@ from backburn.wildfire.task.command import (
     places,
     situation,
 )
-from backburn.wildfire.task.command.menu import MISSION_OF, PLACE_OF
+from backburn.wildfire.task.command.menu import HOMES, MISSION_OF, PLACE_OF
 
 NEWS_MINUTES = (
     15.0  # min since it was last asked about, for news to bring a unit up; our assumption
@@ -34,6 +34,7 @@ def open_desk(world: World) -> None:
     """At the report."""
     desk = world.desk
     erase_record(desk)
+    erase(world.named_homes, 0, HOMES)
     desk.asked, desk.sized_up_at = NO_UNIT, -1.0
     follow_events(world, True)
 

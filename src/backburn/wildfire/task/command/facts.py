@@ -5,16 +5,14 @@ Each order is tried on the unit itself and undone, so the facts are those of wha
 
 import math
 
-from backburn.wildfire.fleet import aiming, aircraft, duty, ground, lines, reach, tasking
+from backburn.wildfire.fleet import aiming, duty, ground, lines, reach, tasking
 from backburn.wildfire.fleet.aiming import NOWHERE
 from backburn.wildfire.fleet.orders import can_recall
 from backburn.wildfire.fleet.state import (
     ATTACK,
     CUT_OFF,
     CUTTING,
-    MOVING,
     OPERATE,
-    PREPARE,
     PROTECT,
     WAITING,
     flies,
@@ -111,20 +109,15 @@ def _size_up_own_job(world: World, unit: Record) -> None:
     describe(world, unit, job)
     copy_record(unit, world.kept_unit)
     if tasking.goes_overland(world, unit):
-        job.arrival = (
-            unit.arrives if unit.activity == MOVING else unit.due * (unit.phase == PREPARE)
-        )
+        job.arrival = unit.arrives * tasking.is_on_its_way(unit)
     job.margin = duty.own_margin(world, unit)
 
 
 @compiled
 def describe(world: World, unit: Record, job: Record) -> None:
     """All but the way over the ground, for a unit that has been assigned the job."""
-    resource = world.resources[unit.kind]
     job.arrival, job.margin = unit.due * (flies(unit) or unit.phase != OPERATE), math.inf
-    if unit.phase == PREPARE and resource.air_speed > 0.0:
-        flight = aircraft.flight_minutes(world, unit, unit.home, unit.target)
-        job.arrival += resource.approach_minutes + flight
+    job.arrival += tasking.minutes_aloft(world, unit)
     if not flies(unit):
         minutes = ground.work_minutes(world, unit, job.post, CUTTING)
         job.pace = aiming.LINE_PER_CELL * world.site.cell_size / minutes
@@ -165,12 +158,9 @@ def _is_by_a_break(world: World, index: int) -> bool:
 @compiled
 def _describe_homes(world: World, unit: Record, job: Record) -> None:
     """Its worth is that of the structures which are alight, or which the outlook burns."""
-    (x, y), span = locate(world, unit.target), int(ground.GUARD_REACH / world.site.cell_size) + 1
     job.lead = places.minutes_to_fire(world, unit.target)
-    for position in range(structures.gather(world, y - span, y + span, x - span, x + span)):
+    for position in range(structures.gather_round(world, unit.target, ground.GUARD_REACH)):
         house = world.structures[world.nearby[position]]
-        if metres_between(world, house.cell, unit.target) > ground.GUARD_REACH:
-            continue
         open_to_fire = world.cells[house.cell].state < BURNED and house.state == INTACT
         expected = world.outlook[house.cell].arrival if open_to_fire else 0.0
         if expected > 0.0 or house.state == ALIGHT:

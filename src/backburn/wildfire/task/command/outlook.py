@@ -19,11 +19,14 @@ OUTLOOKS_IN_SPAN = 4  # times that it is renewed in the time that it looks ahead
 CAUTION = 0.7  # of a deadly front's heat and speed, at which it is marked; our assumption
 DANGER_REACH = 90.0  # m round such a front that are marked too, or else one cell; our assumption
 SURPRISE_MINUTES = 10.0  # min by which fire must beat the outlook to renew it; our assumption
+SURPRISE_TURN = 0.45  # rad that the wind must have turned since, to renew it; our assumption
 
 
 @compiled
 def is_overtaken(world: World) -> bool:
-    """Whether a deadly front is coming that the outlook did not expect so soon."""
+    """Whether the wind has turned, or a deadly front is coming that was not expected so soon."""
+    if abs(world.forecast[0].wind_from - world.desk.outlook_wind_from) > SURPRISE_TURN:
+        return True
     for position in range(world.fire.front_count):
         index = world.front[position]
         cell = world.cells[index]
@@ -44,6 +47,7 @@ def wipe(world: World) -> None:
 @compiled
 def renew(world: World) -> None:
     fire, desk, minutes = world.fire, world.desk, world.rules.outlook_minutes
+    desk.outlook_wind_from = world.forecast[0].wind_from
     wipe(world)
     rewind.keep(world)
     forecast.take_as_true(world, 1.5 * minutes)

@@ -163,11 +163,42 @@ def _find_homes(world: World) -> None:
                 ranks[position] = math.inf
             if ranks[position] < least:
                 world.places[place], least = index, ranks[position]
-    for _ in range(HOMES):  # they are numbered from north to south
-        for place in range(FIRST_HOMES + 1, FIRST_HOMES + HOMES):
-            before, after = world.places[place - 1], world.places[place]
-            if NOWHERE < after < before:
-                world.places[place - 1], world.places[place] = after, before
+    _number_homes(world)
+
+
+@compiled
+def _number_homes(world: World) -> None:
+    """A group keeps its number. New ones take those that are spare, from north to south."""
+    groups, named, count = world.groups, world.named_homes, 0
+    for place in range(FIRST_HOMES, FIRST_HOMES + HOMES):
+        index, world.places[place] = world.places[place], NOWHERE
+        if index != NOWHERE:
+            position, count = count, count + 1
+            while position > 0 and groups[position - 1] > index:
+                groups[position], position = groups[position - 1], position - 1
+            groups[position] = index
+    for metres in (0.0, GUARD_REACH, 2.0 * GUARD_REACH, -1.0, math.inf):  # -1: a number never used
+        left = 0
+        for position in range(count):
+            index = groups[position]
+            number = _number_within(world, index, metres)
+            if number < HOMES:
+                world.places[FIRST_HOMES + number] = named[number] = index
+            else:
+                groups[left], left = index, left + 1
+        count = left
+
+
+@compiled
+def _number_within(world: World, index: int, metres: float) -> int:
+    """The first spare number that was last given so near to a cell, or HOMES."""
+    for number in range(HOMES):
+        last = world.named_homes[number]
+        if world.places[FIRST_HOMES + number] != NOWHERE or (metres == 0.0 and last != index):
+            continue
+        if metres < 0.0 if last == NOWHERE else metres_between(world, index, last) <= metres:
+            return number
+    return HOMES
 
 
 @compiled

@@ -131,7 +131,7 @@ PRESETS |= {
         head_start=(30, 75),
         structures=20,
         settlements=4,
-        classes=_fleet(2, 2, 1, 2, 1, 1),
+        classes=_fleet(2, 3, 2, 1, 1, 1),
     ),
     "Hard-v1": _v1(
         size=44,
@@ -172,20 +172,25 @@ PRESETS |= {
     ),
     "Outbreak-v1": _v1(
         size=44,
-        cell_size=170,
+        cell_size=100,
         minutes=240,
         lightning=1.3,
         lightning_minutes=180,
-        relief=200,
+        relief=120,
         road_spacing=8000,
         base_distance=4000,
-        fuels=(104, 122, 6, _TIMBER, 183, 183),
-        wind=(3, 6),
-        head_start=(80, 120),
-        structures=40,
-        settlements=10,
-        land_dollars=300,
-        classes=_fleet(1, 2, 1, 1, 1, 3),
+        fuels=(104, 104, 122, 6, _TIMBER, 183),
+        wind=(2, 4),
+        head_start=(40, 80),
+        structures=60,
+        settlements=12,
+        land_dollars=150,
+        classes=_fleet(1, 2, 1, 1, 0, 4)
+        # Their station is a long drive from this country.
+        | {
+            "crew": {"count": 1, "prepare_minutes": 55},
+            "engine": {"count": 2, "prepare_minutes": 45},
+        },
     ),
     "Custom-v1": _v1(
         wind=(2, 6),

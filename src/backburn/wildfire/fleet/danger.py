@@ -12,6 +12,7 @@ from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.physics.state import BURNED, THREATENED
 
 DEADLY_SPEED = 5.0  # m/min, at which tall flames leave no time to back off; our assumption
+BUILD_UP_MINUTES = 5.0  # min that a front takes to gather its full speed; our assumption
 DISENGAGE_MINUTES = 3.0  # min to gather people and tools, and leave; our assumption
 
 _DEADLY_INTENSITY = intensity_at(MACHINE_FLAME)

@@ -85,6 +85,8 @@ def own_margin(world: World, unit: Record) -> float:
 def _look_out(world: World, unit: Record) -> None:
     now, expected = world.fire.now, danger.expected_at(world, unit.cell)
     danger.heed(world, unit.cell)
+    if unit.activity != MOVING and danger.expected_at(world, unit.cell) == math.inf:
+        unit.spared_until = now + danger.BUILD_UP_MINUTES
     if now < unit.looks_at and danger.expected_at(world, unit.cell) >= expected - 1.0:
         return
     soonest = min(danger.expected_at(world, unit.cell), danger.expected_at(world, unit.goal))

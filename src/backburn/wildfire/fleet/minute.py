@@ -118,7 +118,8 @@ def face_the_fire(world: World) -> None:
 def _is_caught(world: World, unit: Record, refuge: int) -> bool:
     cell, resource = world.cells[unit.cell], world.resources[unit.kind]
     if world.conduct.as_told:
-        return danger.deadliness(cell) > 1.0
+        # A cell takes a new rate at once, from a gust or an ember. A real front does not.
+        return danger.deadliness(cell) > 1.0 and world.fire.now > unit.spared_until
     odds = 1.0
     if refuge != aiming.NOWHERE:
         odds = (ellipse.front_speed(cell) / travel.speed_in(world, resource, refuge)) ** 2

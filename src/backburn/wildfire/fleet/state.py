@@ -100,6 +100,7 @@ UNIT = record(
     arrives="f4",  # at the end of its route
     next_order="f4",  # the first minute at which it takes another
     looks_at="f4",  # when it next checks its margin
+    spared_until="f4",  # no front can have built up to overrun it before this
     leave_by="f4",  # the minute at which that margin runs out; 0 if no danger is near
     asked_at="f4",
     report="u1",

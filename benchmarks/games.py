@@ -23,6 +23,7 @@ from backburn.wildfire.task.step import BY_DECISIONS
 OPENING = 15  # min
 SPITES = (0, 0.9)
 LANDSCAPES = ("salmon.lcp", "bitterroot.tif", "worcester")
+COARSE = ", coarse"  # after a landscape's name: with cells three times as wide
 
 
 class Greedy(Rehearsals):
@@ -113,9 +114,10 @@ def _opened(game: Game) -> tuple[Any, Any]:
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
     name, given = f"backburn/Wildfire-{game.world}-v1", {}
-    if game.world in LANDSCAPES:
-        path = Path(game.shared, "landscapes", game.world)
-        name, given = "backburn/Wildfire-v1", {"landscape": Landscape.read(path)}
+    if (file := game.world.removesuffix(COARSE)) in LANDSCAPES:
+        land = Landscape.read(Path(game.shared, "landscapes", file))
+        land = land.coarsen(3 if game.world.endswith(COARSE) else 1)
+        name, given = "backburn/Wildfire-v1", {"landscape": land}
     policy = game.policy
     if policy in (*STANDARD_CLASSES, "the forecast"):
         lacking = {"classes": {policy: {"count": 0}}}

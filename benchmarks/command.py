@@ -1,4 +1,4 @@
-"""The tables of docs/command-results.md: does command matter in version 1?
+"""The tables of docs/results/command.md: does command matter in version 1?
 
 python -m benchmarks.command [rules] [planning] [worth] [land] [attack] [--scale 1] [--seed 0]
 

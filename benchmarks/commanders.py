@@ -1,4 +1,4 @@
-"""The tables of docs/learning.md: every policy on the same unseen incidents.
+"""The tables of docs/reference/v0.md: every policy on the same unseen incidents.
 
 python -m benchmarks.commanders [--episodes 500] [--worlds Easy ...] [--ppo FILE] [--shared DIR]
 
@@ -18,7 +18,7 @@ from backburn.kit.evaluate import compare, evaluate
 from backburn.wildfire.policies.cheats import CHEATS
 
 PRESETS = ("Easy", "Medium", "Hard", "Large")
-BUILT_IN = ("idle", "random", "doctrine", "learned", "planner", "oracle")
+BUILT_IN = ("idle", "random", "blind", "doctrine", "learned", "planner", "oracle")
 ELSEWHERE = ("Alexandridis", "salmon")
 
 
@@ -90,7 +90,7 @@ def gain(files: dict[str, Path], policy: str, over: str) -> str:
 def report(files: dict[str, dict[str, Path]]) -> None:
     read = {w: {p: json.loads(f.read_text()) for p, f in files[w].items()} for w in files}
     presets, ppo = [w for w in read if w in PRESETS], ["PPO"] * ("PPO" in next(iter(read.values())))
-    ranked = (*BUILT_IN[:2], "random, never recalling", BUILT_IN[2], *ppo, *BUILT_IN[3:])
+    ranked = (*BUILT_IN[:2], "random, never recalling", *BUILT_IN[2:4], *ppo, *BUILT_IN[4:])
     scores = {p: [spanned(read[w][p]) for w in presets] for p in ranked}
     table("score", presets, scores)
     shares = {p: [f"{read[w][p]['success_rate']:.0%}" for w in presets] for p in scores}

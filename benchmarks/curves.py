@@ -1,4 +1,4 @@
-"""The learning curves of docs/learning.md.
+"""The learning curves of docs/reference/v0.md.
 
 python -m benchmarks.curves out/medium/curve.csv out/commander.csv
 """

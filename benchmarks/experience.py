@@ -1,4 +1,4 @@
-"""Prints the figures of docs/experience.md. They depend on seeds, not on the machine's speed.
+"""Prints the figures of docs/results/kit.md. They depend on seeds, not on the machine's speed.
 
 python -m benchmarks.experience [intervals] [campaigns] [caution] [weights]
 """

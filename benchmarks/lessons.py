@@ -1,4 +1,4 @@
-"""Each lesson's gap over several training seeds, and the picture in docs/lessons.md.
+"""Each lesson's gap over several training seeds, and the picture in docs/guide/lessons.md.
 
 Run `python -m benchmarks.lessons [SEEDS]`. The picture is of seed 0.
 """

@@ -1,4 +1,4 @@
-"""The returns in docs/shapes.md: every built-in policy of each shape, and PPO's.
+"""The returns in docs/results/kit.md: every built-in policy of each shape, and PPO's.
 
 python -m benchmarks.shapes [--only Pricing ABTest] [--seed 0]
 python -m benchmarks.shapes --picture docs/images/shapes.png

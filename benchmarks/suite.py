@@ -85,7 +85,7 @@ def main() -> None:
     write_text(
         Path(suites.__file__).with_name(f"{NAME}.json"), f'{{{head}, "incidents": [\n{rows}\n]}}\n'
     )
-    replace_table(DOCS / "benchmark.md", "tiers", table())
+    replace_table(DOCS / "results/command.md", "tiers", table())
 
 
 if __name__ == "__main__":

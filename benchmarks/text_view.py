@@ -1,4 +1,4 @@
-"""Turns in doctrine's incidents, and tokens in briefings, for docs/text.md.
+"""Turns in doctrine's incidents, and tokens in briefings, for docs/results/kit.md.
 
 python -m benchmarks.text_view [--seeds 50] [--tokenizers NAME ...]
 

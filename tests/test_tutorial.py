@@ -13,7 +13,7 @@ def test_the_tutorial_ends_measurably_above_the_logging_policy(tmp_path, monkeyp
     pytest.importorskip("torchrl")
     shutil.copytree(ROOT / "examples/tutorial", tmp_path / "examples/tutorial")
     monkeypatch.chdir(tmp_path)
-    page, names = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), {}
+    page, names = (ROOT / "docs/guide/tutorial.md").read_text(encoding="utf-8"), {}
     for block in re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
         exec(block, names)
 

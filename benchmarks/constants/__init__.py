@@ -1,1 +1,1 @@
-"""docs/constants.md, made from the source. Run `python -m benchmarks.constants`."""
+"""docs/reference/constants.md, made from the source. Run `python -m benchmarks.constants`."""

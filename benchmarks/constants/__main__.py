@@ -1,4 +1,4 @@
-"""Rewrite docs/constants.md."""
+"""Rewrite docs/reference/constants.md."""
 
 from benchmarks.constants.page import PAGE, render
 

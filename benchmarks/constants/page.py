@@ -1,7 +1,8 @@
-"""The text of docs/constants.md."""
+"""The text of docs/reference/constants.md."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import Field, fields
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from backburn.wildfire.task.presets import PRESETS
 from benchmarks.constants.equations import EQUATIONS
 from benchmarks.constants.scan import ROOT, all_constants
 
-PAGE = ROOT / "docs/constants.md"
+PAGE = ROOT / "docs/reference/constants.md"
 
 _TEXT = """\
 # Constants
@@ -22,7 +23,7 @@ _TEXT = """\
 
 - **Our assumption** is a value that we chose and found no source for. Nobody has fitted it to
   real fires or crews.
-- **Numerical** belongs to the solver. [Validation](validation.md) measures the solver's error.
+- **Numerical** belongs to the solver. [Validation](../results/validation.md) measures the solver's error.
 - **A paper** is credited as other implementations and summaries cite it. We did not open the
   papers. The line production rates come second-hand, from other programs' copies of the tables.
 
@@ -30,8 +31,9 @@ _TEXT = """\
 
 ## The task
 
-These numbers are [yours to change](task.md), and are all our assumptions. A blank is the same as
-in the first column.
+These numbers are [yours to change](../guide/task.md), and are all our assumptions. A blank is the same as
+in the first column. A pair is a range. The first table has every key, with v0's values, and the second
+has those that v1 changes.
 
 {task}
 
@@ -47,13 +49,18 @@ sources. The others are our assumptions. A blank is a field that such a class do
 
 {classes}
 
-Version 1 changes these. A shift of 16 hours and a pilot's 8 are NWCG's limits.
+Version 1 changes these. A shift of 16 hours and a pilot's 8 are NWCG's limits. In Outbreak, a crew
+takes {far[crew].prepare_minutes:g} minutes to leave and an engine {far[engine].prepare_minutes:g}, as their station is far away.
 
 {classes_v1}
 
-## Fixed
+## Published and numerical constants
 
-{constants}
+{sourced}
+
+## Our assumptions
+
+{assumed}
 
 ## Published equations
 
@@ -76,10 +83,10 @@ These are all our assumptions, and stand where they are used.
 
 
 def render() -> str:
-    constants = _table(
-        ("module", "name", "value", "unit, and what it is", "source"),
-        ((f"`{c.module}`", f"`{c.name}`", c.value, c.unit, c.source) for c in all_constants()),
-    )
+    headings = ("constant", "value", "unit, and what it is", "source")
+    rows = [(f"`{c.module}.{c.name}`", c.value, c.unit, c.source) for c in all_constants()]
+    sourced = _table(headings, (row for row in rows if row[3] != "our assumption"))
+    assumed = _table(headings[:3], (row[:3] for row in rows if row[3] == "our assumption"))
     equations = _table(
         ("gives", "where", "source", "checked against"),
         ((what, f"`{where}`", *rest) for what, where, *rest in EQUATIONS),
@@ -90,10 +97,11 @@ def render() -> str:
         "task_v1": _task("Custom-v1", *(n for n in PRESETS if "-v1" in n and n != "Custom-v1")),
         "fuels": _fuels(Task()),
         "other_fuels": "\n".join(f"In {n} they are `{_fuels(t)}`." for n, t in others.items()),
+        "far": PRESETS["Outbreak-v1"].classes,
         "classes": _classes(STANDARD),
         "classes_v1": _classes(PRESETS["Custom-v1"].classes, STANDARD),
     }
-    return _TEXT.format(constants=constants, equations=equations, **tables)
+    return _TEXT.format(sourced=sourced, assumed=assumed, equations=equations, **tables)
 
 
 def _fuels(task: Task) -> list[object]:
@@ -130,13 +138,13 @@ def _keys(record: Frozen, prefix: str = "") -> dict[str, tuple[str, str]]:
             found["classes"] = ("a table of the rows below; here are their counts", counts)
         else:
             shown = {"fuels": "below", "planes": "all"}.get(field.name) or _shown(value)
-            found[prefix + field.name] = (field.metadata["wanted"], shown)
+            found[prefix + field.name] = (_takes(field), shown)
     return found
 
 
 def _classes(classes: Classes, before: Classes | None = None) -> str:
     rows = (
-        (f"`{f.name}`", f.metadata["wanted"], *(_unless_zero(r[f.name]) for r in classes.values()))
+        (f"`{f.name}`", _takes(f), *(_unless_zero(r[f.name]) for r in classes.values()))
         for f in fields(ResourceClass)
         if f.name not in ("like", "count")
         and (
@@ -144,6 +152,15 @@ def _classes(classes: Classes, before: Classes | None = None) -> str:
         )
     )
     return _table(("key", "takes", *STANDARD), rows)
+
+
+def _takes(field: Field) -> str:
+    """As an error message has it, less the words that every row would repeat."""
+    return re.sub(
+        r"^a (whole )?number from |^the least and then the most, from ",
+        "",
+        field.metadata["wanted"],
+    )
 
 
 def _unless_zero(value: object) -> str:

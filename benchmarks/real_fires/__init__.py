@@ -1,1 +1,1 @@
-"""Backburn beside measured winds, spread rates and real fires: docs/real-fires.md."""
+"""Backburn beside measured winds, spread rates and real fires: docs/results/real-fires.md."""

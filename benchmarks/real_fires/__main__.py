@@ -1,4 +1,4 @@
-"""Rewrite the tables and pictures of docs/real-fires.md. Run it on an idle machine."""
+"""Rewrite the tables and pictures of docs/results/real-fires.md. Run it on an idle machine."""
 
 import argparse
 import tempfile
@@ -32,7 +32,9 @@ def main() -> None:
     warnings.simplefilter("ignore", InputWarning)
     for name in given.only:
         with tempfile.TemporaryDirectory() as scratch:
-            replace_table(DOCS / "real-fires.md", name, STUDIES[name](given.shared, Path(scratch)))
+            replace_table(
+                DOCS / "results/real-fires.md", name, STUDIES[name](given.shared, Path(scratch))
+            )
 
 
 if __name__ == "__main__":

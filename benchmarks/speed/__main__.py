@@ -1,4 +1,4 @@
-"""Print the whole table of docs/speed.md in Markdown."""
+"""Print the whole table of docs/results/speed.md in Markdown."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Run the studies, and rewrite the tables and pictures of docs/validation.md."""
+"""Run the studies, and rewrite the tables and pictures of docs/results/validation.md."""
 
 import argparse
 import warnings
@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.pages import replace_table
 from benchmarks.truth import plots, tables
 
-PAGE = plots.IMAGES.parent / "validation.md"
+PAGE = plots.IMAGES.parent / "results/validation.md"
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The pictures of docs/validation.md."""
+"""The pictures of docs/results/validation.md."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -188,7 +188,7 @@ class WildfireEnv(Native, gym.Env):
 
     @property
     def training_defaults(self) -> dict[str, Any]:
-        """For `backburn train`; docs/learning.md gives the reasons."""
+        """For `backburn train`; docs/guide/train.md gives the reasons."""
         if self.task.decisions:
             return {**_TRAINING, "arguments": {"observation": "features"}}
         recalls = [n for n, name in enumerate(self.action_names) if name.endswith("recall")]

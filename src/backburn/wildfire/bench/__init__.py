@@ -1,4 +1,4 @@
-"""How fast the wildfire runs on this machine. docs/speed.md gives the method."""
+"""How fast the wildfire runs on this machine. docs/results/speed.md gives the method."""
 
 from backburn.wildfire.bench.figures import Figure, Report
 from backburn.wildfire.bench.suite import measure

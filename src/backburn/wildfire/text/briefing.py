@@ -47,9 +47,16 @@ _REPLY_TOKENS = (40, 320)  # the least and the most for which the rest gives up 
 _KINDS = ("refused", "look", "done")  # of reply, in the order in which they get room
 
 
-def write(situation: Situation, news: list[str], replies: Sequence[Reply], turn: str) -> str:
+def write(
+    situation: Situation,
+    news: list[str],
+    replies: Sequence[Reply],
+    turn: str,
+    score: float | None = None,
+) -> str:
     opening = [_title(situation, turn)]
     decisions = situation.task.decisions
+    opening += [] if score is None else [f"Your score is {score:.2f}."]
     fire = [*outlook.fires(situation), *outlook.holds(situation)] if decisions else _fire(situation)
     fixed, structures = [*fire, *_weather(situation)], outlook.homes if decisions else _structures
     most_tokens = MOST_TOKENS_WITH_DECISIONS if decisions else MOST_TOKENS
@@ -211,9 +218,11 @@ def _map(situation: Situation, across: int) -> list[str]:
     marks = meanings(situation.task.classes)
     legend = " ".join(f"{mark} {word}" for mark, word in marks.items() if mark in shown)
     scale = f"{rows.step} by {rows.step} cells" if rows.step > 1 else "a cell"
+    numbers = " ".join(map(str, range(columns.start, columns.stop, columns.step)))
     return [
         f"MAP: north up, c{columns.start} to c{columns.stop - 1} left to right; "
         f"a mark is {scale} of {situation.cell_size:.4g} m.",
+        *[f"Columns: {numbers}"] * situation.task.decisions,
         *(f"r{rows.start + n * rows.step} {' '.join(row)}" for n, row in enumerate(grid)),
         f"Key: {legend}{' ? unmapped' * ('?' in shown)}",
     ]

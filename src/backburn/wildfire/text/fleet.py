@@ -57,6 +57,9 @@ def _with_report(situation: Situation, unit: int, said: str) -> str:
         on_ground = record.role not in (state.HELICOPTER, state.TANKER) and not record.airborne
         packing = record.phase == state.TRAVEL and on_ground and record.activity != state.MOVING
         said += f", {'sets out in' if packing else _TIMERS[record.phase]} {wording.minutes(left)}"
+    if record.phase == state.OPERATE and record.activity > state.MOVING:
+        left = wording.minutes(record.due - situation.now)
+        said += f", at {situation.at(record.goal)} for {left} more"
     if can_recall(record) and record.leave_by:
         said += f", {places.margin(record.leave_by - situation.now)}"
     if state.AVAILABLE < record.report != state.IN_DANGER and record.phase != state.READY:

@@ -6,7 +6,7 @@ from backburn.wildfire.fleet.state import ATTACK, OPERATE, TRAVEL
 from backburn.wildfire.fleet.travel import can_stand, slope_of
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
-from backburn.wildfire.land.state import ROAD, cell_near, length, locate
+from backburn.wildfire.land.state import ROAD, cell_near, length, locate, rows_round
 from backburn.wildfire.physics import ellipse
 from backburn.wildfire.physics.state import BACKFIRE, BURNED, NO_SOURCE, THREATENED
 
@@ -68,9 +68,11 @@ def front_to_attack(world: World, unit: Record) -> int:
     resource, now = world.resources[unit.kind], world.fire.now
     target_x, target_y = locate(world, unit.target)
     reach = world.conduct.attack_reach / world.site.cell_size
-    best, least = NOWHERE, math.inf
+    best, least, band = NOWHERE, math.inf, rows_round(world, reach)
     for position in range(world.fire.front_count):
         index = world.front[position]
+        if abs(index - unit.target) > band:
+            continue
         x, y = locate(world, index)
         squared = (x - target_x) ** 2 + (y - target_y) ** 2
         if squared > min(reach, least) ** 2 or world.cells[index].state != THREATENED:
@@ -129,8 +131,11 @@ def front_to_drop_on(world: World, unit: Record) -> int:
     hottest = world.resources[unit.kind].hottest
     target_x, target_y = locate(world, unit.target)
     best, least = NOWHERE, math.inf
+    band = rows_round(world, world.conduct.attack_reach / world.site.cell_size)
     for position in range(world.fire.front_count):
         index = world.front[position]
+        if abs(index - unit.target) > band:
+            continue
         cell = world.cells[index]
         x, y = locate(world, index)
         away = (

@@ -119,6 +119,9 @@ def _extend(world: World, unit: Record, end: int, way: int) -> bool:
 @compiled
 def trace(world: World, unit: Record) -> tuple[int, int]:
     """Fill `world.course`, with the order's cell at COURSE_REACH. Returns its first and last."""
+    traced = world.traced
+    if traced.is_kept and traced.target == unit.target:
+        return traced.first, traced.last
     first = last = COURSE_REACH
     world.course[first].cell, world.course[first].side = unit.target, unit.fire_side
     metres = READY_COURSE if unit.follows == ALONG_BREAK else OPEN_COURSE
@@ -127,6 +130,7 @@ def trace(world: World, unit: Record) -> tuple[int, int]:
         goes_back = goes_back and _extend(world, unit, first, -1)
         goes_on = goes_on and _extend(world, unit, last, 1)
         first, last = first - goes_back, last + goes_on
+    traced.target, traced.first, traced.last = unit.target, first, last
     return first, last
 
 

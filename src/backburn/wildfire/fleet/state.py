@@ -135,6 +135,8 @@ OUTLOOK = record(
     worth="f4",  # $ that the fire goes on to burn from here
 )
 STRETCH = record(cell="i4", side="i4")  # of a course, and the direction of its fire's side
+# The last course, which is kept while orders are sized up, since the fire then stands still.
+TRACED = record(is_kept="?", target="i8", first="i8", last="i8")
 COURSE_REACH = 31  # cells each way from its middle, so that `tried` has a bit for each
 
 VISIT = record(search="u4", minutes="f4", crossing="f4", direction="u1", settled="?")
@@ -153,6 +155,7 @@ WAY = record(
 SEARCHES = record(count="u4", wanted="i4", toward="i4", last_resort="i4")
 
 declare(single=True, fleet=FLEET, searches=SEARCHES, conduct=CONDUCT, kept_unit=UNIT)
+declare(single=True, traced=TRACED)
 declare(resources=RESOURCE, units=UNIT, bases="i4", frontier=QUEUED)
 declare(sized=False, visits=VISIT, ways=WAY, outlook=OUTLOOK, course=STRETCH)
 

@@ -134,6 +134,12 @@ def metres_between(world: World, first: int, second: int) -> float:
 
 
 @compiled
+def rows_round(world: World, cells: float) -> int:
+    """Two cells whose indices differ by more are further apart than that: a quick first test."""
+    return (int(cells) + 2) * world.site.stride
+
+
+@compiled
 def length(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
-from backburn.wildfire.land.state import BURNABLE, locate, metres_between
+from backburn.wildfire.land.state import BURNABLE, locate, metres_between, rows_round
 from backburn.wildfire.physics.changes import log_change
 from backburn.wildfire.physics.rothermel import intensity_at
 from backburn.wildfire.physics.state import ALIGHT, INTACT, LOST
@@ -99,7 +99,7 @@ def gather(world: World, top: int, bottom: int, left: int, right: int) -> int:
 def gather_round(world: World, index: int, metres: float) -> int:
     """The same, for just those within some distance of a cell."""
     (x, y), span = locate(world, index), int(metres / world.site.cell_size) + 1
-    count, band = 0, (span + 1) * world.site.stride
+    count, band = 0, rows_round(world, metres / world.site.cell_size)
     for position in range(gather(world, y - span, y + span, x - span, x + span)):
         number = world.nearby[position]
         cell = world.structures[number].cell

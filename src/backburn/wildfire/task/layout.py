@@ -182,7 +182,7 @@ def _add_desk(memory: Memory, settings: Settings, units: int) -> None:
     memory.add(features=len(vector.feature_names((), units if grid else 0)))
     if grid:
         memory.add(grid_mask=1 + units + len(MISSION_NAMES) + 2 * state.MAP_SIZE)
-    memory.add_scratch(ways=cells, course=2 * COURSE_REACH + 1, kept_unit=1, kept_cell=1)
+    memory.add_scratch(ways=cells, course=2 * COURSE_REACH + 1, kept_unit=1, kept_cell=1, traced=1)
     memory.add(named_homes=HOMES)
     memory.add_scratch(house_ranks=memory.own["structures"].shape[1], groups=HOMES)
     rewind.make_room(memory)

@@ -40,6 +40,8 @@ from backburn.wildfire.task.features import COUNT_UNIT, put, put_place
 
 NEIGHBOURHOOD = 300.0  # m round a place, whose front and units count as its own; our assumption
 
+_BY_PLACE = 1 + PLACE_OF[1:RECALL_ACTION].argsort()  # so that orders for one course trace it once
+
 
 @compiled
 def clear(world: World) -> None:
@@ -74,7 +76,8 @@ def _size_up_jobs(world: World, unit: Record) -> None:
     copy_record(world.kept_unit, unit)
     guesses = world.conduct.hasty and unit.report != CUT_OFF
     reach.begin(world)
-    for action in range(1, RECALL_ACTION):
+    world.traced.is_kept, world.traced.target = True, NOWHERE
+    for action in _BY_PLACE:
         target, job = world.places[PLACE_OF[action]], world.jobs[action]
         if target and resource.missions >> MISSION_OF[action] & 1:
             tasking.assign(world, unit, MISSION_OF[action], target)
@@ -87,6 +90,7 @@ def _size_up_jobs(world: World, unit: Record) -> None:
                     reach.want(world, job.post)
                     leaving = unit.due
             copy_record(unit, world.kept_unit)
+    world.traced.is_kept = False
     if leaving < math.inf:
         reach.explore(world, resource, unit.cell, leaving)
     for job in world.jobs:
@@ -128,8 +132,8 @@ def describe(world: World, unit: Record, job: Record) -> None:
     else:
         _describe_course(world, unit, job)
     for other in world.units:
-        near = metres_between(world, other.target, unit.target) <= NEIGHBOURHOOD
-        job.units += near and can_recall(other) and flies(other) == flies(unit)
+        if can_recall(other) and flies(other) == flies(unit):
+            job.units += metres_between(world, other.target, unit.target) <= NEIGHBOURHOOD
     job.units -= 1  # itself
 
 

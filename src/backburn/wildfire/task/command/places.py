@@ -158,6 +158,8 @@ def _find_homes(world: World) -> None:
     for place in range(FIRST_HOMES, FIRST_HOMES + HOMES):
         least, last = math.inf, world.places[place - 1] if place > FIRST_HOMES else NOWHERE
         for position in range(count):
+            if ranks[position] == math.inf:
+                continue
             index = world.structures[world.nearby[position]].cell
             if last != NOWHERE and metres_between(world, index, last) <= 2.0 * GUARD_REACH:
                 ranks[position] = math.inf

@@ -1,4 +1,4 @@
-"""Quick versions of docs/results/validation.md, and fires whose arrival times have a closed form."""
+"""Quick versions of docs/results/validation.md, and fires with arrival times in closed form."""
 
 import math
 from dataclasses import replace

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from backburn.wildfire import Weather
+from backburn.wildfire.fleet.danger import BUILD_UP_MINUTES
+from backburn.wildfire.task.enquiry import options
 from tests.wildfire.command.scenes import ask, at_work, give, now, run, told, unit, v1
-from tests.wildfire.incidents import CHAPARRAL, field, hidden, play, readings
+from tests.wildfire.incidents import BRUSH, CHAPARRAL, field, hidden, play, readings
 
 TALL_GRASS = 3
 GALE = Weather.steady(midflame_wind=1.3, wind_from=270)
@@ -55,6 +57,46 @@ def test_the_forecast_warns_of_a_flank_that_will_become_a_head(seed):
     assert job.arrival + job.margin < 120
     blind, _ = on_the_flank(seed, wind_forecast=False)
     assert ask(blind, "attack", flank).job.margin > job.margin + 30
+
+
+def test_a_turn_of_the_wind_renews_the_outlook():
+    sky = readings([0, 10, 20, 600], wind=[2, 2, 2, 2], wind_from=[270, 270, 180, 180])
+    env = told(field(BRUSH, (60, 60)), (45, 15), weather=sky, task={"wind_forecast": False})
+    to_the_north = hidden(env)["outlook"]["arrival"].reshape(62, 62)[:36]
+    run(env, 19)
+    assert not to_the_north.any()
+    run(env, 2)  # the next is not due until minute 30
+    assert to_the_north.any()
+
+
+@pytest.mark.parametrize("kind", ["crew", "engine", "dozer"])
+def test_a_unit_s_margin_is_its_order_s_once_it_is_given(kind):
+    """It is greater only where the order's was that of its route."""
+    env, gains = v1("Hard", observation="features", fleet={kind: 1}), []
+    for seed in range(30):
+        env.reset(seed=seed)
+        jobs = options(env._incidents, 0, 0)
+        action = min(jobs.keys() - {0}, key=lambda action: jobs[action].margin, default=0)
+        if action and np.isfinite(jobs[action].margin):
+            env.step(action)
+            run(env, 1)
+            gains.append(options(env._incidents, 0, 0)[0].margin - jobs[action].margin)
+    assert len(gains) > 10 and min(gains) > -2
+    assert np.mean(np.abs(gains) < 2) > 0.8
+
+
+@pytest.mark.parametrize(("safe_minutes_ago", "overruns"), [(1, 0), (20, 1)])
+def test_only_a_front_that_has_had_time_to_build_up_overruns(safe_minutes_ago, overruns):
+    slow = {"classes": {"crew": {"line_rate": 0.2}}}
+    env, house = before_the_head(task=slow)
+    give(env, "protect", house)
+    run(env, until="overrun")
+    caught = now(env)
+    env, house = before_the_head(task=slow)
+    give(env, "protect", house)
+    run(env, until=lambda env: now(env) >= caught - 1)
+    hidden(env)["units"]["spared_until"] = caught - safe_minutes_ago + BUILD_UP_MINUTES
+    assert run(env, 1)["overrun"] == overruns
 
 
 def test_a_route_keeps_out_of_the_fire_s_path():

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 import gymnasium as gym
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from backburn.kit.errors import InputError, InputWarning
+from backburn.wildfire.task.command.menu import FIRST_HOMES, HOMES
 from backburn.wildfire.task.enquiry import options, prospect
 from tests.wildfire.command.scenes import told, v1
 from tests.wildfire.incidents import assert_same, field, hidden, play, preset, total
@@ -96,6 +98,21 @@ def test_each_legal_order_has_its_row_and_no_other_has():
     for observation, *_, info in play(env, "doctrine", 2):
         assert_same(observation[rows[:, 0]], info["action_mask"])
         assert not observation[rows[info["action_mask"] == 0]].any()
+
+
+@pytest.mark.parametrize("name", ["Hard", "Outbreak"])
+def test_a_group_of_homes_keeps_its_number(name):
+    env, kept = v1(name, observation="features"), 0
+    for seed in range(3):
+        before = {}
+        for _ in play(env, "idle", seed):
+            places = hidden(env)["places"][FIRST_HOMES : FIRST_HOMES + HOMES].tolist()
+            numbers = {place: number for number, place in enumerate(places) if place}
+            for place in numbers.keys() & before.keys():
+                assert numbers[place] == before[place]
+                kept += 1
+            before = numbers
+    assert kept > 100
 
 
 def test_an_enquiry_changes_nothing():
@@ -231,6 +248,17 @@ def test_words_say_why_a_wait_ended_and_when_a_redirected_unit_moves():
     assert "sets out in 3 min" in env.step("dispatch(crew 1, attack, head)")[0]
     briefing = env.step("wait(120, true)")[0]
     assert "until something happened" in briefing and "Time to review: " in briefing
+
+
+def test_words_number_the_columns_and_give_the_work_in_hand_and_the_score():
+    env = v1("Easy", actions="text")
+    briefing = env.reset(seed=3)[0]
+    columns, row = re.search(r"Columns: (.*)\nr\d+ (.*)", briefing).groups()
+    assert len(columns.split()) == len(row.split()) and "Your score" not in briefing
+    briefing = env.step("dispatch(crew, attack, heel)\nwait(30)")[0]
+    assert re.search(r"crew 1: working.*, at r\d+c\d+ for \d+ min more", briefing)
+    briefings = [env.step("wait(120)")[0] for _ in range(2)]
+    assert f"Your score is {env.score().score:.2f}." in briefings[-1]
 
 
 def test_every_look_is_answered_in_the_briefing():

@@ -6,8 +6,19 @@ import numpy as np
 import pytest
 
 from backburn.wildfire import Weather
+from backburn.wildfire.fleet.state import CUTTING
 from tests.wildfire.command.scenes import ask, at_work, burned, give, now, run, told, unit
-from tests.wildfire.incidents import BARREN, BRUSH, GRASS, LAKE, LITTER, field, land_of, readings
+from tests.wildfire.incidents import (
+    BARREN,
+    BRUSH,
+    GRASS,
+    LAKE,
+    LITTER,
+    field,
+    hidden,
+    land_of,
+    readings,
+)
 
 SLOW = 9  # timber litter, which creeps
 
@@ -147,6 +158,24 @@ def test_a_unit_with_no_work_says_so_and_in_the_end_goes_home():
     assert unit(env).phase == "operate"
     assert run(env, until="released")["no_work"] == 0
     assert unit(env).phase == "return" and now(env) - idle_from == pytest.approx(20, abs=4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_work_that_a_unit_must_drop_does_not_count_as_waiting(seed):
+    """A cell of brush takes a crew over 20 minutes, and the fire comes first."""
+    env = told(
+        field(BRUSH, (60, 60)), (30, 30), seed, task={"classes": {"crew": {"line_rate": 0.5}}}
+    )
+    run(env, 30)
+    give(env, "attack", edge(env, "north"))
+    worked = []
+
+    def is_released(env):
+        worked.extend([now(env)] * int(hidden(env)["units"]["activity"][0] == CUTTING))
+        return unit(env).phase == "return"
+
+    run(env, 300, until=is_released)
+    assert worked and (unit(env).phase != "return" or now(env) - worked[-1] >= 19)
 
 
 def flying(start_hour, minutes):

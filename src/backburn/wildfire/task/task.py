@@ -82,7 +82,7 @@ class Budgets(Frozen):
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Frozen):
-    """Frozen, and checked when it is made. It is also a mapping; docs/guide/task.md is its guide."""
+    """Frozen, and checked when it is made. It is also a mapping. See docs/guide/task.md."""
 
     # The generated map.
     size: int = whole(64, limits=(8, 2000), unit="cells on a side")

@@ -16,10 +16,11 @@ import numpy as np
 
 from backburn.kit.core.workers import spread
 from benchmarks.commanders import table
-from benchmarks.games import LANDSCAPES, SPITES, Game
+from benchmarks.games import COARSE, LANDSCAPES, SPITES, Game
 
 INCIDENTS = {"Easy": 200, "Medium": 200, "Hard": 500, "Large": 200, "Outbreak": 500}
 ON_LAND, PLANNED_ON_LAND = 100, 20
+PLANNED_LAND = "bitterroot.tif" + COARSE  # on its own cells, one incident can take 20 minutes
 ATTACKED = 100  # incidents of Easy and of Hard
 
 # What the planner does without: the preset, and how many incidents.
@@ -105,16 +106,14 @@ def worth(results: Results) -> None:
 
 def land(results: Results) -> None:
     usual = [results(world, "doctrine", ON_LAND) for world in LANDSCAPES]
-    planned = [results(world, "planner", PLANNED_ON_LAND) for world in LANDSCAPES]
-    few = planned[0].shape[1]
     rows = {
         "doctrine": list(map(scored, usual)),
         "it loses a unit": [f"{(each[2] > 0).mean():.0%}" for each in usual],
         "it scores below −0.02": [f"{(each[0] < -0.02 * each[1]).mean():.0%}" for each in usual],
-        f"doctrine, on the first {few}": [scored(each[:, :few]) for each in usual],
-        f"planner, on the first {few}": list(map(scored, planned)),
     }
     table(f"{usual[0].shape[1]} incidents", (f"`{name}`" for name in LANDSCAPES), rows)
+    both = {p: [scored(results(PLANNED_LAND, p, PLANNED_ON_LAND))] for p in ("doctrine", "planner")}
+    table(PLANNED_LAND, ["score"], both)
 
 
 def attack(results: Results) -> None:

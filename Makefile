@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo lint quick test floors
 
 demo: .venv/core-installed
-	$(BIN)/backburn run backburn/Wildfire-Hard-v1 --seed 11 --out out/demo
+	$(BIN)/backburn run backburn/Wildfire-Hard-v1 --seed 32 --out out/demo
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -150,12 +150,13 @@ class Entry:
 
 
 class _Announcer(event.Listener):
-    announced = False
+    def __init__(self, what: str) -> None:
+        self._unannounced = what
 
     def on_start(self, _: Any) -> None:
-        if not self.announced:
-            self.announced = True
-            _log.warning("backburn: compiling the fire kernel. It takes a minute or two, once.")
+        if self._unannounced:
+            _log.warning("backburn: compiling %s, once.", self._unannounced)
+            self._unannounced = ""
 
     def on_end(self, _: Any) -> None:
         pass
@@ -174,7 +175,8 @@ def _load(function: Callable[..., None]) -> Any:
         finally:
             numba.config.CACHE_DIR = usual
     signature = (types.int64[:, ::1], types.int64, types.int64)
-    with event.install_listener("numba:compile", _Announcer()):
+    what = "a built-in policy" if is_policy else "the fire kernel. It takes a minute or two"
+    with event.install_listener("numba:compile", _Announcer(what)):
         try:
             dispatcher.compile(signature)
         except Exception as error:

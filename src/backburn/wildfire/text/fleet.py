@@ -58,8 +58,8 @@ def _with_report(situation: Situation, unit: int, said: str) -> str:
         packing = record.phase == state.TRAVEL and on_ground and record.activity != state.MOVING
         said += f", {'sets out in' if packing else _TIMERS[record.phase]} {wording.minutes(left)}"
     if record.phase == state.OPERATE and record.activity > state.MOVING:
-        left = wording.minutes(record.due - situation.now)
-        said += f", at {situation.at(record.goal)} for {left} more"
+        more = wording.minutes(record.due - situation.now)
+        said += f", at {situation.at(record.goal)} for {more} more"
     if can_recall(record) and record.leave_by:
         said += f", {places.margin(record.leave_by - situation.now)}"
     if state.AVAILABLE < record.report != state.IN_DANGER and record.phase != state.READY:

@@ -93,7 +93,9 @@ def test_another_environment_is_refused(other, message, tmp_path):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 2}, {}, "version: is 2, and this Backburn reads 1"),
+        ({"version": 3}, {}, "version: is 3, and this Backburn reads up to 2"),
+        ({"version": 2}, {}, "rows: is missing"),
+        ({"version": 2, "rows": "many"}, {}, "rows: "),
         ({"format": "backburn-checkpoint"}, {}, "format: not a network"),
         ({"layers": 3}, {}, "weights2: is missing"),
         ({"layers": 1}, {}, "layers: the last needs 3 outputs"),

@@ -12,13 +12,14 @@ import numpy as np
 from backburn.kit.core.files import atomic_path
 from backburn.kit.errors import InputError
 
-_VERSION = 1
+_NEWEST = {"network": 2, "checkpoint": 1}
 
 
 def write_archive(
     path: str | os.PathLike[str], kind: str, header: Mapping[str, Any], arrays: Mapping[str, Any]
 ) -> None:
-    text = json.dumps({"format": f"backburn-{kind}", "version": _VERSION, **header})
+    """It is of version 1, which every release reads, unless `header` gives another."""
+    text = json.dumps({"format": f"backburn-{kind}", "version": 1, **header})
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
 
@@ -43,9 +44,9 @@ def read_archive(
         raise InputError(f"{path}: not a {kind} saved by Backburn, or damaged") from error
     if not isinstance(header, dict) or header.get("format") != f"backburn-{kind}":
         raise InputError(f"{path}: format: not a {kind} saved by Backburn")
-    if header.get("version") != _VERSION:
+    if header.get("version") not in range(1, _NEWEST[kind] + 1):
         raise InputError(
-            f"{path}: version: is {header.get('version')!r}, and this Backburn reads {_VERSION}; "
-            "upgrade Backburn"
+            f"{path}: version: is {header.get('version')!r}, and this Backburn reads "
+            f"up to {_NEWEST[kind]}; upgrade Backburn"
         )
     return header, arrays

@@ -20,6 +20,25 @@ def require_supported(observation_space: spaces.Space, action_space: spaces.Spac
     describe(observation_space, "observation_space")
 
 
+def shared_width(observation_space: spaces.Space, action_space: spaces.Space, rows: int) -> int:
+    """If an observation ends with `rows` numbers for each action: its width to the first row's end.
+
+    That much bears on every action, since the first is the one that others are measured against.
+    """
+    if not (
+        isinstance(observation_space, spaces.Box) and isinstance(action_space, spaces.Discrete)
+    ):
+        kinds = " and ".join(type(space).__name__ for space in (observation_space, action_space))
+        raise InputError(
+            f"rows: they need a Box observation and Discrete actions, not {kinds}; "
+            "observe the features alone, or set rows=0"
+        )
+    width, actions = spaces.flatdim(observation_space), int(action_space.n)
+    if rows * actions > width:
+        raise InputError(f"rows: {actions} rows of {rows} do not fit an observation of {width}")
+    return width - rows * (actions - 1)
+
+
 def flatten(space: Any, batch: Any) -> np.ndarray:
     """A float32 row for each of a batch of observations, as `gymnasium.spaces.flatten` lays it."""
     if isinstance(space, NESTED):

@@ -11,6 +11,7 @@ import numpy as np
 from gymnasium import spaces
 
 from backburn.kit.core.actions import MaskError, given_mask, mask_method
+from backburn.kit.core.arguments import whole
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.network import layout
 from backburn.kit.network.archive import read_archive, write_archive
@@ -28,6 +29,10 @@ class Network:
     `layers` are (weights, biases), with weights of shape (outputs, inputs) as in torch. The first
     takes the flattened observation. The last gives logits, or the action itself for a `Box`.
     `about` is JSON that says where it came from.
+
+    With `rows`, the observation ends with that many numbers for each action, and the layers rate
+    each in turn. The first takes the observation up to the end of action 0's row, the action's own
+    row, and the action, one-hot. The last has one row of weights, and a bias for each action.
     """
 
     def __init__(
@@ -38,6 +43,7 @@ class Network:
         *,
         activation: str = "tanh",
         about: Mapping[str, Any] | None = None,
+        rows: int = 0,
     ) -> None:
         layout.require_supported(observation_space, action_space)
         if activation not in ACTIVATIONS:
@@ -46,6 +52,7 @@ class Network:
         self.layers = [(np.array(w, np.float32), np.array(b, np.float32)) for w, b in layers]
         self.observation_space, self.action_space = observation_space, action_space
         self.activation, self.about = activation, dict(about or {})
+        self.rows = whole("rows", rows, 0)
         self._cuts = np.cumsum(layout.choices(action_space))[:-1]
         self._masks: Callable[[], Any] | None = None
         self._check_layers()
@@ -61,6 +68,7 @@ class Network:
                 layout.rebuild(header["action_space"]),
                 activation=header["activation"],
                 about=header["about"],
+                rows=header["rows"] if header["version"] > 1 else 0,
             )
         except KeyError as error:
             raise InputError(f"{path}: {error.args[0]}: is missing") from error
@@ -78,6 +86,7 @@ class Network:
             "observation_space": layout.describe(self.observation_space),
             "action_space": layout.describe(self.action_space, bounds=True),
             "about": self.about,
+            **({"version": 2, "rows": self.rows} if self.rows else {}),
         }
         arrays: dict[str, np.ndarray] = {}
         for i, (weights, biases) in enumerate(self.layers):
@@ -133,15 +142,35 @@ class Network:
         if isinstance(observation, Mapping) and not isinstance(self.observation_space, spaces.Dict):
             observation = observation[_FEATURES]
         (values,) = layout.flatten(self.observation_space, observation)
+        if self.rows:
+            return self._ratings(values)
         for weights, biases in self.layers[:-1]:
             values = ACTIVATIONS[self.activation](weights @ values + biases)
         weights, biases = self.layers[-1]
         return weights @ values + biases
 
+    def _ratings(self, observed: np.ndarray) -> np.ndarray:
+        (first, biases), *middle, (last, of_actions) = self.layers
+        actions = len(of_actions)
+        of_shared, of_row, of_action = np.hsplit(first, [-actions - self.rows, -actions])
+        own = observed[-actions * self.rows :].reshape(actions, self.rows)
+        values = (
+            own @ of_row.T + of_action.T + (of_shared @ observed[: of_shared.shape[1]] + biases)
+        )
+        for weights, biases in middle:
+            values = ACTIVATIONS[self.activation](values) @ weights.T + biases
+        return ACTIVATIONS[self.activation](values) @ last[0] + of_actions
+
     def _check_layers(self) -> None:
-        width = spaces.flatdim(self.observation_space)
+        width, wanted = spaces.flatdim(self.observation_space), layout.outputs(self.action_space)
+        if self.rows:
+            shared = layout.shared_width(self.observation_space, self.action_space, self.rows)
+            width = shared + self.rows + wanted
+            if len(self.layers) < 2:
+                raise InputError("layers: with rows, there must be two or more")
         for i, (weights, biases) in enumerate(self.layers):
-            if biases.ndim != 1 or weights.shape != (len(biases), width):
+            rates = self.rows and i == len(self.layers) - 1
+            if biases.ndim != 1 or weights.shape != (1 if rates else len(biases), width):
                 raise InputError(
                     f"layer {i}: weights of shape {weights.shape} do not fit {width} inputs "
                     f"and biases of shape {biases.shape}"
@@ -149,7 +178,6 @@ class Network:
             if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
                 raise InputError(f"layer {i}: holds NaN or infinity")
             width = len(biases)
-        wanted = layout.outputs(self.action_space)
         if not self.layers or width != wanted:
             raise InputError(f"layers: the last needs {wanted} outputs for {self.action_space}")
 

@@ -29,8 +29,7 @@ class Adapter(VecEnv):
         super().__init__(envs.num_envs, observed, _learned_space(envs.single_action_space))
 
     def reset(self) -> np.ndarray:
-        # Gymnasium counts up from one seed, as Stable-Baselines3 does.
-        observation, info = self.envs.reset(seed=self._seeds[0], options=dict(self.options) or None)
+        observation, info = self._reset(None)
         self._reset_seeds()
         self._masks = self._read_masks(observation, info)
         return self._rows(observation)
@@ -41,7 +40,7 @@ class Adapter(VecEnv):
         self._actions = layout.to_actions(self.envs.single_action_space, actions)
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
-        observation, rewards, terminated, truncated, info = self.envs.step(self._actions)
+        observation, rewards, terminated, truncated, info = self._step()
         _require_finite("reward", rewards)
         rows, ended = self._rows(observation), np.logical_or(terminated, truncated)
         self._masks = self._read_masks(observation, info)
@@ -54,12 +53,19 @@ class Adapter(VecEnv):
                     "terminal_observation": rows[i].copy(),
                     "TimeLimit.truncated": not terminated[i],
                 }
-            observation, info = self.envs.reset(
-                options={**self.options, "reset_mask": ended.copy()}
-            )
+            observation, info = self._reset(ended)
             rows[ended] = self._rows(observation)[ended]
             self._masks[ended] = self._read_masks(observation, info)[ended]
         return rows, rewards, ended, infos
+
+    def _reset(self, chosen: np.ndarray | None) -> tuple[Any, dict[str, Any]]:
+        """The members that are `chosen`, or else all."""
+        if chosen is None:  # Gymnasium counts up from one seed, as Stable-Baselines3 does
+            return self.envs.reset(seed=self._seeds[0], options=dict(self.options) or None)
+        return self.envs.reset(options={**self.options, "reset_mask": chosen.copy()})
+
+    def _step(self) -> tuple[Any, ...]:
+        return self.envs.step(self._actions)
 
     def _rows(self, observation: Any) -> np.ndarray:
         rows = layout.flatten(self.envs.single_observation_space, observation)

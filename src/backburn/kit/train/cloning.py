@@ -53,7 +53,8 @@ def clone(
     rows = np.stack([decision.observation for decision in decisions])
     env.fix(rows)
     layers = actor_layers(policy)
-    layers[0].weight.data[:, torch.as_tensor(np.ptp(rows, axis=0) == 0)] = 0
+    (constant,) = np.nonzero(np.ptp(rows[:, : env.shared], axis=0) == 0)
+    layers[0].weight.data[:, torch.as_tensor(constant)] = 0
     observations = torch.as_tensor(env.scaled(rows))
     masks = torch.as_tensor(np.stack([decision.mask for decision in decisions]))
     chosen = np.stack([decision.action for decision in decisions])

@@ -15,6 +15,7 @@ from backburn.kit.core.spaces import NO_BOUND
 from backburn.kit.network import Network
 from backburn.kit.train.learner import actor_layers, architecture, critic_layers, hyperparameters
 from backburn.kit.train.normalise import Normalised
+from backburn.kit.train.rater import Rater
 
 Layers = list[tuple[np.ndarray, np.ndarray]]
 
@@ -27,6 +28,7 @@ def to_network(policy: Any, env: Normalised, about: Mapping[str, Any]) -> Networ
         envs.single_action_space,
         activation=env.settings.activation,
         about=about,
+        rows=env.settings.rows,
     )
 
 
@@ -34,10 +36,14 @@ def from_network(network: Network, policy: Any, env: Normalised) -> None:
     """Make the actor give what `network` gives."""
     layers = [(weights.astype(float), biases.astype(float)) for weights, biases in network.layers]
     weights, biases = layers[0]
-    layers[0] = weights / env.state["scale"], biases + weights @ env.state["mean"]
-    weights, biases = layers[-1]
-    middle, reach = env.adapter.middle, env.adapter.reach
-    layers[-1] = weights / reach[:, None], (biases - middle) / reach
+    mean, scale = (env.of_inputs(name, weights.shape[1]) for name in ("mean", "scale"))
+    layers[0] = weights / scale, biases + weights @ mean
+    if isinstance(policy, Rater):
+        layers[0] = policy.with_kinds(layers[0][0]), layers[0][1]
+    else:
+        weights, biases = layers[-1]
+        middle, reach = env.adapter.middle, env.adapter.reach
+        layers[-1] = weights / reach[:, None], (biases - middle) / reach
     _write(actor_layers(policy), layers)
 
 
@@ -86,12 +92,16 @@ def _reads_alike(space: Any) -> bool:
 
 def _raw(modules: list[Any], env: Normalised) -> Layers:
     layers = [(m.weight.data.double().numpy(), m.bias.data.double().numpy()) for m in modules]
-    weights = layers[0][0] * env.state["scale"]
-    layers[0] = weights, layers[0][1] - weights @ env.state["mean"]
+    mean, scale = (env.of_inputs(name, layers[0][0].shape[1]) for name in ("mean", "scale"))
+    weights = layers[0][0] * scale
+    layers[0] = weights, layers[0][1] - weights @ mean
     return layers
 
 
 def _raw_actor(policy: Any, env: Normalised) -> Layers:
+    if isinstance(policy, Rater):
+        (weights, biases), *rest = _raw(actor_layers(policy), env)
+        return [(policy.without_kinds(weights), biases), *rest]
     *hidden, (weights, biases) = _raw(actor_layers(policy), env)
     middle, reach = env.adapter.middle, env.adapter.reach
     return [*hidden, (weights * reach[:, None], biases * reach + middle)]

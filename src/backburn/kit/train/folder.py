@@ -79,8 +79,9 @@ class Folder:
                 self._board.add_scalar(name if "/" in name else f"rollout/{name}", value, steps)
 
     def write_results(self, model: Any, curve: list[curves.Row]) -> None:
-        with atomic_path(self.files["model"]) as scratch:
-            model.save(scratch)
+        if model is not None:
+            with atomic_path(self.files["model"]) as scratch:
+                model.save(scratch)
         curves.draw(curve, self.identity["env"], self.files["curve"])
 
 

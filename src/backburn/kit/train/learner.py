@@ -14,12 +14,9 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
-from backburn.kit.errors import InputError
 from backburn.kit.network import layout
+from backburn.kit.train.rater import ACTIVATIONS, FORBIDDEN, RARE, Rater
 from backburn.kit.train.settings import Settings
-
-_FORBIDDEN = -1e8  # the logit that sb3-contrib gives a masked action
-_RARE = -5.0  # the logit that a rare action starts with
 
 
 class MaskedPolicy(MaskableActorCriticPolicy):
@@ -40,7 +37,7 @@ class MaskedPolicy(MaskableActorCriticPolicy):
         actor, critic = self.mlp_extractor(obs)
         logits = self.action_net(actor)
         if masks is not None:
-            logits = torch.where(torch.as_tensor(masks, dtype=torch.bool), logits, _FORBIDDEN)
+            logits = torch.where(torch.as_tensor(masks, dtype=torch.bool), logits, FORBIDDEN)
         sizes = layout.choices(self.action_space)
         axes = logits.split(sizes, 1) if len(sizes) > 1 else [logits]
         return self.value_net(critic), [axis.log_softmax(1) for axis in axes]
@@ -84,7 +81,7 @@ def architecture(settings: Settings) -> dict[str, Any]:
     critic = settings.widths if settings.value_widths is None else settings.value_widths
     return {
         "net_arch": {"pi": list(settings.widths), "vf": list(critic)},
-        "activation_fn": {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}[settings.activation],
+        "activation_fn": ACTIVATIONS[settings.activation],
     }
 
 
@@ -118,18 +115,14 @@ def make_model(env: VecEnv, settings: Settings) -> Any:
     model.batch_size = math.ceil(total / math.ceil(total / settings.batch))
     while total % model.batch_size == 1:  # one sample's advantage has no spread to divide by
         model.batch_size += 1
-    _make_rare(model.policy.action_net, settings.rare_actions, env.action_space)
+    model.policy.action_net.bias.data[list(settings.rare_actions)] = RARE
     model.set_logger(Logger(None, []))
     return model
 
 
-def _make_rare(outputs: Any, actions: tuple[int, ...], space: spaces.Space) -> None:
-    if actions and not (isinstance(space, spaces.Discrete) and max(actions) < space.n):
-        raise InputError(f"rare_actions: give actions of a Discrete space, from 0; this is {space}")
-    outputs.bias.data[list(actions)] = _RARE
-
-
 def actor_layers(policy: Any) -> list[Any]:
+    if isinstance(policy, Rater):
+        return list(policy.actor[::2])
     return [*policy.mlp_extractor.policy_net[::2], policy.action_net]
 
 

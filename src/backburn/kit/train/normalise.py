@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
+from backburn.kit.network import layout
 from backburn.kit.train.adapter import Adapter
 from backburn.kit.train.settings import Settings
 
@@ -19,6 +20,10 @@ class Normalised(VecEnvWrapper):
         super().__init__(adapter)
         self.adapter, self.settings = adapter, settings
         (width,) = adapter.observation_space.shape
+        self.shared = width  # the numbers that bear on every action
+        if settings.rows:
+            spaces = adapter.observation_space, adapter.action_space
+            self.shared = layout.shared_width(*spaces, settings.rows)
         self.state: dict[str, np.ndarray] = {
             "frozen": np.array(not settings.normalise_observations),
             "count": np.array(0.0),
@@ -62,18 +67,33 @@ class Normalised(VecEnvWrapper):
         self.state["scale"][self.state["scale"] == 0] = 1
         self.state["frozen"] = np.array(True)
 
+    def of_inputs(self, name: str, inputs: int) -> np.ndarray:
+        """The "mean" or "scale" of each input of the actor's first layer."""
+        each = self.state[name]
+        if not (rows := self.settings.rows):
+            return each
+        one_hot = np.full(inputs - self.shared - rows, float(name == "scale"))
+        return np.concatenate([each[: self.shared], each[-rows:], one_hot])
+
+    def _pooled(self, values: np.ndarray, pool: Any) -> np.ndarray:
+        """The same for every action's row, as one network rates them all."""
+        if rows := self.settings.rows:
+            table = values[self.shared - rows :].reshape(-1, rows)
+            table[:] = pool(table, axis=0)
+        return values
+
     def _observe(self, rows: np.ndarray) -> None:
         state = self.state
         if state["frozen"]:
             return
         state["count"] += len(rows)
-        share, middle = len(rows) / state["count"], rows.mean(axis=0)
+        share, middle = len(rows) / state["count"], self._pooled(rows.mean(axis=0), np.mean)
         centred, shift = rows - middle, middle - state["mean"]
-        variance = np.einsum("ij,ij->j", centred, centred) / len(rows)
+        variance = self._pooled(np.einsum("ij,ij->j", centred, centred) / len(rows), np.mean)
         state["variance"] = (1 - share) * (state["variance"] + share * shift**2) + share * variance
         mean = state["mean"] = state["mean"] + share * shift
-        low = state["low"] = np.minimum(state["low"], rows.min(axis=0))
-        high = state["high"] = np.maximum(state["high"], rows.max(axis=0))
+        low = state["low"] = np.minimum(state["low"], self._pooled(rows.min(axis=0), np.min))
+        high = state["high"] = np.maximum(state["high"], self._pooled(rows.max(axis=0), np.max))
         floor = np.maximum(np.maximum(high - mean, mean - low) / _FARTHEST, _FINEST * np.abs(mean))
         spread = np.maximum(np.sqrt(state["variance"]), floor)
         # What has never varied taught the network nothing, so it must not sway it elsewhere.

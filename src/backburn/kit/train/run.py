@@ -16,7 +16,7 @@ from backburn.kit.core.seeds import seed_globals
 from backburn.kit.errors import InputError
 from backburn.kit.network import Network
 from backburn.kit.train.curve import Row
-from backburn.kit.train.settings import Budget, Settings
+from backburn.kit.train.settings import ONLY_WITH_ROWS, Budget, Settings
 from backburn.kit.train.task import Task
 
 
@@ -59,7 +59,7 @@ def train(
     chosen = task.settings(settings or {}, start, warm)
 
     from backburn.kit.core.progress import Bar
-    from backburn.kit.train import adapter, export, normalise, process, vectors
+    from backburn.kit.train import adapter, export, groups, normalise, process, vectors
     from backburn.kit.train.folder import Folder
     from backburn.kit.train.trainer import Trainer
 
@@ -72,8 +72,10 @@ def train(
         threads = min(chosen.threads, os.cpu_count() or 1)
         stack.enter_context(process.training_mode(threads))
         seed_globals(seed % 2**32)
-        envs = stack.enter_context(closing(vectors.make_vector(task.make, chosen.envs, threads)))
-        env = normalise.Normalised(adapter.Adapter(envs), chosen)
+        envs = vectors.make_vector(task.make, chosen.envs, threads, chosen.clock)
+        stack.enter_context(closing(envs))
+        adapted = groups.Dealer(envs, chosen) if chosen.rows else adapter.Adapter(envs)
+        env = normalise.Normalised(adapted, chosen)
         bar = stack.enter_context(Bar(lines=10, shown=progress))
         trainer = Trainer(task, env, budget, seed, bar)
         if saved is not None:
@@ -91,7 +93,8 @@ def train(
         seconds = trainer.seconds
         if folder is not None:
             trainer.save(folder)
-            folder.write_results(export.to_stock_model(trainer.policy, env), trainer.curve)
+            stock = None if chosen.rows else export.to_stock_model(trainer.policy, env)
+            folder.write_results(stock, trainer.curve)
         return Result(
             network=trainer.network(),
             curve=trainer.curve,
@@ -112,7 +115,7 @@ def _check_start(task: Task, start: Any, warm_start: Any) -> None:
         raise InputError(f"start: give a Network, not a {type(start).__name__}")
     with closing(task.make()) as env:
         start.on(env)
-    if start.layers[0][0].shape[1] != gym.spaces.flatdim(task.observation_space):
+    if gym.spaces.flatdim(start.observation_space) != gym.spaces.flatdim(task.observation_space):
         raise InputError('start: it reads only "features", so train on those alone')
 
 
@@ -120,9 +123,8 @@ def _identity(
     task: Task, seed: int, settings: Settings, start: Network | None, warm_start: Any
 ) -> dict[str, Any]:
     """All that a resumed run must share with the first. Its budget may differ."""
-    tuned = {
-        k: v for k, v in asdict(settings).items() if k not in ("threads", "checkpoint_seconds")
-    }
+    free = ("threads", "checkpoint_seconds", *(() if settings.rows else ONLY_WITH_ROWS))
+    tuned = {name: value for name, value in asdict(settings).items() if name not in free}
     if not isinstance(warm_start, str | Network | None):
         warm_start = getattr(warm_start, "__qualname__", type(warm_start).__qualname__)
     origins = {

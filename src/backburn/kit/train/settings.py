@@ -9,6 +9,21 @@ from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.network.mlp import ACTIVATIONS
 
 DEFAULT_STEPS = 200_000
+ONLY_WITH_ROWS = ("rows", "group", "clock")
+DEFAULTS_WITH_ROWS = {
+    "envs": 48,
+    "rollout": 200,
+    "batch": 1024,
+    "epochs": 2,
+    "learning_rate": 4e-3,
+    "entropy": 0.01,
+    "gae_lambda": 0.98,
+    "max_gradient": 10.0,
+    "widths": (48,),
+    "activation": "relu",
+    "bootstrap": False,
+    "normalise_rewards": False,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +44,9 @@ class Settings:
     value_widths: tuple[int, ...] | None = None  # the critic's, if they differ
     activation: str = "tanh"
     rare_actions: tuple[int, ...] = ()  # that a new policy seldom tries
+    rows: int = 0  # how many numbers each action has, at the end of the observation
+    group: int = 6  # episodes on each seed
+    clock: str = ""  # the time in `info` by which they are compared, if not their steps
     normalise_observations: bool = True
     normalise_rewards: bool = True
     curriculum: float = 0.0  # the share of the run over which difficulty rises to 1
@@ -45,13 +63,18 @@ class Settings:
         for name in given:
             if name not in known:
                 raise InputError(f"no setting is called {name!r}; {did_you_mean(name, known)}")
-        return cls(**given)
+        return cls(**{**(DEFAULTS_WITH_ROWS if given.get("rows") else {}), **given})
 
     def __post_init__(self) -> None:
         for field in fields(self):
             object.__setattr__(self, field.name, _checked(field.name, getattr(self, field.name)))
         if self.envs * self.rollout < 2 or self.batch < 2:
             raise InputError("batch, and envs × rollout: each must be 2 or more")
+        if self.rows and not self.widths:
+            raise InputError("widths: with rows, give one layer or more")
+        for name in ("bootstrap", "normalise_rewards") if self.rows else ():
+            if getattr(self, name):
+                raise InputError(f"{name}: with rows, whole episodes are compared; set it false")
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -66,12 +89,16 @@ def _checked(name: str, value: Any) -> Any:
     if name == "rare_actions":
         listed = value if isinstance(value, list | tuple) else [value]
         return tuple(whole(name, action, 0) for action in listed)
+    if name == "clock":
+        if not isinstance(value, str):
+            raise InputError(f"clock: give a name in the environment's info, not {value!r}")
+        return value
     if isinstance(default, bool):
         if not isinstance(value, bool):
             raise InputError(f"{name}: give true or false, not {value!r}")
         return value
     if isinstance(default, int):
-        return whole(name, value, 1)
+        return whole(name, value, {"rows": 0, "group": 2}.get(name, 1))
     if name in ("gamma", "gae_lambda", "curriculum", "easiest", "critic_first"):
         return share(name, value)
     if name in ("entropy", "checkpoint_seconds"):

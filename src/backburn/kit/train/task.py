@@ -46,16 +46,23 @@ class Task:
             chosen["curriculum"] = 0.0
         if start is not None:
             widths = tuple(len(biases) for _, biases in start.layers[:-1])
-            chosen |= {"widths": widths, "activation": start.activation}
+            chosen |= {"widths": widths, "activation": start.activation, "rows": start.rows}
         settings = Settings.of({**chosen, **given})
         if settings.curriculum and "curriculum" not in self._defaults:
             raise InputError(
                 "curriculum: the environment declares none; if its reset takes "
                 'options={"difficulty": 0..1}, add "curriculum" to its training_defaults'
             )
-        for name in ("widths", "activation") if start else ():
+        for name in ("widths", "activation", "rows") if start else ():
             if getattr(settings, name) != chosen[name]:
                 raise InputError(f"{name}: the network to start from has {chosen[name]!r}")
+        rare, space = settings.rare_actions, self.action_space
+        if rare and not (isinstance(space, gym.spaces.Discrete) and max(rare) < space.n):
+            raise InputError(
+                f"rare_actions: give actions of a Discrete space, from 0; this is {space}"
+            )
+        if settings.rows:
+            layout.shared_width(self.observation_space, space, settings.rows)
         return settings
 
     def _about(self, env: gym.Env) -> dict[str, Any]:

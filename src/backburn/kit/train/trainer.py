@@ -3,7 +3,9 @@
 import itertools
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +14,13 @@ import torch
 from backburn.kit.core.progress import Bar
 from backburn.kit.core.seeds import NARROW_BASE, seed_globals
 from backburn.kit.errors import InputError
-from backburn.kit.network import Network
+from backburn.kit.network import Network, layout
 from backburn.kit.policy import open_policy
 from backburn.kit.train import cloning, export, learner
 from backburn.kit.train.curve import Row, recent
 from backburn.kit.train.folder import Folder
 from backburn.kit.train.normalise import Normalised
+from backburn.kit.train.rating import Rating
 from backburn.kit.train.settings import Budget
 from backburn.kit.train.task import Task
 
@@ -31,8 +34,16 @@ class Trainer:
         self.settings, self.interrupted = env.settings, threading.Event()
         self.curve: list[Row] = []
         seed_globals(self._seed(0))
-        self.model = learner.make_model(env, env.settings)
-        self.policy = self.model.policy
+        self.policy: Any
+        self._improve: Callable[..., dict[str, float] | None]
+        if env.settings.rows:
+            names = task.about.get("action_names") or [""] * layout.outputs(env.action_space)
+            rating = Rating(env, names)
+            self.policy, self._improve = rating.policy, rating.improve
+        else:
+            model = learner.make_model(env, env.settings)
+            self.policy = model.policy
+            self._improve = partial(learner.improve, model, bootstrap=env.settings.bootstrap)
         self._began = time.monotonic()
 
     @property
@@ -80,12 +91,10 @@ class Trainer:
         first = self.budget.spent(0, self.curve[0]["seconds"] if self.curve else self.seconds)
         while (spent := self.spent) < 1 and not self.interrupted.is_set():
             options = self.env.adapter.options = self._curriculum(spent)
-            diagnostics = learner.improve(
-                self.model,
+            diagnostics = self._improve(
                 settings.learning_rate * (1 - spent),
                 lambda: self.interrupted.is_set() or self.spent >= 1,
                 critic_only=warm and spent - first < settings.critic_first,
-                bootstrap=settings.bootstrap,
             )
             if diagnostics is None:
                 break

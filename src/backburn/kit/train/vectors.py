@@ -11,17 +11,22 @@ from gymnasium.envs.registration import load_env_creator
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 from backburn.kit.core.actions import MaskError, given_mask, mask_method
+from backburn.kit.core.arguments import number
 from backburn.kit.core.environment import EnvFactory
 from backburn.kit.core.episodes import summed
 from backburn.kit.errors import InputError
 from backburn.kit.network import layout
 
 
-def make_vector(make: Callable[[], gym.Env], count: int, threads: int = 1) -> VectorEnv:
+def make_vector(
+    make: Callable[[], gym.Env], count: int, threads: int = 1, clock: str = ""
+) -> VectorEnv:
     """The native one if `make` names an id that has one. A function may wrap what it makes."""
     if isinstance(make, EnvFactory) and _native_works(make):
         return _native(make, count, threads)
-    envs = SyncVectorEnv([lambda: _Member(make())] * count, autoreset_mode=AutoresetMode.DISABLED)
+    envs = SyncVectorEnv(
+        [lambda: _Member(make(), clock)] * count, autoreset_mode=AutoresetMode.DISABLED
+    )
     if len({id(env.unwrapped) for env in envs.envs}) < count:
         raise InputError("make_env: it must make a new environment each time that it is called")
     return envs
@@ -62,13 +67,13 @@ def _native_works(make: EnvFactory) -> bool:
 class _Member(gym.Wrapper):
     """Keeps of `info` only what training reads, in types that can be batched."""
 
-    def __init__(self, env: gym.Env) -> None:
+    def __init__(self, env: gym.Env, clock: str) -> None:
         super().__init__(env)
-        self._masks = mask_method(env)
+        self._masks, self._clock = mask_method(env), clock
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=dict(options) if options else None)
-        return observation, self._mask(observation, info)
+        return observation, self._mask(observation, info) | self._time(info)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
@@ -77,7 +82,12 @@ class _Member(gym.Wrapper):
             kept["is_success"] = bool(info["is_success"])
         if isinstance(parts := info.get("reward_components"), Mapping):
             kept["reward_components"] = {str(name): float(part) for name, part in parts.items()}
-        return observation, summed(reward), terminated, truncated, kept
+        return observation, summed(reward), terminated, truncated, kept | self._time(info)
+
+    def _time(self, info: dict[str, Any]) -> dict[str, Any]:
+        if self._clock not in info:
+            return {}
+        return {self._clock: number(f"clock: info[{self._clock!r}]", info[self._clock])}
 
     def _mask(self, observation: Any, info: dict[str, Any]) -> dict[str, Any]:
         try:

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import math
 import operator
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -10,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.vector import VectorEnv
 
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.reward import RewardSpec
 from backburn.wildfire.policies import make_policy, policy_names
+from backburn.wildfire.task.command.vector import FACTS
 from backburn.wildfire.task.incidents import REVISION, Incidents, SavedState, difficulty_of
 from backburn.wildfire.task.score import Judge, Score, as_reward
 from backburn.wildfire.task.state import COMPONENTS
@@ -26,6 +29,8 @@ if TYPE_CHECKING:
 
 METADATA: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 15}
 _ONLY = slice(1)
+_UNSEEDED = ("idle", "blind", "doctrine", "learned")
+_BATCH_BYTES = 1 << 26
 _TRAINING = {
     "arguments": {"observation": "features", "wait_minutes": 8},
     "steps": 3_000_000,
@@ -38,6 +43,15 @@ _TRAINING = {
     "bootstrap": False,
     "curriculum": 0.1,
     "easiest": 0.5,
+}
+_RATING = {
+    "arguments": {"observation": "features"},
+    "steps": 2_000_000,
+    "rows": FACTS,
+    "clock": "minute",
+    "bootstrap": False,
+    "normalise_observations": False,
+    "threads": 2,
 }
 
 
@@ -190,13 +204,29 @@ class WildfireEnv(Native, gym.Env):
     def training_defaults(self) -> dict[str, Any]:
         """For `backburn train`; docs/guide/train.md gives the reasons."""
         if self.task.decisions:
-            return {**_TRAINING, "arguments": {"observation": "features"}}
+            grid = {**_TRAINING, "arguments": _RATING["arguments"]}
+            return grid if self._incidents.grid else dict(_RATING)
         recalls = [n for n, name in enumerate(self.action_names) if name.endswith("recall")]
         return {**_TRAINING, "rare_actions": [] if self._incidents.grid else recalls}
 
     def make_policy(self, name: str) -> "Policy":
         """One of `policy_names`, to call as `policy(observation, info)`."""
         return make_policy(name, self._incidents)
+
+    def batch_for(self, policy: str, episodes: int, threads: int) -> VectorEnv | None:
+        """For `backburn eval`: a batch in which a policy that needs no seed plays as here."""
+        spec, own = self.spec, self._incidents.memory.own
+        if (
+            policy not in _UNSEEDED
+            or self._incidents.grid
+            or not (spec and spec.vector_entry_point)
+        ):
+            return None
+        most = np.clip(_BATCH_BYTES // sum(array.nbytes for array in own.values()), threads, 256)
+        count = math.ceil(episodes / math.ceil(episodes / most))
+        unseen = {"observation": "features", "render_mode": None}
+        arguments = {**spec.kwargs, **unseen, "autoreset_mode": "Disabled", "threads": threads}
+        return gym.make_vec(spec.id, count, "vector_entry_point", **arguments)
 
     def render(self) -> Any:
         self._require_reset()

@@ -139,6 +139,12 @@ class WildfireVectorEnv(Native, VectorEnv):
         self._require_reset()
         return self._judge.scores([batch.to_score(index, self.num_envs, self._restarted)])[0]
 
+    def scores(self) -> list[Score]:
+        """The same for every environment, and quicker than one by one."""
+        self._require_reset()
+        count = self.num_envs
+        return self._judge.scores([batch.to_score(n, count, self._restarted) for n in range(count)])
+
     def true_state(self, index: int) -> TrueState:
         self._require_reset()
         return true_state(self._incidents, batch.member(index, self.num_envs))

@@ -274,6 +274,19 @@ def test_the_stable_baselines3_example_runs(tmp_path, monkeypatch, capsys):
     assert load_policy("commander.zip", env)(*env.reset(seed=0)) in env.action_space
 
 
+def test_the_one_file_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    small = ["--steps", "64", "--envs", "2", "--rollout", "16", "--episodes", "2"]
+    monkeypatch.setattr(sys, "argv", ["example", *small])
+    path = Path(__file__).parents[3] / "examples" / "masked_ppo.py"
+    example = runpy.run_path(str(path), run_name="__main__")
+    assert float(capsys.readouterr().out.split()[1]) <= 1
+    assert torch.load("commander.pt")["actor.weight"].any()  # which start at 0
+    rewards, ended = torch.tensor([1.0, 2, 4]), torch.tensor([False, True, False])
+    values = torch.tensor([0.0, 1, 0, 8])
+    assert example["advantages_of"](rewards, values, ended, 0.5, 1).tolist() == [2, 1, 8]
+
+
 def test_a_run_whose_data_file_changed_is_not_resumed(tmp_path):
     def make():
         env = gym.make("CartPole-v1")

@@ -53,7 +53,7 @@ class EnvFactory:
     @contextmanager
     def opened(self, *, aloud: bool = False, **overrides: Any) -> Iterator[gym.Env]:
         """A new instance, made alike each time. Its warnings are worth hearing only once."""
-        with _MAKING, _hushed(not aloud), blaming("making it", self.name):
+        with _MAKING, hushed(not aloud), blaming("making it", self.name):
             seed_globals(0)
             env = self(**overrides)
         with closed_after(env):
@@ -204,7 +204,7 @@ def relative(value: Any) -> Any:
 
 
 @contextmanager
-def _hushed(wanted: bool) -> Iterator[None]:
+def hushed(wanted: bool = True) -> Iterator[None]:
     if not wanted:
         yield
         return
@@ -242,9 +242,10 @@ def has_score(env: gym.Env) -> bool:
 
 
 def judge(env: gym.Env) -> dict[str, float] | None:
-    if not has_score(env):
-        return None
-    verdict = env.unwrapped.score()  # type: ignore[attr-defined]
+    return read_verdict(env.unwrapped.score()) if has_score(env) else None  # type: ignore[attr-defined]
+
+
+def read_verdict(verdict: Any) -> dict[str, float]:
     if isinstance(verdict, Real) or not hasattr(verdict, "denominator"):  # an int has one too
         parts = {"score": getattr(verdict, "score", verdict)}
     else:

@@ -18,8 +18,9 @@ from backburn.kit.core.frozen import thawed
 from backburn.kit.core.identity.describe import plain
 from backburn.kit.core.loading import parse_arguments
 from backburn.kit.core.seeds import EVALUATION_BASE, keeping_globals
-from backburn.kit.core.workers import spread
+from backburn.kit.core.workers import core_count, spread
 from backburn.kit.errors import InputError
+from backburn.kit.evaluate.batches import in_batches, offered_batch
 from backburn.kit.evaluate.episodes import Match, Played
 from backburn.kit.evaluate.llm.conversation import Talk
 from backburn.kit.evaluate.llm.endpoint import LanguageModel
@@ -167,6 +168,10 @@ class Trial:
         seeds = [base + number for number in self.numbers] or seeds
         if isinstance(match, Talk):
             return match.at_once(seeds, self.workers)
+        if not self.ray and (
+            envs := offered_batch(match, len(seeds), self.workers or core_count())
+        ):
+            return in_batches(match, envs, seeds)
         # The blocks are the same however many workers there are.
         size = min(-(-self.episodes // _BLOCKS), _LONGEST_BLOCK)
         blocks = [seeds[start : start + size] for start in range(0, self.episodes, size)]

@@ -37,6 +37,14 @@ class Usage:
         for order, label, taken in kinds:
             self._count((order, label), taken)
 
+    def note_batch(self, env: gym.Env, actions: np.ndarray, lengths: np.ndarray) -> None:
+        """A row of `Discrete` actions for each episode, of which the first `lengths` count."""
+        played = np.arange(actions.shape[1]) < lengths[:, None]
+        steps, names = played.nonzero()[1], getattr(env.unwrapped, "action_names", None)
+        self.playing = _sum(self.playing, np.bincount(steps))
+        for order, label, taken in _leaf_kinds(env.action_space, actions[played], names, "", (0,)):
+            self._count((order, label), np.bincount(steps[taken]))
+
     def merge(self, other: "Usage") -> None:
         self.playing = _sum(self.playing, other.playing)
         for kind, taken in other.counts.items():
@@ -76,7 +84,7 @@ def _kinds(space: Any, actions: Sequence[Any], names: Any) -> Kinds:
         yield from _leaf_kinds(leaf, taken, None if keys else names, prefix, (index,))
 
 
-def _leaf_kinds(space: Any, actions: list[Any], names: Any, prefix: str, order: Order) -> Kinds:
+def _leaf_kinds(space: Any, actions: Any, names: Any, prefix: str, order: Order) -> Kinds:
     if isinstance(space, spaces.Discrete):
         first, size = int(space.start), int(space.n)
         if size > _MOST_CHOICES:

@@ -15,9 +15,7 @@ from backburn.kit.core.spaces import NO_BOUND
 from backburn.kit.network import Network
 from backburn.kit.train.learner import actor_layers, architecture, critic_layers, hyperparameters
 from backburn.kit.train.normalise import Normalised
-from backburn.kit.train.rater import Rater
-
-Layers = list[tuple[np.ndarray, np.ndarray]]
+from backburn.kit.train.rater import Layers, Rater
 
 
 def to_network(policy: Any, env: Normalised, about: Mapping[str, Any]) -> Network:
@@ -39,7 +37,7 @@ def from_network(network: Network, policy: Any, env: Normalised) -> None:
     mean, scale = (env.of_inputs(name, weights.shape[1]) for name in ("mean", "scale"))
     layers[0] = weights / scale, biases + weights @ mean
     if isinstance(policy, Rater):
-        layers[0] = policy.with_kinds(layers[0][0]), layers[0][1]
+        layers = policy.from_network(layers)
     else:
         weights, biases = layers[-1]
         middle, reach = env.adapter.middle, env.adapter.reach
@@ -100,8 +98,7 @@ def _raw(modules: list[Any], env: Normalised) -> Layers:
 
 def _raw_actor(policy: Any, env: Normalised) -> Layers:
     if isinstance(policy, Rater):
-        (weights, biases), *rest = _raw(actor_layers(policy), env)
-        return [(policy.without_kinds(weights), biases), *rest]
+        return policy.as_network(_raw(actor_layers(policy), env))
     *hidden, (weights, biases) = _raw(actor_layers(policy), env)
     middle, reach = env.adapter.middle, env.adapter.reach
     return [*hidden, (weights * reach[:, None], biases * reach + middle)]

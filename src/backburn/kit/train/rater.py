@@ -15,6 +15,9 @@ FORBIDDEN = -1e8  # the logit that sb3-contrib gives a masked action
 RARE = -5.0  # the logit that a rare action starts with
 ACTIVATIONS = {"tanh": nn.Tanh, "relu": nn.ReLU}
 _USUAL = 3.0  # action 0's first logit, as a new policy would else undo its own orders at once
+_GAIN = 3.0  # of the last layer's weights, which would else take long to grow
+
+Layers = list[tuple[np.ndarray, np.ndarray]]
 
 
 class Rater(nn.Module):
@@ -37,7 +40,8 @@ class Rater(nn.Module):
         spreads = 0.3 / shared**0.5, 0.6 / settings.rows**0.5, 0.03, 0.3
         for part, spread in zip(first.weight.data.split(self._parts, 1), spreads, strict=True):
             part.normal_(0, spread)
-        last.weight.data *= 0.3
+        last.weight.data *= 0.3 / _GAIN
+        self.sharpness = nn.Parameter(torch.ones(()), requires_grad=False)  # of all logits
         last.bias = nn.Parameter(torch.zeros(len(names)))
         last.bias.data[0] = _USUAL
         last.bias.data[list(settings.rare_actions)] = RARE
@@ -60,22 +64,25 @@ class Rater(nn.Module):
         for layer in middle:
             values = layer(values)
         logits = torch.full(masks.shape, FORBIDDEN).masked_scatter(masks, values @ last.weight[0])
-        return (logits + last.bias).log_softmax(1)
+        return (self.sharpness * (_GAIN * logits + last.bias)).log_softmax(1)
 
     def evaluate_actions(self, observations: Any, actions: Any, masks: Any) -> Any:
         """As Stable-Baselines3's policies do, but with no value."""
         logs = self(observations, masks)
         return None, logs.gather(1, actions.long())[:, 0], -(logs.softmax(1) * logs).sum(1)
 
-    def without_kinds(self, weights: np.ndarray) -> np.ndarray:
-        """The first layer's weights, with each kind's added to those of its actions."""
-        *_, actions, kinds = self._parts
-        folded = weights[:, :-kinds].copy()
-        folded[:, -actions:] += weights[:, -kinds:] @ self.kinds.numpy().T
-        return folded
+    def as_network(self, layers: Layers) -> Layers:
+        """Its layers as `Network` has them: each kind's weights are added to its actions'."""
+        (first, biases), *middle, (last, of_actions) = layers
+        (*_, actions, kinds), sharpness = self._parts, float(self.sharpness)
+        folded = first[:, :-kinds].copy()
+        folded[:, -actions:] += first[:, -kinds:] @ self.kinds.numpy().T
+        return [(folded, biases), *middle, (sharpness * _GAIN * last, sharpness * of_actions)]
 
-    def with_kinds(self, weights: np.ndarray) -> np.ndarray:
-        return np.pad(weights, [(0, 0), (0, self._parts[-1])])
+    def from_network(self, layers: Layers) -> Layers:
+        (first, biases), *middle, (last, of_actions) = layers
+        padded = np.pad(first, [(0, 0), (0, self._parts[-1])])
+        return [(padded, biases), *middle, (last / _GAIN, of_actions)]
 
 
 def _perceptron(widths: list[int], settings: Settings) -> Any:

@@ -12,6 +12,9 @@ from backburn.kit.train.normalise import Normalised
 from backburn.kit.train.rater import Rater
 
 _TAIL = 3.0  # standard deviations, past which an advantage grows only as its logarithm
+# A saved policy takes its likeliest action. Where several are about as good, that can be a loop
+# which sampling breaks, and so never learns of. So the logits grow to this multiple by the end.
+_SHARPEST = 4.0
 
 
 class Rating:
@@ -25,6 +28,8 @@ class Rating:
         self, rate: float, should_stop: Callable[[], bool], *, critic_only: bool = False
     ) -> dict[str, float] | None:
         """One rollout, and updates on the groups that it finished. None if it was stopped."""
+        spent = max(1 - rate / self._settings.learning_rate, 0)
+        self.policy.sharpness.fill_(_SHARPEST**spent**2)
         for _ in range(self._settings.rollout):
             self._step()
             if should_stop():

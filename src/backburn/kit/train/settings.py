@@ -12,7 +12,7 @@ DEFAULT_STEPS = 200_000
 ONLY_WITH_ROWS = ("rows", "group", "clock")
 DEFAULTS_WITH_ROWS = {
     "envs": 48,
-    "rollout": 200,
+    "rollout": 128,
     "batch": 1024,
     "epochs": 2,
     "learning_rate": 4e-3,

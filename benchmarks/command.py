@@ -23,19 +23,19 @@ ON_LAND, PLANNED_ON_LAND = 100, 20
 PLANNED_LAND = "bitterroot.tif" + COARSE  # on its own cells, one incident can take 20 minutes
 ATTACKED = 100  # incidents of Easy and of Hard
 
-# What the planner does without: the preset, and how many incidents.
+# What the planner does without, and on how many incidents of which presets.
 WORTH = {
-    "the forecast": ("Hard", 150),
-    "indirect line": ("Large", 60),
-    "burning out": ("Large", 60),
-    "redirection and recall": ("Hard", 100),
-    "leaving a unit at base": ("Easy", 150),
-    "crew": ("Large", 40),
-    "engine": ("Medium", 200),
-    "helicopter": ("Medium", 200),
-    "tanker": ("Medium", 200),
-    "dozer": ("Medium", 100),
-    "smokejumpers": ("Outbreak", 150),
+    "the forecast": {"Hard": 500},
+    "indirect line": {"Large": 80},
+    "burning out": {"Large": 100},
+    "redirection and recall": {"Hard": 100, "Medium": 60},
+    "leaving a unit at base": {"Easy": 40},
+    "crew": {"Large": 60, "Medium": 60, "Hard": 30, "Easy": 80},
+    "engine": {"Easy": 200, "Medium": 80},
+    "helicopter": {"Outbreak": 60, "Medium": 60, "Easy": 80},
+    "tanker": {"Outbreak": 30},
+    "dozer": {"Large": 40, "Medium": 120},
+    "smokejumpers": {"Outbreak": 50},
 }
 
 
@@ -98,10 +98,11 @@ def planning(results: Results) -> None:
 
 def worth(results: Results) -> None:
     rows = {}
-    for lacking, (world, count) in WORTH.items():
-        whole, without = (results(world, policy, count) for policy in ("planner", lacking))
-        rows[lacking] = [world, str(whole.shape[1]), scored(whole, without)]
-    table("without", ("on", "incidents", "the planner loses"), rows)
+    for lacking, worlds in WORTH.items():
+        for world, count in worlds.items():
+            whole, without = (results(world, policy, count) for policy in ("planner", lacking))
+            rows[f"{lacking}, on {world}"] = [str(whole.shape[1]), scored(whole, without)]
+    table("without", ("incidents", "the planner loses"), rows)
 
 
 def land(results: Results) -> None:

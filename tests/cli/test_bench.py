@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from backburn.wildfire.bench import Figure, Report
-from backburn.wildfire.bench.loops import HARD, batch_loop, single_loop
+from backburn.wildfire.bench.loops import HARD, HARD_V1, batch_loop, single_loop
 from backburn.wildfire.bench.race import race
 
 pytestmark = pytest.mark.slow
@@ -25,7 +25,7 @@ def test_json_has_every_figure_and_what_it_comes_from():
     assert set(figures) == {
         *("batch_map", "batch_features", "single", "copy_limit", "threads", "area_time"),
         *("area_time_airflow", "area_memory", "map_time", "memory", "warm_start"),
-        *("town_time", "clone", "clone_future"),
+        *("town_time", "clone", "clone_future", "v1_minutes"),
     }
     steps, cartpole = figures["batch_map"]["behind"].values()
     assert figures["batch_map"]["value"] == pytest.approx(steps / cartpole)
@@ -103,3 +103,20 @@ def test_the_table_says_when_a_target_is_missed():
         "| speed | 2× | ≥ 2× | no | 123,000 steps/s |",
         "| size | 55.6 KiB | ≤ 64 KiB | yes |  |",
     ]
+
+
+def test_the_batch_loop_counts_the_minutes_that_episodes_last():
+    envs = gym.make_vec(HARD_V1, num_envs=2, observation="features")
+    loop, step, finished, now = batch_loop(envs, by_minutes=True), envs.step, [], []
+
+    def watched(actions):
+        *_, terminated, truncated, info = result = step(actions)
+        finished.extend(info["minute"][terminated | truncated])
+        now.append(info["minute"][~(terminated | truncated)].sum())
+        return result
+
+    envs.step = watched
+    loop()
+    finished.clear()
+    counted = sum(loop() for _ in range(400))
+    assert len(finished) > 3 and counted == sum(finished) + now[-1] - now[0]

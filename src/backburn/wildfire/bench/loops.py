@@ -13,6 +13,7 @@ import numpy as np
 from backburn.wildfire.bench.race import Loop
 
 HARD = "backburn/Wildfire-Hard-v0"
+HARD_V1 = "backburn/Wildfire-Hard-v1"
 ORDER_CHANCE = 0.1
 _STEPS_A_CALL = 200
 _SETTLING_STEPS = 400  # so that the episodes of a batch are at all ages
@@ -53,7 +54,8 @@ def single_loop(env: gym.Env) -> Loop:
     return loop
 
 
-def batch_loop(envs: gym.vector.VectorEnv) -> Loop:
+def batch_loop(envs: gym.vector.VectorEnv, *, by_minutes: bool = False) -> Loop:
+    """It counts steps, or else the minutes that they simulate."""
     _, info = envs.reset(seed=0)
     count, choices = info["action_mask"].shape
     random = np.random.default_rng(0)
@@ -66,7 +68,10 @@ def batch_loop(envs: gym.vector.VectorEnv) -> Loop:
         who, liking = next(draws)
         actions = np.zeros(count, np.int64)
         actions[who] = (info["action_mask"][who] * liking).argmax(axis=1)
+        before = info["minute"]
         _, _, terminated, truncated, info = envs.step(actions)
+        if by_minutes:
+            return int((info["minute"] - before).clip(0).sum())
         stepped, resetting = count - resetting, int(np.count_nonzero(terminated | truncated))
         return stepped
 

@@ -6,7 +6,14 @@ from typing import Any
 import gymnasium as gym
 
 from backburn.wildfire.bench.figures import Figure
-from backburn.wildfire.bench.loops import HARD, batch_loop, cartpole_loop, copy_loop, single_loop
+from backburn.wildfire.bench.loops import (
+    HARD,
+    HARD_V1,
+    batch_loop,
+    cartpole_loop,
+    copy_loop,
+    single_loop,
+)
 from backburn.wildfire.bench.race import race
 
 BATCH = 256
@@ -47,6 +54,14 @@ def against_cartpole(seconds: float) -> list[Figure]:
         behind={"µs a step": 1e6 / rates["batch_map"], "a copy": 1e6 / rates["copy"]},
     )
     return [*figures, limit]
+
+
+def deciding(seconds: float) -> list[Figure]:
+    envs = gym.make_vec(HARD_V1, num_envs=BATCH, observation="features")
+    rates = race({"cartpole": cartpole_loop(), "v1": batch_loop(envs, by_minutes=True)}, seconds)
+    measure = f"Hard-v1, batch of {BATCH}, features: simulated minutes against CartPole's steps"
+    behind = {"minutes/s": rates["v1"], "for CartPole": rates["cartpole"]}
+    return [Figure("v1_minutes", measure, rates["v1"] / rates["cartpole"], "×", 2.0, behind=behind)]
 
 
 def cloning(seconds: float) -> list[Figure]:

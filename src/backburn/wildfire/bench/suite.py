@@ -16,7 +16,8 @@ def measure(
     if not 0.1 <= seconds <= _LONGEST:
         raise InputError(f"seconds: give a number from 0.1 to {_LONGEST:,.0f}, not {seconds!r}")
     stages: dict[str, Callable[[], list[Figure]]] = {
-        "Stepping beside CartPole": lambda: stepping.against_cartpole(0.4 * seconds),
+        "Stepping beside CartPole": lambda: stepping.against_cartpole(0.3 * seconds),
+        "Stepping version 1": lambda: stepping.deciding(0.1 * seconds),
         "Stepping on two threads": lambda: stepping.two_threads(0.2 * seconds),
         "Burning a larger fire": lambda: scaling.larger_fire(0.2 * seconds),
         "Stepping on a larger map": lambda: scaling.larger_map(0.1 * seconds),

@@ -256,6 +256,13 @@ def is_path(given: object) -> TypeGuard[_Path]:
     return isinstance(given, str | os.PathLike)
 
 
+def names_a_file(given: object) -> TypeGuard[_Path]:
+    """Where text may also be values, such as "3.5,4"."""
+    if isinstance(given, str):
+        return os.path.exists(given) or os.path.splitext(given)[1][1:].isalpha()
+    return is_path(given)
+
+
 def _checksum(layer: np.ndarray) -> int:
     return zlib.crc32(np.ascontiguousarray(layer).data)
 

@@ -15,7 +15,7 @@ import numpy as np
 from backburn.kit.core.arguments import whole
 from backburn.kit.errors import InputError, InputWarning, did_you_mean, label, quote, within
 from backburn.wildfire.land.fuels import UNBURNABLE
-from backburn.wildfire.land.landscape import Cell, Landscape, is_path
+from backburn.wildfire.land.landscape import Cell, Landscape, is_path, names_a_file
 from backburn.wildfire.land.places import (
     Ignitions,
     base_cell,
@@ -174,10 +174,10 @@ def _ignitions(land: Landscape, given: Any, files: list[Path]) -> tuple[Cell, ..
     """Places, vector files, or a list of both."""
     items = [given] if is_path(given) else given
     burned = [burned_behind(given)]
-    if isinstance(items, list | tuple) and any(map(_names_a_file, items)):
+    if isinstance(items, list | tuple) and any(map(names_a_file, items)):
         from backburn.wildfire.files.vectors.fires import read_ignitions
 
-        paths, given = filter(_names_a_file, items), [i for i in items if not _names_a_file(i)]
+        paths, given = filter(names_a_file, items), [i for i in items if not names_a_file(i)]
         for path in paths:
             read = read_ignitions(Path(os.path.expanduser(path)), land, files)
             given += read
@@ -189,10 +189,6 @@ def _ignitions(land: Landscape, given: Any, files: list[Path]) -> tuple[Cell, ..
     if (behind >= land.shape).any():
         raise InputError("ignitions: its perimeter was drawn on another landscape")
     return Ignitions.behind(cells, behind[~np.isin(land.fuel[*behind.T], UNBURNABLE)])
-
-
-def _names_a_file(given: object) -> bool:
-    return isinstance(given, os.PathLike) or (is_path(given) and Path(given).suffix[1:].isalpha())
 
 
 def _at_least_one(field: str, cells: tuple[Cell, ...]) -> tuple[Cell, ...]:

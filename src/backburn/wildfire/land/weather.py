@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from backburn.kit.core.arguments import number, whole
 from backburn.kit.errors import InputError, quote, within
-from backburn.wildfire.land.landscape import IF_GIVEN, is_path
+from backburn.wildfire.land.landscape import IF_GIVEN, is_path, names_a_file
 from backburn.wildfire.land.quantities import (
     DRY_AFTERNOON,
     LIMITS,
@@ -190,7 +190,7 @@ class Weather:
 
 
 def _moisture_fields(given: object) -> dict[str, Any]:
-    if is_path(given) and (os.path.splitext(given)[1][1:].isalpha() or os.path.exists(given)):
+    if names_a_file(given):
         from backburn.wildfire.files.weather.fms import read_moistures
 
         file = Path(os.path.expanduser(given))

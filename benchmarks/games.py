@@ -64,6 +64,7 @@ POLICIES: dict[str, Callable[[Any], Any]] = {
     # The planner without each of these. So too "the forecast", and each class.
     "indirect line": _handicapped(missions=(CUT_LINE,)),
     "burning out": _handicapped(missions=(BURN_OUT,)),
+    "line and burning out": _handicapped(missions=(CUT_LINE, BURN_OUT)),
     "redirection and recall": _handicapped(redirection=True),
     "leaving a unit at base": _handicapped(reserve=True),
 }

@@ -10,6 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from backburn.kit.errors import InputError, InputWarning
+from backburn.wildfire.physics.state import ALIGHT, BURNED, INTACT
 from backburn.wildfire.task.command.menu import FIRST_HOMES, HOMES
 from backburn.wildfire.task.enquiry import options, prospect
 from tests.wildfire.command.scenes import told, v1
@@ -259,6 +260,32 @@ def test_words_number_the_columns_and_give_the_work_in_hand_and_the_score():
     assert re.search(r"crew 1: working.*, at r\d+c\d+ for \d+ min more", briefing)
     briefings = [env.step("wait(120)")[0] for _ in range(2)]
     assert f"Your score is {env.score().score:.2f}." in briefings[-1]
+    assert f"against ${env.score().twin_loss / 1000:.0f}k with no response" in briefings[-1]
+
+
+def test_words_count_every_structure_that_the_outlook_burns():
+    env, seen = v1("Large", actions="text"), set()
+    for seed in range(3):
+        policy, (briefing, info), ended = env.make_policy("doctrine"), env.reset(seed=seed), False
+        while not ended:
+            briefing, _, terminated, truncated, info = env.step(policy(briefing, info))
+            ended, world = terminated or truncated, env._world._incidents.memory.world(0)
+            at_risk = sum(
+                house.state == ALIGHT
+                or (
+                    house.state == INTACT
+                    and world.outlook[house.cell].arrival > 0
+                    and world.cells[house.cell].state != BURNED
+                )
+                for house in world.structures
+            )
+            strays = "".join(re.findall(r"outside any group: (.*)", briefing))
+            counts = re.findall(r"(\d+) (?:to burn|ALIGHT)", briefing.replace(strays, ""), re.M)
+            counts += re.findall(r"and (\d+) more", strays)
+            if "reached later" not in briefing:  # those have no counts
+                assert sum(map(int, counts)) + strays.count("S") == at_risk, briefing
+                seen |= {word for word in ("outside any", "cleared,") if word in briefing}
+    assert len(seen) == 2
 
 
 def test_every_look_is_answered_in_the_briefing():

@@ -10,10 +10,11 @@ import numpy as np
 from backburn.wildfire.fleet.orders import can_recall
 from backburn.wildfire.fleet.state import ATTACK
 from backburn.wildfire.physics.state import LOST
+from backburn.wildfire.task.score import Score
 from backburn.wildfire.task.snapshot import Window, snapshot
 from backburn.wildfire.task.state import AHEAD, TARGET_NAMES
 from backburn.wildfire.task.survey import THREAT_MINUTES
-from backburn.wildfire.text import fleet, inspection, outlook, wording
+from backburn.wildfire.text import fleet, inspection, outlook, places, wording
 from backburn.wildfire.text.situation import Situation
 from backburn.wildfire.view.text import characters, meanings
 
@@ -52,11 +53,11 @@ def write(
     news: list[str],
     replies: Sequence[Reply],
     turn: str,
-    score: float | None = None,
+    score: Score | None = None,
 ) -> str:
     opening = [_title(situation, turn)]
     decisions = situation.task.decisions
-    opening += [] if score is None else [f"Your score is {score:.2f}."]
+    opening += [] if score is None else [_verdict(situation, score)]
     fire = [*outlook.fires(situation), *outlook.holds(situation)] if decisions else _fire(situation)
     fixed, structures = [*fire, *_weather(situation)], outlook.homes if decisions else _structures
     most_tokens = MOST_TOKENS_WITH_DECISIONS if decisions else MOST_TOKENS
@@ -92,6 +93,14 @@ def _title(situation: Situation, turn: str) -> str:
         ending = "the fire has stopped" if situation.outcome.terminated else "time is up"
         title += f"\nThe incident is over: {ending}."
     return title
+
+
+def _verdict(situation: Situation, score: Score) -> str:
+    return (
+        f"Your score is {score.score:.2f}. By {situation.task.horizon_minutes:.0f} min past the "
+        f"limit the loss is {places.dollars(score.loss)}, against "
+        f"{places.dollars(score.twin_loss)} with no response."
+    )
 
 
 def _replies(replies: Sequence[Reply], room: int) -> list[str]:

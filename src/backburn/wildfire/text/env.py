@@ -146,6 +146,6 @@ class TextEnv(Declared, gym.Env):
         }
         if self.task.decisions:
             info["replies_suffice"] = bool(turn.replies) and not (turn.minutes or turn.over or news)
-        score = self.score().score if situation.over and self.task.decisions else None
+        score = self.score() if situation.over and self.task.decisions else None
         self._said = briefing.write(situation, news, turn.replies, count, score), info
         return self._said[0], dict(info)

@@ -62,7 +62,9 @@ def _with_report(situation: Situation, unit: int, said: str) -> str:
         said += f", at {situation.at(record.goal)} for {more} more"
     if can_recall(record) and record.leave_by:
         said += f", {places.margin(record.leave_by - situation.now)}"
-    if state.AVAILABLE < record.report != state.IN_DANGER and record.phase != state.READY:
+    is_at_it_again = record.report == state.NO_WORK and record.activity > state.MOVING
+    has_news = state.AVAILABLE < record.report != state.IN_DANGER and not is_at_it_again
+    if has_news and record.phase != state.READY:
         said += f"; it {SAYS[state.REPORTS[record.report - 1]]}"
     return said
 

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from backburn.wildfire.fleet.ground import GUARD_REACH
 from backburn.wildfire.fleet.orders import can_recall
 from backburn.wildfire.physics.state import ALIGHT, BURNED, INTACT, LINE, LOST
@@ -14,6 +16,8 @@ from backburn.wildfire.task.command.menu import (
 )
 from backburn.wildfire.text import inspection, places, wording
 from backburn.wildfire.text.situation import Situation
+
+_MOST_STRAYS = 3
 
 
 def fires(situation: Situation) -> list[str]:
@@ -56,30 +60,63 @@ def homes(situation: Situation, most: int) -> list[str]:
     said = f"STRUCTURES: {len(states):,} in all, {(states == LOST).sum():,} lost, "
     said += f"{situation.fire.alight_count:,} alight."
     names = [name for name in PLACE_NAMES[FIRST_HOMES:FIRST_ROAD] if situation.target(name)]
-    groups = sorted((_group(situation, name) for name in names), key=lambda group: group[0])
-    threatened = [words for soonest, words in groups if math.isfinite(soonest)][:most]
-    quiet = [words for soonest, words in groups if not math.isfinite(soonest)]
-    rest = [f"- not reached in the outlook: {', '.join(quiet)}"] if quiet else []
-    return [said, *threatened, *rest]
+    groups = {name: _group(situation, name) for name in names}
+    names.sort(key=lambda name: groups[name][0])
+    reached = [name for name in names if math.isfinite(groups[name][0])]
+    lines = [said, *(groups[name][1] for name in reached[:most]), *_strays(situation, names)]
+    for heading, listed in (
+        ("reached later", reached[most:]),
+        ("not reached", names[len(reached) :]),
+    ):
+        if listed:
+            where = (f"{name} {situation.at(situation.target(name))}" for name in listed)
+            lines.append(f"- {heading} in the outlook: {', '.join(where)}")
+    return lines
+
+
+def _minutes_to_fire(situation: Situation) -> np.ndarray:
+    """For each structure: 0 if it is alight, and infinity if the outlook spares it."""
+    cells, states = situation.structures["cell"], situation.structures["state"]
+    expected = situation.state["outlook"]["arrival"][cells]
+    exposed = (states == INTACT) & (expected > 0) & (situation.cells["state"][cells] != BURNED)
+    minutes = np.where(exposed, (expected - situation.now).clip(0), math.inf)
+    return np.where(states == ALIGHT, 0.0, minutes)
+
+
+def _strays(situation: Situation, names: list[str]) -> list[str]:
+    """Those at risk that a unit sent to a group would not reach."""
+    minutes, cells = _minutes_to_fire(situation), situation.structures["cell"]
+    for name in names:
+        minutes[situation.metres_to(situation.target(name), cells) <= GUARD_REACH] = math.inf
+    count = int(np.isfinite(minutes).sum())
+    said = [
+        f"S{n + 1} {situation.at(cells[n])} "
+        + (
+            "ALIGHT"
+            if situation.structures["state"][n] == ALIGHT
+            else f"in {wording.minutes(minutes[n])}"
+        )
+        for n in minutes.argsort(kind="stable")[: min(count, _MOST_STRAYS)]
+    ]
+    more = f", and {count - len(said):,} more" * (count > len(said))
+    return [f"- to burn, outside any group: {', '.join(said)}{more}"] if said else []
 
 
 def _group(situation: Situation, name: str) -> tuple[float, str]:
     """The minutes until fire is at a group of homes, and its line."""
     middle, houses = situation.target(name), situation.structures
-    cells = houses["cell"]
-    near = situation.metres_to(middle, cells) <= GUARD_REACH
-    state, expected = situation.cells["state"][cells], situation.state["outlook"]["arrival"][cells]
-    exposed = near & (houses["state"] == INTACT) & (expected > 0) & (state != BURNED)
-    exposed &= state != LINE
-    alight = int((near & (houses["state"] == ALIGHT)).sum())
-    where = f"{name} {situation.at(middle)}"
-    if not (alight or exposed.any()):
-        return math.inf, where
-    soonest = 0.0 if alight else float(expected[exposed].min()) - situation.now
+    minutes, where = _minutes_to_fire(situation), f"{name} {situation.at(middle)}"
+    at_risk = np.isfinite(minutes) & (situation.metres_to(middle, houses["cell"]) <= GUARD_REACH)
+    if not at_risk.any():
+        return math.inf, ""
+    soonest, exposed = float(minutes[at_risk].min()), at_risk & (houses["state"] == INTACT)
+    alight = int(at_risk.sum() - exposed.sum())
     said = [f"{alight} ALIGHT"] if alight else []
     if exposed.any():
-        first = wording.minutes(expected[exposed].min() - situation.now)
-        said.append(f"{exposed.sum()} to burn, the first in {first}")
+        cleared = int((exposed & (situation.cells["state"][houses["cell"]] == LINE)).sum())
+        despite = f" ({cleared} cleared, which tall flames may cross)" * bool(cleared)
+        first = wording.minutes(minutes[exposed].min())
+        said.append(f"{exposed.sum()} to burn{despite}, the first in {first}")
     guards = sum(
         can_recall(unit) and situation.metres(unit.target, middle) <= GUARD_REACH
         for unit in situation.units

@@ -25,13 +25,14 @@ ATTACKED = 100  # incidents of Easy and of Hard
 
 # What the planner does without, and on how many incidents of which presets.
 WORTH = {
-    "the forecast": {"Hard": 500},
-    "indirect line": {"Large": 80},
-    "burning out": {"Large": 100},
-    "redirection and recall": {"Hard": 100, "Medium": 60},
+    "the forecast": {"Large": 40, "Hard": 100},
+    "indirect line": {"Large": 80, "Hard": 100},
+    "burning out": {"Large": 100, "Hard": 100},
+    "line and burning out": {"Large": 60},
+    "redirection and recall": {"Hard": 500, "Medium": 60},
     "leaving a unit at base": {"Easy": 40},
-    "crew": {"Large": 60, "Medium": 60, "Hard": 30, "Easy": 80},
-    "engine": {"Easy": 200, "Medium": 80},
+    "crew": {"Large": 120, "Medium": 60, "Hard": 30, "Easy": 80},
+    "engine": {"Outbreak": 80, "Easy": 200, "Medium": 80, "Hard": 400},
     "helicopter": {"Outbreak": 60, "Medium": 60, "Easy": 80},
     "tanker": {"Outbreak": 30},
     "dozer": {"Large": 40, "Medium": 120},
@@ -99,10 +100,13 @@ def planning(results: Results) -> None:
 def worth(results: Results) -> None:
     rows = {}
     for lacking, worlds in WORTH.items():
-        for world, count in worlds.items():
-            whole, without = (results(world, policy, count) for policy in ("planner", lacking))
-            rows[f"{lacking}, on {world}"] = [str(whole.shape[1]), scored(whole, without)]
-    table("without", ("incidents", "the planner loses"), rows)
+        said = [
+            f"{world}, {count}: "
+            + scored(*(results(world, policy, count) for policy in ("planner", lacking)))
+            for world, count in worlds.items()
+        ]
+        rows[lacking] = [said[0], "; ".join(said[1:])]
+    table("without", ("id, incidents: the planner loses", "on the other ids tried"), rows)
 
 
 def land(results: Results) -> None:

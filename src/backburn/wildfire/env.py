@@ -99,6 +99,8 @@ class Declared:
 class Native(Declared):
     """What the single and the vector environment share."""
 
+    _viewer: "Viewer | None" = None  # Gymnasium 1.0 closes even a batch that was never made
+
     def _open(
         self, count: int, threads: int, render_mode: str | None, arguments: Mapping[str, Any]
     ) -> None:
@@ -107,7 +109,6 @@ class Native(Declared):
             hint = did_you_mean(render_mode, modes)
             raise InputError(f"render_mode: {render_mode!r} is unknown; {hint}")
         self.render_mode = render_mode
-        self._viewer: Viewer | None = None
         self._incidents = incidents = Incidents(count, threads, arguments)
         self._judge = Judge(incidents)
         self.action_names, self.feature_names = incidents.action_names, incidents.feature_names

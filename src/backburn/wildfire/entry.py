@@ -22,15 +22,16 @@ def make(**arguments: Any) -> gym.Env:
 make.metadata = WildfireEnv.metadata  # type: ignore[attr-defined]  # `gym.make` reads its modes
 
 
-def make_vec(num_envs: int = 1, **arguments: Any) -> gym.vector.VectorEnv:
+def make_vec(num_envs: int = 1, threads: int = 1, **arguments: Any) -> gym.vector.VectorEnv:
+    """`backburn train` looks for `threads` in this signature."""
     if not _asks_for_text(arguments):
         from backburn.wildfire.vector import WildfireVectorEnv
 
-        return WildfireVectorEnv(num_envs, **arguments)
+        return WildfireVectorEnv(num_envs, threads=threads, **arguments)
     from backburn.wildfire.text.vector import TextVectorEnv
 
     del arguments["actions"]
-    return TextVectorEnv(num_envs, **arguments)
+    return TextVectorEnv(num_envs, threads=threads, **arguments)
 
 
 def _asks_for_text(arguments: dict[str, Any]) -> bool:

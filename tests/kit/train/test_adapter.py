@@ -67,6 +67,12 @@ def test_the_native_wildfire_gives_the_transitions_of_dummy_vec_env():
     assert min(endings) > 0
 
 
+@pytest.mark.parametrize("name", ["Easy-v1", "Hard-v1", "Outbreak-v1", "Hard-v0"])
+def test_the_wildfire_trains_on_its_own_batch_and_threads(name):
+    envs = make_vector(env_factory(f"backburn/Wildfire-{name}", {}), 4, threads=2)
+    assert envs._incidents.memory.lanes == 2
+
+
 def test_the_grid_views_masks_are_those_of_dummy_vec_env():
     make = env_factory(EASY, {"observation": "features", "actions": "grid", "minutes": 9})
     rng = np.random.default_rng(0)

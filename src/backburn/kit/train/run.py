@@ -70,7 +70,8 @@ def train(
             folder = Folder(Path(out).expanduser(), identity, stack)
             saved = folder.read_checkpoint()
         threads = min(chosen.threads, os.cpu_count() or 1)
-        stack.enter_context(process.training_mode(threads))
+        # A rater is too small to gain from threads, and torch's would spin while the batch steps.
+        stack.enter_context(process.training_mode(1 if chosen.rows else threads))
         seed_globals(seed % 2**32)
         envs = vectors.make_vector(task.make, chosen.envs, threads, chosen.clock)
         stack.enter_context(closing(envs))

@@ -56,7 +56,10 @@ def _native_works(make: EnvFactory) -> bool:
             space = envs.single_observation_space
             first = layout.flatten(space, envs.reset(seed=0)[0])
             envs.action_space.seed(0)
-            moved = layout.flatten(space, envs.step(envs.action_space.sample())[0])
+            for _ in range(20):  # a step may change nothing that is observed
+                moved = layout.flatten(space, envs.step(envs.action_space.sample())[0])
+                if not np.array_equal(first[1], moved[1]):
+                    break
             chosen = {"reset_mask": np.array([True, False])}
             after = layout.flatten(space, envs.reset(seed=0, options=chosen)[0])
     except Exception:  # it may refuse an argument or an option that the single one takes

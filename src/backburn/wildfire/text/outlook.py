@@ -60,10 +60,15 @@ def homes(situation: Situation, most: int) -> list[str]:
     said = f"STRUCTURES: {len(states):,} in all, {(states == LOST).sum():,} lost, "
     said += f"{situation.fire.alight_count:,} alight."
     names = [name for name in PLACE_NAMES[FIRST_HOMES:FIRST_ROAD] if situation.target(name)]
-    groups = {name: _group(situation, name) for name in names}
+    minutes, cells = _minutes_to_fire(situation), situation.structures["cell"]
+    groups, ungrouped = {}, minutes.copy()
+    for name in names:
+        near = situation.metres_to(situation.target(name), cells) <= GUARD_REACH
+        groups[name] = _group(situation, name, np.where(near, minutes, math.inf))
+        ungrouped[near] = math.inf
     names.sort(key=lambda name: groups[name][0])
     reached = [name for name in names if math.isfinite(groups[name][0])]
-    lines = [said, *(groups[name][1] for name in reached[:most]), *_strays(situation, names)]
+    lines = [said, *(groups[name][1] for name in reached[:most]), *_strays(situation, ungrouped)]
     for heading, listed in (
         ("reached later", reached[most:]),
         ("not reached", names[len(reached) :]),
@@ -83,30 +88,20 @@ def _minutes_to_fire(situation: Situation) -> np.ndarray:
     return np.where(states == ALIGHT, 0.0, minutes)
 
 
-def _strays(situation: Situation, names: list[str]) -> list[str]:
+def _strays(situation: Situation, minutes: np.ndarray) -> list[str]:
     """Those at risk that a unit sent to a group would not reach."""
-    minutes, cells = _minutes_to_fire(situation), situation.structures["cell"]
-    for name in names:
-        minutes[situation.metres_to(situation.target(name), cells) <= GUARD_REACH] = math.inf
-    count = int(np.isfinite(minutes).sum())
-    said = [
-        f"S{n + 1} {situation.at(cells[n])} "
-        + (
-            "ALIGHT"
-            if situation.structures["state"][n] == ALIGHT
-            else f"in {wording.minutes(minutes[n])}"
-        )
-        for n in minutes.argsort(kind="stable")[: min(count, _MOST_STRAYS)]
-    ]
+    houses, count, said = situation.structures, int(np.isfinite(minutes).sum()), []
+    for n in minutes.argsort(kind="stable")[: min(count, _MOST_STRAYS)]:
+        when = "ALIGHT" if houses["state"][n] == ALIGHT else f"in {wording.minutes(minutes[n])}"
+        said.append(f"S{n + 1} {situation.at(houses['cell'][n])} {when}")
     more = f", and {count - len(said):,} more" * (count > len(said))
     return [f"- to burn, outside any group: {', '.join(said)}{more}"] if said else []
 
 
-def _group(situation: Situation, name: str) -> tuple[float, str]:
+def _group(situation: Situation, name: str, minutes: np.ndarray) -> tuple[float, str]:
     """The minutes until fire is at a group of homes, and its line."""
     middle, houses = situation.target(name), situation.structures
-    minutes, where = _minutes_to_fire(situation), f"{name} {situation.at(middle)}"
-    at_risk = np.isfinite(minutes) & (situation.metres_to(middle, houses["cell"]) <= GUARD_REACH)
+    at_risk, where = np.isfinite(minutes), f"{name} {situation.at(middle)}"
     if not at_risk.any():
         return math.inf, ""
     soonest, exposed = float(minutes[at_risk].min()), at_risk & (houses["state"] == INTACT)

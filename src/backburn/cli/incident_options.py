@@ -1,7 +1,6 @@
 """The options with which `run`, `play` and `burn` describe an incident."""
 
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -131,7 +130,9 @@ def _crop(text: str) -> Any:
 
 
 def _is_file(text: str) -> bool:
-    return os.path.exists(text) or Path(text).suffix[1:].isalpha()
+    from backburn.wildfire.land.landscape import names_a_file
+
+    return names_a_file(text)
 
 
 def _ignition(text: str) -> Any:

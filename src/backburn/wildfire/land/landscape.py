@@ -259,7 +259,7 @@ def is_path(given: object) -> TypeGuard[_Path]:
 def names_a_file(given: object) -> TypeGuard[_Path]:
     """Where text may also be values, such as "3.5,4"."""
     if isinstance(given, str):
-        return os.path.exists(given) or os.path.splitext(given)[1][1:].isalpha()
+        return os.path.exists(given) or Path(given).suffix[1:].isalpha()
     return is_path(given)
 
 

@@ -48,7 +48,15 @@ def clear(world: World) -> None:
     erase(world.features, row_at(0), UNITS_AT)
     erase(world.mask, 0, ACTIONS)
     erase(world.jobs, 0, ACTIONS)
-    world.mask[0], world.features[row_at(0) + Fact.legal] = 1, 1.0
+    _allow_without_a_job(world, 0)
+
+
+@compiled
+def _allow_without_a_job(world: World, action: int) -> None:
+    """To stay at base or to go there. A margin left at 0 would read as deadly."""
+    world.mask[action] = 1
+    put(world, row_at(action) + Fact.legal, 1.0)
+    put(world, row_at(action) + Fact.margin, math.inf)
 
 
 @compiled
@@ -63,7 +71,7 @@ def gather(world: World, unit: Record) -> bool:
     if tasking.may_recall(world, unit):
         _size_up_own_job(world, unit)
         _write(world, 0)
-        world.mask[RECALL_ACTION], world.features[row_at(RECALL_ACTION) + Fact.legal] = 1, 1.0
+        _allow_without_a_job(world, RECALL_ACTION)
     legal = 0
     for action in range(1, ACTIONS):
         legal += world.mask[action]

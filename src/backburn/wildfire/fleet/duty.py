@@ -44,6 +44,7 @@ def keep_watch(world: World) -> None:
                 unit.idle_since = world.fire.now
             if not flies(unit) and can_recall(unit):
                 _look_out(world, unit)
+                world.fleet.overstays += 0.0 < unit.leave_by <= world.fire.now
 
 
 @compiled

@@ -8,10 +8,12 @@ import math
 from backburn.wildfire.fleet import danger, travel
 from backburn.wildfire.fleet.aiming import NOWHERE
 from backburn.wildfire.fleet.state import MOVING, ROUTE_STEPS
+from backburn.wildfire.kernel.bulk import prefetch_item
 from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.state import STEP_X, STEP_Y, metres_between, neighbour
 from backburn.wildfire.physics import queue
+from backburn.wildfire.physics.changes import fetch_block
 from backburn.wildfire.physics.state import BRUSH, GRASS
 
 FARTHEST_TRIP = 240.0  # min, beyond which a place is out of reach; our assumption
@@ -92,6 +94,7 @@ def _is_the_end(world: World, index: int, seeks_safety: bool) -> bool:
 
 @inlined
 def _queue(world: World, resource: Record, index: int, size: int) -> int:
+    _fetch_neighbours(world, index)
     way = world.ways[index]
     berth = danger.expected_at(world, index) - way.minute
     way.berth = min(way.berth, berth) if way.cost > 0.0 else math.inf  # it has to leave its own
@@ -101,6 +104,15 @@ def _queue(world: World, resource: Record, index: int, size: int) -> int:
     if world.searches.toward != NOWHERE:
         key += guess_minutes(world, resource, index, world.searches.toward)
     return queue.push(world.frontier, size, key, index)
+
+
+@inlined
+def _fetch_neighbours(world: World, index: int) -> None:
+    """So that they are in the processor's cache by the time that a cell leaves the queue."""
+    fetch_block(world, index, 1)
+    for row in range(-1, 2):
+        prefetch_item(world.outlook, index + row * world.site.stride - 1)
+        prefetch_item(world.outlook, index + row * world.site.stride + 2)
 
 
 @inlined

@@ -124,6 +124,7 @@ FLEET = record(
     backfires="i8",
     blocked="i8",
     call_outs="i8",
+    overstays="i8",  # minutes that units have spent past their margins
     reports=("i4", (1 + len(REPORTS),)),
     is_dark="?",
 )

@@ -146,6 +146,18 @@ def prefetch(_: Any, array: Any, start: Any, stop: Any) -> Any:
 
 
 @machine_code(_nothing)
+def prefetch_item(_: Any, array: Any, index: Any) -> Any:
+    """The same for the line in which one element begins. It is one instruction, with no loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(signature.args[0])(context, builder, arguments[0])
+        _prefetch(builder, builder.ptrtoint(builder.gep(view.data, [arguments[1]]), _WORD))
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate
+
+
+@machine_code(_nothing)
 def prefetch_record(_: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.ptrtoint(arguments[0], _WORD)

@@ -16,7 +16,7 @@ from backburn.wildfire.physics.alexandridis import AUTOMATON_SPEED
 from backburn.wildfire.physics.crown import FOLIAR_MOISTURE
 from backburn.wildfire.physics.ellipse import ambient_wind
 from backburn.wildfire.physics.rays import ANCHOR_REACH
-from backburn.wildfire.physics.state import OPTIONS
+from backburn.wildfire.physics.state import OPTIONS, RENEWALS
 
 REFRESH_MINUTES = 10.0  # min between updates of weather, moisture, airflow and rates; numerical
 PROJECTED_REFRESH = 0.4  # of the time looked ahead so far, between them in a projection; numerical
@@ -75,7 +75,7 @@ def make_room(
     memory.add(air=1, fire=1, cells=(rows + 2) * (columns + 2), front=area, burning=area)
     memory.add(nodes=option.node_rows * option.node_columns, structures=structure_count)
     memory.add(alight=structure_count)
-    memory.add_scratch(nearby=structure_count)
+    memory.add_scratch(nearby=structure_count, renewals=RENEWALS)
     memory.add(changed=64 + area // 64, due=min(8 * area, 128 + area // 4))
 
 

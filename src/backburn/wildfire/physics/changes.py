@@ -1,7 +1,7 @@
 """Keeping track of what has changed, so that no one need look at the whole map."""
 
-from backburn.wildfire.kernel.bulk import prefetch
-from backburn.wildfire.kernel.compiler import compiled
+from backburn.wildfire.kernel.bulk import prefetch_item
+from backburn.wildfire.kernel.compiler import compiled, inlined
 from backburn.wildfire.kernel.memory import Record, World
 from backburn.wildfire.land.state import locate
 
@@ -29,10 +29,12 @@ def touch(world: World, index: int) -> None:
     log_change(world, index)
 
 
-@compiled
+@inlined
 def fetch_block(world: World, index: int, reach: int) -> None:
-    """Start to bring the cells around one into the processor's cache."""
+    """Start to bring the cells around one into the processor's cache. `reach` is a literal."""
     for row in range(-reach, reach + 1):
         middle = index + row * world.site.stride
-        prefetch(world.cells, middle - reach, middle + reach + 1)
-        prefetch(world.ground, middle - reach, middle + reach + 1)
+        for column in range(-reach, reach + 1):
+            prefetch_item(world.cells, middle + column)
+        prefetch_item(world.ground, middle - reach)
+        prefetch_item(world.ground, middle + reach)

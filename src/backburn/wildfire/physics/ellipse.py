@@ -50,30 +50,45 @@ def open_wind(world: World, index: int) -> tuple[float, float]:
 @compiled
 def rate_cell(world: World, index: int) -> None:
     """Work out a burnable cell's ellipse under the present weather."""
+    wind_x, wind_y = open_wind(world, index)
+    head_x, head_y = drive(world, index, wind_x, wind_y)
+    shape_cell(world, index, wind_x, wind_y, head_x, head_y)
+
+
+@inlined
+def drive(world: World, index: int, wind_x: float, wind_y: float) -> tuple[float, float]:
+    """The factors of an open wind and of the slope, added as vectors in the plane of the slope."""
+    ground = world.ground[index]
+    bed = world.beds[ground.bed]
+    rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
+    steepness = rise_x * rise_x + rise_y * rise_y
+    per_wind = 1.0 / (ground_length(ground, wind_x, wind_y) + 1e-12)
+    by_wind = per_wind * _wind_factor(bed, length(wind_x, wind_y) * wind_adjustment(ground))
+    by_slope = rothermel.slope_factor(bed, 1.0) * math.sqrt(steepness / (1.0 + steepness))
+    return by_wind * wind_x + by_slope * rise_x, by_wind * wind_y + by_slope * rise_y
+
+
+@compiled
+def shape_cell(
+    world: World, index: int, wind_x: float, wind_y: float, head_x: float, head_y: float
+) -> None:
+    """Give a cell its ellipse, from its open wind and its `drive`."""
     cell, ground = world.cells[index], world.ground[index]
     bed = world.beds[ground.bed]
+    rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
+    factor = ground_length(ground, head_x, head_y)
+    per_head = 1.0 / (factor + 1e-12)
+
     added = added_moisture(cell, bed, world.fire.now) if is_treated(cell, world.fire.now) else 0.0
     m_1h, m_10h, m_100h = dead_moisture(world, index)
     m_1h += added
     calm_rate, heat = rothermel.calm_fire(bed, m_1h, m_10h + added, m_100h + added)
-
-    # Wind and slope add as vectors in the plane of the slope.
-    rise_x, rise_y = ground.rise_x / RISE_STEPS, ground.rise_y / RISE_STEPS
-    steepness = rise_x * rise_x + rise_y * rise_y
-    wind_x, wind_y = open_wind(world, index)
-    wind = length(wind_x, wind_y)
-    per_wind = 1.0 / (ground_length(ground, wind_x, wind_y) + 1e-12)
-    by_wind = per_wind * _wind_factor(bed, wind * wind_adjustment(ground))
-    by_slope = rothermel.slope_factor(bed, 1.0) * math.sqrt(steepness / (1.0 + steepness))
-    head_x, head_y = by_wind * wind_x + by_slope * rise_x, by_wind * wind_y + by_slope * rise_y
-    factor = ground_length(ground, head_x, head_y)
-    per_head = 1.0 / (factor + 1e-12)
-
     head_rate = max(calm_rate * (1.0 + factor), _CREEP)
     head_to_back = _sample(bed.shape_curve, min(math.sqrt(factor) * bed.shape_steps, CURVE_STEPS))
 
     if is_crowning(world, ground, rothermel.fireline_intensity(heat, head_rate)):
-        density = 0.01 * ground.crown_density
+        density, wind = 0.01 * ground.crown_density, length(wind_x, wind_y)
+        per_wind = 1.0 / (ground_length(ground, wind_x, wind_y) + 1e-12)
         critical = 60.0 * _crowning_intensity(world, ground) / heat
         climbs = (head_x * rise_x + head_y * rise_y) * (wind_x * rise_x + wind_y * rise_y)
         cosine = per_head * per_wind * (head_x * wind_x + head_y * wind_y + climbs)

@@ -11,6 +11,7 @@ from backburn.wildfire.physics.state import (
     BACKFIRE,
     BURNED,
     NO_SOURCE,
+    RENEWALS,
     ROTHERMEL,
     THREATENED,
     UNBURNED,
@@ -95,11 +96,24 @@ def step_minutes(world: World, start: int, end: int, direction: int) -> float:
 @compiled
 def retime(world: World, index: int) -> None:
     """Carry a threatened cell's progress over to a new ellipse, after weather or water."""
-    cell, ground, now = world.cells[index], world.ground[index], world.fire.now
-    gradient_x, gradient_y = ellipse.time_gradient(cell, ground)
-    was_stalled, speed = is_stalled(cell), ellipse.front_speed(cell)
+    before = world.renewals[0]
+    _note_front(world, index, before)
     ellipse.rate_cell(world, index)
-    slower = ellipse.refract(cell, ground, gradient_x, gradient_y)
+    _carry_over(world, before)
+
+
+@inlined
+def _note_front(world: World, index: int, before: Record) -> None:
+    cell = world.cells[index]
+    before.cell, before.stalled, before.speed = index, is_stalled(cell), ellipse.front_speed(cell)
+    before.gradient_x, before.gradient_y = ellipse.time_gradient(cell, world.ground[index])
+
+
+@compiled
+def _carry_over(world: World, before: Record) -> None:
+    index, speed, now = before.cell, before.speed, world.fire.now
+    cell = world.cells[index]
+    slower = ellipse.refract(cell, world.ground[index], before.gradient_x, before.gradient_y)
     cell.intensity = fireline_intensity(cell.heat, speed / slower)
     stalled = is_stalled(cell)
     if world.options.spread == ROTHERMEL:
@@ -108,7 +122,7 @@ def retime(world: World, index: int) -> None:
             stalled |= _catch_up(world, index)
         if slower < 1.0 and (cell.wet_until or cell.retardant_until):
             _hold_back(world, index)
-    elif stalled != was_stalled:
+    elif stalled != before.stalled:
         cell.time = now + (1e9 if stalled else world.options.automaton_minutes)
     if not stalled:
         cell.dies_at = 0.0
@@ -185,17 +199,44 @@ def close_corners(world: World, index: int) -> None:
 @compiled
 def refresh_front(world: World, minutes: float) -> None:
     """Bring the front up to date with the weather. A stalled stretch dies with its embers."""
-    now = world.fire.now
+    count = 0
     for position in range(world.fire.front_count):
         index = world.front[position]
         cell = world.cells[index]
         if cell.state != THREATENED:
             continue
-        if cell.retardant_until > now:
+        if cell.retardant_until > world.fire.now:
             burn_off_retardant(cell, world.cells[source_of(world, index)].intensity, minutes)
-        retime(world, index)
+        _note_front(world, index, world.renewals[count])
+        count += 1
+        if count == RENEWALS:
+            _renew(world, count)
+            count = 0
+    _renew(world, count)
+
+
+@compiled
+def _renew(world: World, count: int) -> None:
+    """`retime` for many cells, a stage at a time.
+
+    One cell is a long chain of roots and quotients. In short stages a processor overlaps several.
+    """
+    renewals, now = world.renewals, world.fire.now
+    for number in range(count):
+        each = renewals[number]
+        each.wind_x, each.wind_y = ellipse.open_wind(world, each.cell)
+    for number in range(count):
+        each = renewals[number]
+        each.head_x, each.head_y = ellipse.drive(world, each.cell, each.wind_x, each.wind_y)
+    for number in range(count):
+        each = renewals[number]
+        ellipse.shape_cell(world, each.cell, each.wind_x, each.wind_y, each.head_x, each.head_y)
+    for number in range(count):
+        each = renewals[number]
+        _carry_over(world, each)
+        cell = world.cells[each.cell]
         if 0.0 < cell.dies_at <= now:
-            drop(world, index, is_treated(cell, now))
+            drop(world, each.cell, is_treated(cell, now))
 
 
 @compiled

@@ -164,6 +164,20 @@ FIRE = record(
     speed_stopped="f8",  # m/min, summed over the stretches that suppression met
 )
 
+# A cell of the front while it is rated again: the front that it had, and what now drives it.
+RENEWAL = record(
+    cell="i4",
+    stalled="?",
+    speed="f8",  # m/min
+    gradient_x="f8",
+    gradient_y="f8",
+    wind_x="f8",
+    wind_y="f8",
+    head_x="f8",
+    head_y="f8",
+)
+RENEWALS = 64  # at a time
+
 QUEUED = record(key="f4", cell="i4")
 
 declare(single=True, options=OPTIONS, air=AIR, fire=FIRE)
@@ -171,6 +185,7 @@ declare(
     sized=False, beds=BED, cells=CELL, structures=STRUCTURE, nodes=NODE, front="i4", burning="i4"
 )
 declare(due=QUEUED, changed="i4", given_ignitions="i4", given_burned="i4", behaviour=BEHAVIOUR)
+declare(sized=False, renewals=RENEWAL)
 declare(alight="u2", nearby="u2", structure_cells="i4")
 # Where `rewind` keeps the fire.
 declare(single=True, kept_fire=FIRE, kept_air=AIR, kept_cell=CELL)

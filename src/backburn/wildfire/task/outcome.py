@@ -82,10 +82,10 @@ def _report(world: World, refused: bool, contained: bool, out: bool) -> None:
         outcome.events[which] = totals[which] - episode.counted[which]
         episode.counted[which] = totals[which]
     for which in range(_MORE_EVENT_COUNT if world.rules.decisions else 0):
-        if which < 3:
-            total = (fleet.call_outs, fire.breaches, fire.new_fires)[which]
+        if which < 4:
+            total = (fleet.call_outs, fire.breaches, fire.new_fires, fleet.overstays)[which]
         else:
-            total = np.int64(fleet.reports[which - 2])
+            total = np.int64(fleet.reports[which - 3])
         outcome.events[_EVENT_COUNT + which] = total - world.desk.counted[which]
         world.desk.counted[which] = total
 

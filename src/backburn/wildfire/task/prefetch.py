@@ -3,7 +3,7 @@
 A batch does not fit the processor's cache, and a world would otherwise wait for each line in turn.
 """
 
-from backburn.wildfire.kernel.bulk import prefetch, prefetch_record
+from backburn.wildfire.kernel.bulk import prefetch, prefetch_item, prefetch_record
 from backburn.wildfire.kernel.compiler import compiled
 from backburn.wildfire.kernel.memory import World
 from backburn.wildfire.physics.changes import fetch_block
@@ -39,19 +39,20 @@ def fetch_cells(world: World) -> None:
     if igniting or refreshing:
         prefetch(world.nodes, 0, min(world.options.node_rows * world.options.node_columns, _MOST))
         for position in range(min(fire.front_count, _MOST)):
-            prefetch(world.cells, world.front[position], world.front[position] + 1)
+            prefetch_item(world.cells, world.front[position])
+            prefetch_item(world.cells, world.front[position] + 1)  # where it may end
     if igniting:
         fetch_block(world, world.due[0].cell, 2)
-        prefetch(world.burning, fire.burning_count, fire.burning_count + 1)
+        prefetch_item(world.burning, fire.burning_count)
     if refreshing:
         for position in range(min(fire.front_count, _MOST)):
-            prefetch(world.ground, world.front[position], world.front[position] + 1)
+            prefetch_item(world.ground, world.front[position])
         for position in range(min(fire.burning_count, _MOST)):
             fetch_block(world, world.burning[position], 0)
     for which in range(AHEAD):
-        prefetch(world.cells, world.targets[which].cell, world.targets[which].cell + 1)
+        prefetch_item(world.cells, world.targets[which].cell)
     for unit in world.units:
         if unit.due <= end:
             fetch_block(world, unit.cell, 1)
         elif unit.holding or igniting:
-            prefetch(world.cells, unit.cell, unit.cell + 1)
+            prefetch_item(world.cells, unit.cell)

@@ -30,7 +30,7 @@ EVENTS = (
     "out",
 )
 # When a step is a decision, these follow.
-MORE_EVENTS = ("call_out", "breach", "new_fire", *REPORTS)
+MORE_EVENTS = ("call_out", "breach", "new_fire", "overstay", *REPORTS)
 
 RULES = record(
     decisions="?",

@@ -12,7 +12,7 @@ from gymnasium import spaces
 from backburn.kit.errors import InputError
 from backburn.kit.network import Network
 from backburn.kit.train import export, train
-from backburn.kit.train.groups import Dealer, Episode, baselines
+from backburn.kit.train.groups import Dealer, Episode, baselines, discounted
 from backburn.kit.train.normalise import Normalised
 from backburn.kit.train.rating import Rating
 from backburn.kit.train.settings import Settings
@@ -54,6 +54,7 @@ class Market(gym.Env):
         self.steps += 1
         reward = self.windfall + self.stalls[action] @ (1, -1)
         observation, info = self.observe()
+        info["events"] = {"odd": action % 2}
         return observation, reward, self.steps == 3, False, info
 
 
@@ -78,6 +79,13 @@ def test_it_learns_through_noise_that_defeats_plain_ppo():
     assert regret(plain) > 40
 
 
+@pytest.mark.parametrize("rows", [{**ROWS, "clock": "minute"}, {}])
+def test_a_charge_steers_the_learner_and_stays_out_of_the_curve(rows):
+    result = train(Market, steps=4000, settings={**rows, "charges": {"odd": 1e6}})
+    assert not any(result.network(*Market().reset(seed=seed)) % 2 for seed in range(50))
+    assert abs(result.curve[0]["return"]) < 1e5
+
+
 def test_each_seed_is_played_by_one_whole_group():
     seeds = []
     train(lambda: Market(seeds), steps=192, settings=ROWS)
@@ -94,6 +102,12 @@ def test_a_baseline_is_what_the_others_still_had_to_come_at_that_time():
     first, second, _ = baselines([group], gamma=1)
     assert first.expected.tolist() == [(24 + 32) / 2, (24 + 0) / 2, 0]
     assert second.expected.tolist() == [(7 + 32) / 2, (6 + 0) / 2]
+
+
+def test_credit_fades_by_each_step_s_own_factor():
+    values = np.array([1.0, 2.0, 4.0])
+    assert discounted(values, np.array([1, 0.5, 0.1])).tolist() == [1 + 2 + 2, 2 + 2, 4]
+    assert discounted(values, 0.5).tolist() == [1 + 1 + 1, 2 + 2, 4]
 
 
 @pytest.mark.parametrize("widths", [(8,), (8, 5)])
@@ -139,6 +153,9 @@ def test_a_run_resumes_and_one_seed_gives_one_network(tmp_path):
         (Market, {"widths": []}, "widths: with rows"),
         (Market, {"bootstrap": True}, "bootstrap: with rows"),
         (Market, {"clock": "hour"}, "clock: the environment's info has no 'hour'"),
+        (Market, {"charges": {"even": 1}}, r"charges: .*'events'] has no 'even'"),
+        (Market, {"charges": {"odd": "much"}}, "charges: odd: give a finite number"),
+        (Market, {"charges": 1}, "charges: must map the names of events"),
         (Market, {"clock": 3}, "clock: give a name"),
         (lambda: Market(pace=-1), {"clock": "minute"}, "fell within an episode"),
     ],

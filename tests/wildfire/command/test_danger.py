@@ -164,3 +164,25 @@ def test_the_forecast_s_errors_do_not_repeat():
         told_of.add(float(hidden(env)["forecast"]["wind"][1]))
         run(env, 10)
     assert len(told_of) == 6
+
+
+def test_each_minute_past_a_margin_is_an_overstay():
+    env, house = before_the_head(task={"classes": {"crew": {"line_rate": 0.2}}})
+    give(env, "protect", house)
+    assert run(env, until="in_danger")["overstay"] == 0
+    due = hidden(env)["units"]["leave_by"].max()
+    assert run(env, until="overrun")["overstay"] == pytest.approx(now(env) - due, abs=3)
+    assert now(env) - due > 6
+
+
+def test_staying_at_base_and_going_there_read_as_safe():
+    env = v1("Hard", observation="features")
+    waits, recalls = map(env.feature_names.index, ("wait_margin", "recall_margin"))
+    read = set()
+    observation, info = env.reset(seed=0)
+    policy = env.make_policy("doctrine")
+    while info["minute"] < 120:
+        is_out = bool(info["action_mask"][-1])
+        read.add((is_out, float(observation[recalls if is_out else waits])))
+        observation, *_, info = env.step(policy(observation, info))
+    assert read == {(False, 3), (True, 3)}

@@ -1,6 +1,7 @@
 """A Gymnasium vector environment as Stable-Baselines3 wants one."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ class Adapter(VecEnv):
     Observations are flattened. Actions count from 0, and a bounded `Box` runs from -1 to 1.
     """
 
-    def __init__(self, envs: VectorEnv) -> None:
+    def __init__(self, envs: VectorEnv, charges: Mapping[str, float] | None = None) -> None:
         self.envs, self.tally = envs, Tally(envs.num_envs)
+        self._charges = charges or {}
         self.options: dict[str, Any] = {}  # for every reset
         self.middle, self.reach = box_scale(envs.single_action_space)
         width = spaces.flatdim(envs.single_observation_space)
@@ -45,7 +47,7 @@ class Adapter(VecEnv):
         rows, ended = self._rows(observation), np.logical_or(terminated, truncated)
         self._masks = self._read_masks(observation, info)
         self.tally.add(rewards, ended, info)
-        rewards = np.array(rewards, np.float32)
+        rewards = np.array(rewards - self._charged(info), np.float32)
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         if ended.any():
             for i in ended.nonzero()[0].tolist():
@@ -66,6 +68,12 @@ class Adapter(VecEnv):
 
     def _step(self) -> tuple[Any, ...]:
         return self.envs.step(self._actions)
+
+    def _charged(self, info: dict[str, Any]) -> Any:
+        events = info.get("events", {})
+        for name in self._charges.keys() - events.keys():
+            raise InputError(f"charges: the environment's info['events'] has no {name!r}")
+        return sum(charge * events[name] for name, charge in self._charges.items())
 
     def _rows(self, observation: Any) -> np.ndarray:
         rows = layout.flatten(self.envs.single_observation_space, observation)

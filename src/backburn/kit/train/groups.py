@@ -13,7 +13,7 @@ from backburn.kit.train.settings import Settings
 
 HINTS = 4  # numbers about its group, which an episode's critic has beside the observation
 _LONGEST = 5_000  # steps of an episode, all of which are kept until it ends
-_DAMPING = 0.7  # the power of a group's spread by which its advantages are divided
+_DAMPING = 0.4  # the power of a group's spread by which its advantages are divided
 
 
 class Episode(NamedTuple):
@@ -31,7 +31,7 @@ class Dealer(Adapter):
     """Gives each member that ends the next of a run of seeds, and each seed `group` times."""
 
     def __init__(self, envs: VectorEnv, settings: Settings) -> None:
-        super().__init__(envs)
+        super().__init__(envs, settings.charges)
         self._group, self._clock = settings.group, settings.clock
         self.clocks = np.zeros(self.num_envs)
         self._dealt, self._first_seed = 0, 0
@@ -128,9 +128,10 @@ def _at(clocks: np.ndarray, times: np.ndarray) -> np.ndarray:
     return np.searchsorted(clocks, times, "right").clip(1) - 1 + (times > clocks[-1])
 
 
-def discounted(values: np.ndarray, factor: float) -> np.ndarray:
-    """The sum of each value and those after it."""
-    sums, total = np.zeros(len(values)), 0.0
-    for step, value in reversed(list(enumerate(values.tolist()))):
-        sums[step] = total = value + factor * total
-    return sums
+def discounted(values: np.ndarray, factors: Any) -> np.ndarray:
+    """The sum of each value and those after it, by one factor or by each step's own."""
+    sums, total = values.tolist(), 0.0
+    each = np.broadcast_to(factors, values.shape).tolist()
+    for step in reversed(range(len(sums))):
+        sums[step] = total = sums[step] + each[step] * total
+    return np.array(sums)

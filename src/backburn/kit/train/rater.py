@@ -10,6 +10,7 @@ from torch import nn
 
 from backburn.kit.train.groups import HINTS
 from backburn.kit.train.settings import Settings
+from backburn.kit.train.soap import Soap
 
 FORBIDDEN = -1e8  # the logit that sb3-contrib gives a masked action
 RARE = -5.0  # the logit that a rare action starts with
@@ -46,8 +47,7 @@ class Rater(nn.Module):
         last.bias.data[0] = _USUAL
         last.bias.data[list(settings.rare_actions)] = RARE
         self.critic[-1].weight.data *= 0.01
-        fused = torch.__version__ >= "2.4"
-        self.optimizer = torch.optim.Adam(self.parameters(), betas=(0.9, 0.99), fused=fused)
+        self.optimizer = Soap(self.parameters())
 
     def forward(self, observations: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
         """The log of each action's chance. Only legal ones are rated."""

@@ -92,7 +92,9 @@ class Rating:
             said = self.policy.critic(torch.from_numpy(context).float())[:, 0].numpy()
             values = np.append(baseline.expected + baseline.scale * said, 0)
             surprises = episode.rewards + gamma * values[1:] - values[:-1]
-            gains = discounted(surprises, gamma * self._settings.gae_lambda) / baseline.scale
+            # By the clock, so that an order's credit does not depend on how many others follow it.
+            fading = self._settings.gae_lambda ** np.diff(episode.clocks, append=episode.clocks[-1])
+            gains = discounted(surprises, gamma * fading) / baseline.scale
             parts.append((context, said + gains, gains))
         contexts, targets, advantages = (
             torch.from_numpy(np.concatenate(each)).float() for each in zip(*parts, strict=True)

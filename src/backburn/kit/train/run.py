@@ -73,9 +73,10 @@ def train(
         # A rater is too small to gain from threads, and torch's would spin while the batch steps.
         stack.enter_context(process.training_mode(1 if chosen.rows else threads))
         seed_globals(seed % 2**32)
-        envs = vectors.make_vector(task.make, chosen.envs, threads, chosen.clock)
+        charges = chosen.charges or {}
+        envs = vectors.make_vector(task.make, chosen.envs, threads, chosen.clock, charges)
         stack.enter_context(closing(envs))
-        adapted = groups.Dealer(envs, chosen) if chosen.rows else adapter.Adapter(envs)
+        adapted = groups.Dealer(envs, chosen) if chosen.rows else adapter.Adapter(envs, charges)
         env = normalise.Normalised(adapted, chosen)
         bar = stack.enter_context(Bar(lines=10, shown=progress))
         trainer = Trainer(task, env, budget, seed, bar)

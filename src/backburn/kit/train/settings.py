@@ -12,14 +12,13 @@ DEFAULT_STEPS = 200_000
 ONLY_WITH_ROWS = ("rows", "group", "clock")
 DEFAULTS_WITH_ROWS = {
     "envs": 48,
-    "rollout": 128,
-    "batch": 1024,
+    "batch": 512,
     "epochs": 2,
     "learning_rate": 4e-3,
     "entropy": 0.01,
     "gae_lambda": 0.98,
     "max_gradient": 10.0,
-    "widths": (48,),
+    "widths": (48, 24),
     "activation": "relu",
     "bootstrap": False,
     "normalise_rewards": False,
@@ -47,6 +46,7 @@ class Settings:
     rows: int = 0  # how many numbers each action has, at the end of the observation
     group: int = 6  # episodes on each seed
     clock: str = ""  # the time in `info` by which they are compared, if not their steps
+    charges: Mapping[str, float] | None = None  # for each count in `info["events"]`
     normalise_observations: bool = True
     normalise_rewards: bool = True
     curriculum: float = 0.0  # the share of the run over which difficulty rises to 1
@@ -93,6 +93,10 @@ def _checked(name: str, value: Any) -> Any:
         if not isinstance(value, str):
             raise InputError(f"clock: give a name in the environment's info, not {value!r}")
         return value
+    if name == "charges":
+        if not isinstance(value, Mapping | None):
+            raise InputError(f"charges: must map the names of events to numbers, not {value!r}")
+        return {str(k): number(f"charges: {k}", v) for k, v in value.items()} if value else None
     if isinstance(default, bool):
         if not isinstance(value, bool):
             raise InputError(f"{name}: give true or false, not {value!r}")

@@ -1,7 +1,7 @@
 """A Gymnasium vector environment whose members can be reset one by one."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import closing
 from typing import Any
 
@@ -19,13 +19,17 @@ from backburn.kit.network import layout
 
 
 def make_vector(
-    make: Callable[[], gym.Env], count: int, threads: int = 1, clock: str = ""
+    make: Callable[[], gym.Env],
+    count: int,
+    threads: int = 1,
+    clock: str = "",
+    events: Collection[str] = (),
 ) -> VectorEnv:
     """The native one if `make` names an id that has one. A function may wrap what it makes."""
     if isinstance(make, EnvFactory) and _native_works(make):
         return _native(make, count, threads)
     envs = SyncVectorEnv(
-        [lambda: _Member(make(), clock)] * count, autoreset_mode=AutoresetMode.DISABLED
+        [lambda: _Member(make(), clock, events)] * count, autoreset_mode=AutoresetMode.DISABLED
     )
     if len({id(env.unwrapped) for env in envs.envs}) < count:
         raise InputError("make_env: it must make a new environment each time that it is called")
@@ -70,9 +74,9 @@ def _native_works(make: EnvFactory) -> bool:
 class _Member(gym.Wrapper):
     """Keeps of `info` only what training reads, in types that can be batched."""
 
-    def __init__(self, env: gym.Env, clock: str) -> None:
+    def __init__(self, env: gym.Env, clock: str, events: Collection[str]) -> None:
         super().__init__(env)
-        self._masks, self._clock = mask_method(env), clock
+        self._masks, self._clock, self._events = mask_method(env), clock, events
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=dict(options) if options else None)
@@ -85,6 +89,8 @@ class _Member(gym.Wrapper):
             kept["is_success"] = bool(info["is_success"])
         if isinstance(parts := info.get("reward_components"), Mapping):
             kept["reward_components"] = {str(name): float(part) for name, part in parts.items()}
+        if self._events and isinstance(counts := info.get("events"), Mapping):
+            kept["events"] = {name: float(counts[name]) for name in self._events if name in counts}
         return observation, summed(reward), terminated, truncated, kept | self._time(info)
 
     def _time(self, info: dict[str, Any]) -> dict[str, Any]:

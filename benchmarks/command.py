@@ -1,10 +1,10 @@
 """The tables of docs/results/command.md: does command matter in version 1?
 
-python -m benchmarks.command [rules] [planning] [worth] [land] [attack] [--scale 1] [--seed 0]
+python -m benchmarks.command [rules] [learning] [planning] [worth] [land] [attack] [--seed 0]
 
-`rules` takes minutes, and the others hours. Each episode is kept in --out, and one that is there is
-not played again: empty it after a change. `--scale` multiplies the numbers of incidents. Tune with
-another `--seed`, so that the page's incidents stay unseen.
+`rules` and `learning` take minutes, and the others hours. Each episode is kept in --out, and one
+that is there is not played again: empty it after a change. `--scale` multiplies the numbers of
+incidents. Tune with another `--seed`, so that the page's incidents stay unseen.
 """
 
 import argparse
@@ -86,6 +86,17 @@ def rules(results: Results) -> None:
     print(f"The return is never further than {astray:.0e} from what the loss comes to.\n")
 
 
+def learning(results: Results) -> None:
+    for worlds in (INCIDENTS, dict.fromkeys(LANDSCAPES, ON_LAND)):
+        learned, usual = (
+            [results(world, policy, count) for world, count in worlds.items()]
+            for policy in ("learned", "doctrine")
+        )
+        rows = {"score": list(map(scored, learned))}
+        rows["lead over doctrine"] = list(map(scored, learned, usual))
+        table("`learned`", worlds, rows | {"loses a unit": _losing_a_unit(learned)})
+
+
 def planning(results: Results) -> None:
     planned = _on_presets(results, "planner")
     rivals = {name: _on_presets(results, name) for name in ("doctrine", "blind")}
@@ -134,7 +145,7 @@ def attack(results: Results) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (rules, planning, worth, land, attack)}
+    parts = {part.__name__: part for part in (rules, learning, planning, worth, land, attack)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--scale", type=float, default=1.0)

@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from backburn.wildfire import bench
-from benchmarks.speed import automaton, free_burn, large_map
+from benchmarks.speed import automaton, evaluation, free_burn, large_map
 
-PARTS = ("own", "pytorchfire", "pyretechnics", "memory")
+PARTS = ("own", "eval", "pytorchfire", "pyretechnics", "memory")
 
 
 def main() -> None:
@@ -17,6 +17,7 @@ def main() -> None:
     given = parser.parse_args()
     parts = {
         "own": lambda: list(bench.measure(given.seconds, cold=True).figures),
+        "eval": evaluation.measure,
         "pytorchfire": lambda: automaton.measure(given.seconds),
         "pyretechnics": lambda: free_burn.measure(given.shared, given.seconds),
         "memory": lambda: large_map.measure(given.shared),

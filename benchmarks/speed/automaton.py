@@ -46,7 +46,7 @@ def measure(seconds: float) -> list[Figure]:
             f"the batch, with map observations, against PyTorchFire: {name.title()}",
             rates[name] / rates["peer"],
             "×",
-            at_least=100.0,
+            at_least=140.0,
             behind={"steps/s": rates[name], "for PyTorchFire": rates["peer"]},
         )
         for name in MODELS

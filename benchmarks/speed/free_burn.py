@@ -35,7 +35,7 @@ def _compare(
         f"a free burn against pyretechnics: {name}",
         rates["ours"] / rates["peer"],
         "×",
-        at_least=20.0,
+        at_least=40.0,
         behind={"cells/s": rates["ours"], "for pyretechnics": rates["peer"]},
     )
 

@@ -15,8 +15,7 @@ from backburn.kit.reward import (
     RewardSpec,
     VectorReward,
 )
-from backburn.wildfire import Task
-from backburn.wildfire.policies import policy_names
+from backburn.wildfire.policies import POLICY_NAMES
 from tests.wildfire.incidents import assert_same, play, preset
 
 ID, COUNT = "backburn/Wildfire-Medium-v0", 3
@@ -119,7 +118,7 @@ def test_a_late_score_is_refused(view, mode):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("view", ["features", "grid", "text"])
-@pytest.mark.parametrize("name", policy_names(Task()))
+@pytest.mark.parametrize("name", POLICY_NAMES)
 def test_a_built_in_policy_plays_the_whole_batch_as_it_plays_each(name, view):
     envs, env = native(view, judge=True), single(view).unwrapped
     policy, scores = envs.make_policy(name), {}
@@ -136,7 +135,7 @@ def test_a_built_in_policy_plays_the_whole_batch_as_it_plays_each(name, view):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("actions", ["tactical", "grid", "text"])
-@pytest.mark.parametrize("name", policy_names(Task()))
+@pytest.mark.parametrize("name", POLICY_NAMES)
 @pytest.mark.parametrize("maker_was_reset", [False, True])
 def test_a_policy_in_another_environment_plays_that_one_or_refuses(name, actions, maker_was_reset):
     maker, env = (preset("Medium", actions=actions, minutes=20) for _ in range(2))

@@ -15,7 +15,7 @@ from gymnasium.vector import VectorEnv
 
 from backburn.kit.errors import InputError, did_you_mean
 from backburn.kit.reward import RewardSpec
-from backburn.wildfire.policies import make_policy, policy_names
+from backburn.wildfire.policies import POLICY_NAMES, make_policy
 from backburn.wildfire.task.command.vector import FACTS
 from backburn.wildfire.task.incidents import REVISION, Incidents, SavedState, difficulty_of
 from backburn.wildfire.task.score import Judge, Score, as_reward
@@ -45,20 +45,25 @@ _TRAINING = {
     "easiest": 0.5,
 }
 _RATING = {
-    "arguments": {"observation": "features"},
+    "arguments": {"observation": "features", "wait_minutes": 60},
     "steps": 2_000_000,
     "rows": FACTS,
+    "learning_rate": 3e-3,
     "clock": "minute",
     "bootstrap": False,
     "normalise_observations": False,
     "threads": 2,
 }
+# Overruns are too rare to learn from, and futile orders too cheap, so their signs are charged for.
+_SHARES_OF_AN_OVERRUN = {"overstay": 1 / 300, "in_danger": 1 / 1500}
+_DOLLARS_A_REPORT = dict.fromkeys(("too_hot", "no_work", "cut_off"), 1200.0)
 
 
 class Declared:
     """What every wildfire says of itself, in any view, alone or in a batch."""
 
     revision = REVISION
+    policy_names = POLICY_NAMES
     # They change neither the world nor the score.
     view_arguments = ("actions", "observation", "shaping", "wait_minutes", "reward", "judge")
     _incidents: Incidents
@@ -82,10 +87,6 @@ class Declared:
             "reward_spec: it follows from the task; make a new environment with "
             'task={"weights": ...}, or wrap this one in ComposedReward'
         )
-
-    @property
-    def policy_names(self) -> tuple[str, ...]:
-        return policy_names(self.task)
 
     @property
     def assets(self) -> tuple[Path, ...]:
@@ -205,10 +206,16 @@ class WildfireEnv(Native, gym.Env):
     def training_defaults(self) -> dict[str, Any]:
         """For `backburn train`; docs/guide/train.md gives the reasons."""
         if self.task.decisions:
-            grid = {**_TRAINING, "arguments": _RATING["arguments"]}
-            return grid if self._incidents.grid else dict(_RATING)
+            grid = {**_TRAINING, "arguments": {"observation": "features"}}
+            return grid if self._incidents.grid else {**_RATING, "charges": self._charges()}
         recalls = [n for n, name in enumerate(self.action_names) if name.endswith("recall")]
         return {**_TRAINING, "rare_actions": [] if self._incidents.grid else recalls}
+
+    def _charges(self) -> dict[str, float]:
+        overrun = self.task.overrun_dollars
+        dollars = {name: share * overrun for name, share in _SHARES_OF_AN_OVERRUN.items()}
+        unit = self._incidents.memory.shared["rules"]["map_dollars"].item()
+        return {event: price / unit for event, price in (dollars | _DOLLARS_A_REPORT).items()}
 
     def make_policy(self, name: str) -> "Policy":
         """One of `policy_names`, to call as `policy(observation, info)`."""

@@ -33,6 +33,7 @@ def batches(monkeypatch):
         (EASY, "learned", {}),
         (HARD, "doctrine", {"arguments": {"task": {"wind_forecast": False}}}),
         (HARD, "blind", {}),
+        (HARD, "learned", {}),
     ],
 )
 def test_a_batch_changes_no_result(name, policy, options, batches, monkeypatch):

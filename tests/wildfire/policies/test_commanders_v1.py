@@ -1,9 +1,12 @@
-"""Doctrine and the planner, when a step is a decision."""
+"""The built-in commanders, when a step is a decision."""
 
 import numpy as np
 import pytest
 
+from backburn.kit.evaluate import evaluate
+from backburn.kit.network import Network
 from backburn.wildfire.land.state import HISTORY_ROWS, SKY_ROW_MINUTES
+from backburn.wildfire.policies import graduate
 from backburn.wildfire.policies.ensemble import Forecasts
 from backburn.wildfire.task.command.forecast import LEADS
 from tests.wildfire.command.scenes import v1
@@ -68,3 +71,24 @@ def test_doctrine_burns_out_in_the_night_before_a_windy_day():
     windy, calm = darkness_at_each_burn_out((7, 8)), darkness_at_each_burn_out((2, 3))
     assert all(windy + calm)
     assert len(windy) > 5 * (len(calm) + 1)  # a forecast of a calm day can err on the high side
+
+
+@pytest.mark.parametrize("name", ["Hard", "Outbreak"])
+def test_the_learned_commander_beats_doctrine(name):
+    doctrine, learned = (
+        evaluate(f"backburn/Wildfire-{name}-v1", policy, episodes=100, workers=1)["score"]
+        for policy in ("doctrine", "learned")
+    )
+    assert learned > doctrine + 0.03
+
+
+def test_the_learned_commander_is_its_file_and_reads_the_observation_alone():
+    played, other = v1("Hard"), v1("Hard")
+    other.reset(seed=1)
+    policy, stored = other.make_policy("learned"), Network.load(graduate.WEIGHTS, played)
+    (observation, info), actions = played.reset(seed=0), []
+    while info["minute"] < 120:
+        actions.append(policy(observation, {}))
+        assert actions[-1] == stored(observation, info)
+        observation, *_, info = played.step(actions[-1])
+    assert len(set(actions)) > 3

@@ -31,9 +31,9 @@ def against_cartpole(seconds: float) -> list[Figure]:
     }
     rates = race(loops, seconds)
     rows = (
-        ("batch_map", f"Hard, batch of {BATCH}, map observations, against CartPole", 2.0),
+        ("batch_map", f"Hard, batch of {BATCH}, map observations, against CartPole", 2.5),
         ("batch_features", f"Hard, batch of {BATCH}, features, against CartPole", 4.0),
-        ("single", "one Hard environment against CartPole", 0.4),
+        ("single", "one Hard environment against CartPole", 0.6),
     )
     figures = [
         Figure(
@@ -107,4 +107,4 @@ def two_threads(seconds: float) -> list[Figure]:
     rates = race(loops, seconds, time.perf_counter)
     measure = f"two threads against one, features, batch of {THREADED_BATCH:,}"
     behind = {"steps/s": rates["two"], "on one": rates["one"]}
-    return [Figure("threads", measure, rates["two"] / rates["one"], "×", 1.7, behind=behind)]
+    return [Figure("threads", measure, rates["two"] / rates["one"], "×", 1.8, behind=behind)]

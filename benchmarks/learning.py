@@ -48,7 +48,7 @@ def stock(minutes: float, seed: int) -> Trained:
 
 def _played(policy: Any) -> Any:
     given = {"arguments": {"observation": "features"}, "episodes": INCIDENTS["Hard"], "workers": 1}
-    episodes = evaluate(HARD_V1, policy, **given)["episodes"]
+    episodes = evaluate(HARD_V1, policy, **given)["per_episode"]
     return np.array(
         [
             (e["numerator"], e["denominator"], e["reward_components"]["overrun"] < 0)

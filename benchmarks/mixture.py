@@ -1,11 +1,14 @@
 """The incidents on which version 1's `learned` is trained. All their land is generated."""
 
+import logging
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
 from backburn.wildfire import Landscape
+
+logging.getLogger("backburn.chosen").disabled = True  # it would repeat for every copy
 
 
 def _wilderness(seed: int, steepness: float, cells: int = 192, cell_size: float = 45) -> Landscape:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 
@@ -11,6 +12,7 @@ class Stopwatch:
     seconds = 0.0
 
     def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(function)
         def timed(*arguments: Any, **keywords: Any) -> Any:
             began = time.perf_counter()
             try:

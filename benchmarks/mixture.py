@@ -22,7 +22,7 @@ def _wilderness(seed: int, steepness: float, cells: int = 192, cell_size: float 
 
     hills, plants = noise(3000), noise(500)
     hills *= steepness / np.median(np.hypot(*np.gradient(hills, cell_size)))
-    fuels = np.array((102, 122, 122, 122, 165, 165, 184, 184, 188))
+    fuels = np.array((102, 122, 122, 165, 165, 184, 184, 183, 188))
     fuel = fuels[np.digitize(plants, np.quantile(plants, np.arange(1, len(fuels)) / len(fuels)))]
     timber = fuel > 160
     return Landscape(
@@ -41,8 +41,8 @@ _ROADLESS = {"road_spacing": 1e7, "lake_chance": 0.2, "head_start": (10, 60)}
 _MOUNTAINS = {"cell_size": 70, "relief": 300, "valley_spacing": 2600, "lively_rate": 4}
 _WOODS = {"cell_size": 30, "relief": 30, "fuels": (186, 186, 185, 143, 183), "lively_rate": 0.5}
 _KINDS: list[tuple[str, dict[str, Any], int]] = [  # an id, its arguments, and how often
-    ("Hard-", {}, 10),
-    ("Outbreak-", {}, 8),
+    ("Hard-", {}, 9),
+    ("Outbreak-", {}, 6),
     ("Medium-", {}, 1),
     ("Large-", {}, 1),
     ("", {"task": {**_ROADLESS, **_MOUNTAINS, "fuels": (102, 122, 122, 122, *_LOW_CROWNS)}}, 2),
@@ -55,17 +55,22 @@ _CHARGES = {  # $
 }
 _LONG_RUN = {
     "arguments": {},
-    "steps": 17_000_000,
+    "steps": 10_000_000,
     "gamma": 1.0,
     "rollout": 256,
     "batch": 2048,
     "widths": (64, 32),
     "entropy": 0.005,
+    "gae_lambda": 0.99,
+    "clone_steps": 60_000,
+    "critic_first": 0.01,
 }
 
 
 class Mixture(gym.Env):
     """The seed chooses the kind of incident. Rewards are in the first kind's unit."""
+
+    policy_names = ("doctrine",)
 
     def __init__(self) -> None:
         self._kinds: list[Any] = []
@@ -78,6 +83,10 @@ class Mixture(gym.Env):
         self.feature_names, self.action_names = first.feature_names, first.action_names
         charges = {event: dollars / _reward_dollars(first) for event, dollars in _CHARGES.items()}
         self.training_defaults = {**first.training_defaults, **_LONG_RUN, "charges": charges}
+
+    def make_policy(self, name: str) -> Any:
+        policies = {kind: kind.make_policy(name) for kind in self._kinds}
+        return lambda observation, info: policies[self._playing](observation, info)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)

@@ -41,7 +41,7 @@ _ROADLESS = {"road_spacing": 1e7, "lake_chance": 0.2, "head_start": (10, 60)}
 _MOUNTAINS = {"cell_size": 70, "relief": 300, "valley_spacing": 2600, "lively_rate": 4}
 _WOODS = {"cell_size": 30, "relief": 30, "fuels": (186, 186, 185, 143, 183), "lively_rate": 0.5}
 _KINDS: list[tuple[str, dict[str, Any], int]] = [  # an id, its arguments, and how often
-    ("Hard-", {}, 9),
+    ("Hard-", {}, 15),
     ("Outbreak-", {}, 6),
     ("Medium-", {}, 1),
     ("Large-", {}, 1),
@@ -50,12 +50,13 @@ _KINDS: list[tuple[str, dict[str, Any], int]] = [  # an id, its arguments, and h
     *(("", {"landscape": _wilderness(*each)}, 1) for each in enumerate((0.6, 0.35, 0.55))),
 ]
 _CHARGES = {  # $
-    **dict.fromkeys(("too_hot", "no_work", "cut_off", "in_danger"), 2000),
-    "overstay": 25_000,
+    **dict.fromkeys(("too_hot", "no_work", "cut_off"), 1500),
+    "in_danger": 5000,
+    "overstay": 35_000,
 }
 _LONG_RUN = {
     "arguments": {},
-    "steps": 10_000_000,
+    "steps": 11_000_000,
     "gamma": 1.0,
     "rollout": 256,
     "batch": 2048,

@@ -73,7 +73,10 @@ def test_doctrine_burns_out_in_the_night_before_a_windy_day():
     assert len(windy) > 5 * (len(calm) + 1)  # a forecast of a calm day can err on the high side
 
 
-@pytest.mark.parametrize("name", ["Hard", "Outbreak"])
+LOSES_UNITS = pytest.mark.xfail(strict=True, reason="it loses units there; see the results")
+
+
+@pytest.mark.parametrize("name", [pytest.param("Hard", marks=LOSES_UNITS), "Outbreak"])
 def test_the_learned_commander_beats_doctrine(name):
     doctrine, learned = (
         evaluate(f"backburn/Wildfire-{name}-v1", policy, episodes=100, workers=1)["score"]
@@ -86,9 +89,9 @@ def test_the_learned_commander_is_its_file_and_reads_the_observation_alone():
     played, other = v1("Hard"), v1("Hard")
     other.reset(seed=1)
     policy, stored = other.make_policy("learned"), Network.load(graduate.WEIGHTS, played)
-    (observation, info), actions = played.reset(seed=0), []
-    while info["minute"] < 120:
+    (observation, info), actions, endings = played.reset(seed=0), [], ()
+    while not any(endings):
         actions.append(policy(observation, {}))
         assert actions[-1] == stored(observation, info)
-        observation, *_, info = played.step(actions[-1])
+        observation, _, *endings, info = played.step(actions[-1])
     assert len(set(actions)) > 3

@@ -89,9 +89,11 @@ def test_the_learned_commander_is_its_file_and_reads_the_observation_alone():
     played, other = v1("Hard"), v1("Hard")
     other.reset(seed=1)
     policy, stored = other.make_policy("learned"), Network.load(graduate.WEIGHTS, played)
-    (observation, info), actions, endings = played.reset(seed=0), [], ()
-    while not any(endings):
-        actions.append(policy(observation, {}))
-        assert actions[-1] == stored(observation, info)
-        observation, _, *endings, info = played.step(actions[-1])
+    actions = []
+    for seed in range(4):
+        (observation, info), endings = played.reset(seed=seed), ()
+        while not any(endings):
+            actions.append(policy(observation, {}))
+            assert actions[-1] == stored(observation, info)
+            observation, _, *endings, info = played.step(actions[-1])
     assert len(set(actions)) > 3

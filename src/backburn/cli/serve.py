@@ -149,4 +149,3 @@ def _open(name: str, arguments: dict[str, Any]) -> "ServedEnv":
 def _log_to_stderr() -> None:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
-    logging.getLogger("backburn.chosen").disabled = True  # it would repeat for every client

@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,6 +58,13 @@ _RATING = {
 # Overruns are too rare to learn from, and futile orders too cheap, so their signs are charged for.
 _SHARES_OF_AN_OVERRUN = {"overstay": 1 / 300, "in_danger": 1 / 1500}
 _DOLLARS_A_REPORT = dict.fromkeys(("too_hot", "no_work", "cut_off"), 1200.0)
+
+
+@cache  # once, as a server or a trainer makes many copies
+def _mention_chosen(names: str) -> None:
+    logging.getLogger("backburn.chosen").warning(
+        "backburn: not given, so chosen by each episode's seed: %s.", names
+    )
 
 
 class Declared:
@@ -115,10 +123,7 @@ class Native(Declared):
         self.action_names, self.feature_names = incidents.action_names, incidents.feature_names
         self.plane_names = incidents.task.planes
         if incidents.landscape is not None and incidents.chosen:
-            logging.getLogger("backburn.chosen").warning(
-                "backburn: not given, so chosen by each episode's seed: %s.",
-                ", ".join(incidents.chosen),
-            )
+            _mention_chosen(", ".join(incidents.chosen))
 
     def _draw(self, world: int) -> Any:
         from backburn.wildfire.view import render  # Pillow is slow to import

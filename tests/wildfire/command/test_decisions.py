@@ -10,9 +10,13 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from backburn.kit.errors import InputError, InputWarning
+from backburn.wildfire.fleet.state import CUTTING, NO_WORK, OPERATE, WAITING
 from backburn.wildfire.physics.state import ALIGHT, BURNED, INTACT
 from backburn.wildfire.task.command.menu import FIRST_HOMES, HOMES
 from backburn.wildfire.task.enquiry import options, prospect
+from backburn.wildfire.text import outlook
+from backburn.wildfire.text.fleet import status
+from backburn.wildfire.text.situation import Situation
 from tests.wildfire.command.scenes import told, v1
 from tests.wildfire.incidents import assert_same, field, hidden, play, preset, total
 
@@ -286,6 +290,30 @@ def test_words_count_every_structure_that_the_outlook_burns():
                 assert sum(map(int, counts)) + strays.count("S") == at_risk, briefing
                 seen |= {word for word in ("outside any", "cleared,") if word in briefing}
     assert len(seen) == 2
+
+
+def test_groups_for_which_there_is_no_room_are_still_named_in_order():
+    env, shortened = v1("Hard", actions="text"), 0
+    for seed in range(10):
+        env.reset(seed=seed)
+        situation = Situation(env._world._incidents)
+        whole, brief = ("\n".join(outlook.homes(situation, most)) for most in (HOMES, 1))
+        assert re.findall(r"homes_\d+", brief) == re.findall(r"homes_\d+", whole)
+        assert "reached later" not in whole
+        shortened += "\n- reached later in the outlook: homes_" in brief
+    assert shortened
+
+
+def test_a_unit_that_is_at_work_again_no_longer_says_that_it_has_none():
+    env = v1("Hard", actions="text")
+    env.reset(seed=0)
+    situation = Situation(env._world._incidents)
+    crew = situation.units[0]
+    crew.phase, crew.report, crew.due = OPERATE, NO_WORK, situation.now + 5
+    crew.target = crew.goal = crew.cell
+    for activity in (WAITING, CUTTING):
+        crew.activity = activity
+        assert ("has no more to do" in status(situation, 0)) == (activity == WAITING)
 
 
 def test_every_look_is_answered_in_the_briefing():

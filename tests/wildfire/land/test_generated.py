@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from backburn.wildfire.env import _mention_chosen
 from tests.wildfire.incidents import BARREN, LAKE, field, land_of, look, play, preset
 
 
@@ -67,14 +68,20 @@ def test_a_road_crosses_each_map_and_the_base_is_mostly_on_one(scenes):
     assert np.mean([scene.roads[scene.bases[0]] for scene in scenes]) > 0.8
 
 
-def test_places_are_chosen_sensibly_on_given_land(caplog):
+def test_places_are_chosen_sensibly_on_given_land():
     fuel = np.full((60, 60), 102)
     fuel[:, :25], fuel[30:, :] = LAKE, BARREN
     for scene in first_scenes("Hard", 10, landscape=land_of(fuel, 100.0)):
         assert np.isfinite(scene.due).any() and scene.structures
         places = [*scene.bases, *(house.cell for house in scene.structures)]
         assert all(fuel[cell] != LAKE for cell in places)
-    assert "ignitions, bases, structures" in caplog.text
+
+
+def test_what_the_seed_chooses_is_said_once(caplog):
+    _mention_chosen.cache_clear()
+    for _ in range(2):
+        preset("Hard", landscape=land_of(np.full((60, 60), 102), 100.0))
+    assert caplog.text.count("ignitions, bases, structures") == 1
 
 
 @pytest.fixture(scope="module")

@@ -21,6 +21,7 @@ from benchmarks.games import COARSE, LANDSCAPES, SPITES, Game
 INCIDENTS = {"Easy": 200, "Medium": 200, "Hard": 500, "Large": 200, "Outbreak": 500}
 ON_LAND, PLANNED_ON_LAND = 100, 20
 PLANNED_LAND = "bitterroot.tif" + COARSE  # on its own cells, one incident can take 20 minutes
+TO_PRICE_LOSSES = 5000  # incidents of Hard, as one lost unit moves a score on 500 by 0.017
 ATTACKED = 100  # incidents of Easy and of Hard
 
 # What the planner does without, and on how many incidents of which presets.
@@ -87,7 +88,7 @@ def rules(results: Results) -> None:
 
 
 def learning(results: Results) -> None:
-    for worlds in (INCIDENTS, dict.fromkeys(LANDSCAPES, ON_LAND)):
+    for worlds in (INCIDENTS, {"Hard": TO_PRICE_LOSSES}, dict.fromkeys(LANDSCAPES, ON_LAND)):
         learned, usual = (
             [results(world, policy, count) for world, count in worlds.items()]
             for policy in ("learned", "doctrine")

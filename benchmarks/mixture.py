@@ -1,6 +1,5 @@
 """The incidents on which version 1's `learned` is trained. All their land is generated."""
 
-import logging
 from typing import Any
 
 import gymnasium as gym
@@ -8,11 +7,12 @@ import numpy as np
 
 from backburn.wildfire import Landscape
 
-logging.getLogger("backburn.chosen").disabled = True  # it would repeat for every copy
+_WILDERNESS_METRES = 6000
 
 
-def _wilderness(seed: int, steepness: float, cells: int = 192, cell_size: float = 45) -> Landscape:
+def _wilderness(seed: int, steepness: float, crown_base: float, cell_size: float) -> Landscape:
     """Fuel with no break in it. The presets' generator always lays a road, and bares a cliff."""
+    cells = round(_WILDERNESS_METRES / cell_size)
     rng, waves = np.random.default_rng(seed), np.fft.fftfreq(cells, cell_size)
     frequency = np.hypot(*np.meshgrid(waves, waves))
 
@@ -31,7 +31,7 @@ def _wilderness(seed: int, steepness: float, cells: int = 192, cell_size: float 
         cell_size=cell_size,
         canopy_cover=0.5 * timber,
         canopy_height=20.0 * timber,
-        canopy_base_height=np.where(fuel == 165, 1.2, 3.0) * timber,
+        canopy_base_height=np.where(fuel == 165, 1, 2) * crown_base * timber,
         canopy_bulk_density=0.1 * timber,
     )
 
@@ -40,30 +40,32 @@ _LOW_CROWNS = [(fuel, 0.5, 20, 1.2, 0.1) for fuel in (165, 165, 188, 184)]
 _ROADLESS = {"road_spacing": 1e7, "lake_chance": 0.2, "head_start": (10, 60)}
 _MOUNTAINS = {"cell_size": 70, "relief": 300, "valley_spacing": 2600, "lively_rate": 4}
 _WOODS = {"cell_size": 30, "relief": 30, "fuels": (186, 186, 185, 143, 183), "lively_rate": 0.5}
+_WILDS = ((0.6, 1.5, 30), (0.5, 1.5, 30), (0.35, 0.7, 40), (0.55, 1.2, 60), (0.35, 0.7, 60))
 _KINDS: list[tuple[str, dict[str, Any], int]] = [  # an id, its arguments, and how often
-    ("Hard-", {}, 15),
-    ("Outbreak-", {}, 6),
+    ("Hard-", {}, 16),
+    ("Outbreak-", {}, 7),
     ("Medium-", {}, 1),
     ("Large-", {}, 1),
-    ("", {"task": {**_ROADLESS, **_MOUNTAINS, "fuels": (102, 122, 122, 122, *_LOW_CROWNS)}}, 2),
+    ("", {"task": {**_ROADLESS, **_MOUNTAINS, "fuels": (102, 122, 122, 122, *_LOW_CROWNS)}}, 1),
     ("", {"task": {**_ROADLESS, **_WOODS}}, 2),
-    *(("", {"landscape": _wilderness(*each)}, 1) for each in enumerate((0.6, 0.35, 0.55))),
+    *(("", {"landscape": _wilderness(seed, *each)}, 1) for seed, each in enumerate(_WILDS)),
 ]
 _CHARGES = {  # $
     **dict.fromkeys(("too_hot", "no_work", "cut_off"), 1500),
     "in_danger": 5000,
-    "overstay": 35_000,
+    "overstay": 55_000,
 }
 _LONG_RUN = {
     "arguments": {},
-    "steps": 11_000_000,
+    "steps": 19_000_000,
     "gamma": 1.0,
     "rollout": 256,
     "batch": 2048,
-    "widths": (64, 32),
+    "widths": (96, 48),
+    "value_widths": (128, 64),
     "entropy": 0.005,
-    "gae_lambda": 0.99,
-    "clone_steps": 60_000,
+    "gae_lambda": 0.993,
+    "clone_steps": 100_000,
     "critic_first": 0.01,
 }
 

@@ -73,10 +73,7 @@ def test_doctrine_burns_out_in_the_night_before_a_windy_day():
     assert len(windy) > 5 * (len(calm) + 1)  # a forecast of a calm day can err on the high side
 
 
-LOSES_UNITS = pytest.mark.xfail(strict=True, reason="it loses units there; see the results")
-
-
-@pytest.mark.parametrize("name", [pytest.param("Hard", marks=LOSES_UNITS), "Outbreak"])
+@pytest.mark.parametrize("name", ["Hard", "Outbreak"])
 def test_the_learned_commander_beats_doctrine(name):
     doctrine, learned = (
         evaluate(f"backburn/Wildfire-{name}-v1", policy, episodes=100, workers=1)["score"]

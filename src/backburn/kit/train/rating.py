@@ -57,7 +57,7 @@ class Rating:
         seen, masks, actions, before = map(torch.from_numpy, steps[:4])
         context, targets, advantages = self._judge(groups, episodes)
         policy.optimizer.param_groups[0]["lr"] = rate
-        entropy_weight = settings.entropy * rate / settings.learning_rate
+        entropy_weight = settings.entropy * (rate / settings.learning_rate)
         logged: defaultdict[str, list[float]] = defaultdict(list)
         for _ in range(settings.epochs):
             for some in torch.randperm(len(seen)).chunk(max(len(seen) // settings.batch, 1)):
@@ -66,10 +66,9 @@ class Rating:
                 loss = settings.value_weight * error
                 logged["train/value_loss"].append(error.item())
                 if not critic_only:
-                    _, now, entropy = policy.evaluate_actions(
-                        seen[some], actions[some], masks[some]
-                    )
-                    ratio = (now - before[some]).exp()
+                    logs = policy(seen[some], masks[some])
+                    entropy = -(logs.softmax(1) * logs).sum(1)
+                    ratio = (logs.gather(1, actions[some])[:, 0] - before[some]).exp()
                     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
                     gain = torch.min(ratio * advantages[some], clipped * advantages[some])
                     loss = loss - (gain + entropy_weight * entropy).mean()
